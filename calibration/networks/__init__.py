@@ -1,0 +1,1 @@
+"""The pretrained networks: from their makers' files to ONNX."""

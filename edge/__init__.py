@@ -1,0 +1,9 @@
+"""The door: camera -> faces -> match -> visit -> control. Never imports `calibration`."""
+
+import os
+
+# Each library reads these once, as it loads, so they are set before any can be imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# FFmpeg and OpenCV quote a stream's address, password and all, when it fails.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")

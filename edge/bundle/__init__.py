@@ -1,0 +1,1 @@
+"""The one file that the trainer writes and the door runs on."""

@@ -1,0 +1,12 @@
+"""One picture from a camera or a clip."""
+
+from dataclasses import dataclass
+
+from edge.arrays import Pixels
+
+
+@dataclass(frozen=True)
+class Frame:
+    pixels: Pixels
+    time: float
+    """Seconds: `time.monotonic()` at capture for a camera, or a clip's own clock."""

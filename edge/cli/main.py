@@ -1,0 +1,37 @@
+"""The `facelatch` program."""
+
+import io
+import logging
+import sys
+from importlib.metadata import entry_points
+
+import typer
+
+from edge.cli.identify import identify
+from edge.cli.run import run
+from edge.errors import FacelatchError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Face-recognition door access.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # they would print locals: templates and passwords
+    )
+    for entry in entry_points(group="facelatch.commands"):
+        app.command(entry.name)(entry.load())
+    app.command()(identify)
+    app.command()(run)
+    return app
+
+
+def main() -> None:
+    logging.basicConfig(format="facelatch: %(message)s", level=logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must never stop the door
+    try:
+        build_app()(prog_name="facelatch")
+    except (FacelatchError, OSError) as error:
+        sys.exit(f"facelatch: {error}")

@@ -1,0 +1,1 @@
+"""The small process that owns the pins. Only `relay` touches them."""

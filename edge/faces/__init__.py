@@ -1,0 +1,1 @@
+"""From a frame to aligned faces: detect, track, align, and judge the picture."""

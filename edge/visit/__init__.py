@@ -1,0 +1,1 @@
+"""From the scores of many frames to one verdict."""

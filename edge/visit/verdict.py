@@ -1,0 +1,33 @@
+"""What the vision process says of a visit. Free of numpy, for the control process's sake."""
+
+from enum import StrEnum
+
+import msgspec
+
+
+class Reason(StrEnum):
+    MATCH = "match"
+    NO_MATCH = "no match"
+    SPOOF = "spoof"
+    NO_COLOUR = "no colour"
+    NO_FACE = "no face"
+    TOO_FAR = "come closer"
+    OUTSIDE_ZONE = "outside the zone"
+    TURNED_AWAY = "face the camera"
+    TOO_BRIEF = "too brief"
+    UNREADABLE = "unreadable"
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    reason: Reason
+    seen_at: float
+    """The time of the newest frame behind this verdict."""
+    nearest: str | None = None
+    score: float | None = None
+    box: tuple[int, int, int, int] | None = None
+    """Left, top, width and height of the face in the frame."""
+
+    @property
+    def person(self) -> str | None:
+        """Whom the door may open for."""
+        return self.nearest if self.reason is Reason.MATCH else None
