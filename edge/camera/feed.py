@@ -1,0 +1,35 @@
+"""From any source, the newest frame, upright."""
+
+from collections.abc import Iterator
+
+import cv2
+
+from edge.camera.capture import open_rtsp_camera, open_usb_camera
+from edge.camera.frame import Frame
+from edge.camera.newest import NewestFrames
+from edge.camera.pi import open_pi_camera
+from edge.camera.playback import play
+from edge.camera.source import PiCamera, RtspCamera, Source, UsbCamera, VideoFile
+from edge.config import Rotation
+
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+
+def open_feed(source: Source, rotation: Rotation) -> Iterator[Frame]:
+    # Opened here and not on the draining thread: macOS asks for camera access only on the main one.
+    frames = NewestFrames(_open(source))
+    if rotation == 0:
+        return frames
+    return (Frame(cv2.rotate(frame.pixels, _TURNS[rotation]), frame.time) for frame in frames)
+
+
+def _open(source: Source) -> Iterator[Frame]:
+    match source:
+        case PiCamera():
+            return open_pi_camera()
+        case UsbCamera():
+            return open_usb_camera(source)
+        case RtspCamera():
+            return open_rtsp_camera(source)
+        case VideoFile():
+            return play(source)

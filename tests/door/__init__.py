@@ -1,0 +1,1 @@
+"""The daemon: settings, cameras, the control process and the unit file."""

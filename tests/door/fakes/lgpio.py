@@ -1,0 +1,90 @@
+"""lgpio on a pretend Pi 4, which logs every level that a pin takes under $FAKE_LGPIO_DIR.
+
+Like the real one, it makes a FIFO on import, claims outputs low unless told otherwise, and lets
+one process have a line. Like a Pi's kernel, it leaves an output driven when its process dies.
+"""
+
+import fcntl
+import json
+import os
+import time
+from pathlib import Path
+
+import gpiozero.pins.local
+
+SET_PULL_UP, SET_PULL_DOWN, SET_PULL_NONE = 32, 64, 128
+RISING_EDGE, FALLING_EDGE, BOTH_EDGES = 1, 2, 3
+
+_HANDLE = 7
+_BOARD = Path(os.environ["FAKE_LGPIO_DIR"])
+_holds = {}
+_outputs = {}
+
+os.mkfifo(".lgd-nfy0")
+gpiozero.pins.local.get_pi_revision = lambda: 0xC03111
+
+
+class error(Exception):  # noqa: N801, N818 - lgpio's name
+    pass
+
+
+def gpiochip_open(gpiochip):
+    if gpiochip != 0:
+        raise error("can not open gpiochip")
+    return _HANDLE
+
+
+def gpiochip_close(handle):
+    for gpio in list(_holds):
+        gpio_free(handle, gpio)
+
+
+def gpio_free(handle, gpio):
+    _outputs.pop(gpio, None)
+    os.close(_holds.pop(gpio))
+
+
+def gpio_claim_input(handle, gpio, lFlags=0):  # noqa: N803 - lgpio's name
+    _hold(handle, gpio)
+    _outputs.pop(gpio, None)
+    _log(gpio, {SET_PULL_UP: 1, SET_PULL_DOWN: 0}.get(lFlags, "floating"))
+
+
+def gpio_claim_output(handle, gpio, level=0, lFlags=0):  # noqa: N803 - lgpio's name
+    _hold(handle, gpio)
+    if gpio not in _outputs:  # claiming an output again changes nothing
+        _outputs[gpio] = level
+        _log(gpio, level)
+
+
+def gpio_get_mode(handle, gpio):
+    return 2 if gpio in _outputs else 0
+
+
+def gpio_read(handle, gpio):
+    return _outputs[gpio]
+
+
+def gpio_write(handle, gpio, level):
+    if handle != _HANDLE or gpio not in _outputs:
+        raise error("GPIO not set as an output")
+    _outputs[gpio] = int(level)
+    _log(gpio, level)
+
+
+def _hold(handle, gpio):
+    if handle != _HANDLE:
+        raise error("unknown handle")
+    if gpio not in _holds:
+        descriptor = os.open(_BOARD / f"line{gpio}", os.O_CREAT | os.O_RDWR)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(descriptor)
+            raise error("GPIO busy") from None
+        _holds[gpio] = descriptor
+
+
+def _log(gpio, level):
+    with (_BOARD / f"levels{gpio}").open("a") as log:
+        log.write(json.dumps([time.monotonic(), level]) + "\n")

@@ -1,0 +1,243 @@
+import os
+import signal
+import sys
+import threading
+import time
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from edge.camera.capture import open_rtsp_camera
+from edge.camera.feed import open_feed
+from edge.camera.frame import Frame
+from edge.camera.newest import NewestFrames
+from edge.camera.pi import open_pi_camera
+from edge.camera.playback import play
+from edge.camera.source import CameraError, PiCamera, RtspCamera, UsbCamera, parse_source
+from tests.door.fakes import picamera2
+
+
+def is_red(frame):
+    return frame.pixels.shape[2] == 3 and np.allclose(
+        frame.pixels.mean(axis=(0, 1)), (0, 0, 255), atol=25
+    )
+
+
+def file_source(path):
+    return parse_source(path.name, path.parent)
+
+
+@pytest.fixture
+def red_clip(tmp_path):
+    """Six frames over half a second."""
+    path = tmp_path / "red.avi"
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 10, (64, 48))
+    for _ in range(6):
+        writer.write(np.full((48, 64, 3), (0, 0, 255), np.uint8))
+    writer.release()
+    return path
+
+
+@pytest.fixture
+def pi(board, red_clip, monkeypatch):
+    monkeypatch.setitem(sys.modules, "picamera2", picamera2)
+    monkeypatch.setenv("FAKE_PICAMERA2_DIR", str(board.folder))
+    board.film(red_clip)
+    yield picamera2.Picamera2
+    (board.folder / "stall").touch()  # ends the thread that drains it
+
+
+class TestNamingASource:
+    @pytest.mark.parametrize(
+        ("text", "source"),
+        [
+            ("pi", PiCamera()),
+            ("0", UsbCamera(0)),
+            ("/dev/video2", UsbCamera("/dev/video2")),
+            ("/dev/v4l/by-id/usb-cam", UsbCamera("/dev/v4l/by-id/usb-cam")),
+            ("RTSP://a:B@127.0.0.1/S", RtspCamera("rtsp://a:B@127.0.0.1/S")),
+        ],
+    )
+    def test_each_kind(self, text, source):
+        assert parse_source(text, Path()) == source
+
+    def test_a_missing_file_is_named(self, tmp_path):
+        with pytest.raises(CameraError, match=r"no video file .*visit\.mp4"):
+            parse_source("visit.mp4", tmp_path)
+
+    @pytest.mark.parametrize(
+        "text",
+        ["http://a:hunter2@cam/", "rtsp:/a:hunter2@cam", "a:hunter2@cam", "cam/password=hunter2"],
+    )
+    def test_a_mistyped_address_is_not_repeated(self, text, tmp_path):
+        with pytest.raises(CameraError, match="no RTSP address") as caught:
+            parse_source(text, tmp_path)
+        assert "hunter2" not in str(caught.value)
+
+
+class TestPiCamera:
+    def test_red_is_red(self, pi):
+        assert is_red(next(open_feed(PiCamera(), 0)))
+
+    @pytest.mark.parametrize(
+        ("modes", "sensor_size", "shape", "focuses"),
+        [
+            (picamera2.IMX219, (1640, 1232), (768, 1024, 3), False),
+            (picamera2.IMX708, (2304, 1296), (576, 1024, 3), True),
+        ],
+    )
+    def test_sees_the_whole_sensor_sharply(
+        self, pi, monkeypatch, modes, sensor_size, shape, focuses
+    ):
+        monkeypatch.setattr(pi, "sensor_modes", modes)
+        assert next(open_pi_camera()).pixels.shape == shape
+        config = pi.latest.config
+        assert config["sensor"] == {"output_size": sensor_size, "bit_depth": 10}
+        assert ("LensPosition" in config["controls"]) == focuses
+        assert max(config["controls"]["FrameDurationLimits"]) <= 40_000
+
+    def test_a_stall_is_an_error_and_frees_the_camera(self, pi, board):
+        frames = open_pi_camera()
+        (board.folder / "stall").touch()
+        with pytest.raises(CameraError, match="stopped sending"):
+            next(frames)
+        assert pi.latest.closed
+
+    def test_no_camera(self, pi, board):
+        (board.folder / "scene").unlink()
+        with pytest.raises(CameraError, match="Check its cable"):
+            open_pi_camera()
+
+    def test_a_webcam_in_its_place(self, pi, monkeypatch):
+        monkeypatch.setattr(pi, "sensor_modes", picamera2.WEBCAM)
+        with pytest.raises(CameraError, match="USB"):
+            open_pi_camera()
+
+    def test_no_picamera2(self, monkeypatch):
+        monkeypatch.setitem(sys.modules, "picamera2", None)
+        with pytest.raises(CameraError, match="--camera 0"):
+            open_pi_camera()
+
+
+class TestUsbCamera:
+    @pytest.mark.parametrize(
+        ("device", "backend"), [(0, cv2.CAP_ANY), ("/dev/video2", cv2.CAP_V4L2)]
+    )
+    def test_red_is_red_until_unplugged(self, monkeypatch, red_clip, device, backend):
+        webcams = {(device, backend, threading.main_thread()): cv2.VideoCapture(str(red_clip))}
+        monkeypatch.setattr(
+            cv2, "VideoCapture", lambda *opened: webcams[*opened, threading.current_thread()]
+        )
+        frames = open_feed(UsbCamera(device), 0)
+        assert is_red(next(frames))
+        with pytest.raises(CameraError, match="stopped sending"):
+            list(frames)
+
+    def test_a_missing_device_is_named(self, tmp_path):
+        with pytest.raises(CameraError, match=r"cannot open camera .*video9"):
+            open_feed(UsbCamera(str(tmp_path / "video9")), 0)
+
+
+class TestRtspCamera:
+    def test_red_is_red_until_the_server_goes(self, rtsp_server):
+        frames = open_feed(RtspCamera(rtsp_server.address), 0)
+        assert all(map(is_red, islice(frames, 3)))
+        rtsp_server.process.kill()
+        with pytest.raises(CameraError, match="the RTSP camera stopped"):
+            list(frames)
+
+    def test_a_frozen_server_times_out(self, rtsp_server):
+        frames = open_rtsp_camera(RtspCamera(rtsp_server.address), timeout=2)
+        next(frames)
+        rtsp_server.process.send_signal(signal.SIGSTOP)
+        started = time.monotonic()
+        with pytest.raises(CameraError, match="stopped sending"):
+            list(frames)
+        assert time.monotonic() - started < 15  # FFmpeg's own limit is 30 s
+
+    def test_a_wrong_password(self, rtsp_server):
+        with pytest.raises(CameraError, match="user name and password"):
+            open_rtsp_camera(RtspCamera(rtsp_server.address.replace("hunter", "gatherer")))
+
+    @pytest.mark.parametrize("server", ["silent_server", "refusing_server"])
+    def test_a_dead_server_fails_soon_and_discreetly(self, request, capfd, server):
+        camera = RtspCamera(f"rtsp://door:hunter%402@127.0.0.1:{request.getfixturevalue(server)}/")
+        started = time.monotonic()
+        with pytest.raises(CameraError, match="cannot open the RTSP camera") as caught:
+            open_rtsp_camera(camera, timeout=0.3)
+        assert time.monotonic() - started < 15
+        assert "hunter" not in f"{caught.value} {camera} {camera!r} {capfd.readouterr()}"
+
+
+class TestVideoFile:
+    def test_red_is_red(self, red_clip):
+        assert is_red(next(open_feed(file_source(red_clip), 0)))
+
+    def test_plays_at_its_own_rate_on_the_monotonic_clock(self, red_clip):
+        started = time.monotonic()
+        times = [frame.time for frame in play(file_source(red_clip))]
+        assert len(times) == 6
+        assert all(stamp - started >= 0.099 * count for count, stamp in enumerate(times))
+        assert times[-1] <= time.monotonic()
+
+    def test_a_photo_is_shown_for_a_second(self, tmp_path):
+        path = tmp_path / os.fsdecode(b"ros\xe9.png" if sys.platform == "linux" else b"red.png")
+        Image.new("RGB", (64, 48), "red").save(path)
+        frames = list(play(file_source(path)))
+        assert len(frames) > 10
+        assert all(map(is_red, frames))
+        assert frames[-1].time - frames[0].time > 0.9
+
+    def test_a_long_slide_does_not_pass_for_a_stall(self, tmp_path, monkeypatch):
+        monkeypatch.setattr(time, "sleep", lambda seconds: None)
+        red, blue = (Image.new("RGB", (8, 8), colour) for colour in ("red", "blue"))
+        red.save(tmp_path / "slides.gif", save_all=True, append_images=[blue], duration=4500)
+        shown = [is_red(frame) for frame in play(file_source(tmp_path / "slides.gif"))]
+        assert shown == [True] * 5 + [False]
+
+    def test_something_else_is_named(self, tmp_path):
+        (tmp_path / "notes.mp4").write_text("shopping list")
+        with pytest.raises(CameraError, match=r"cannot play .*notes\.mp4"):
+            next(open_feed(file_source(tmp_path / "notes.mp4"), 0))
+
+    @pytest.mark.parametrize(
+        ("rotation", "shape", "corner"),
+        [(90, (4, 2), (0, -1)), (180, (2, 4), (-1, -1)), (270, (4, 2), (-1, 0))],
+    )
+    def test_rotation_is_clockwise(self, tmp_path, rotation, shape, corner):
+        picture = Image.new("RGB", (4, 2))
+        picture.putpixel((0, 0), (255, 255, 255))
+        picture.save(tmp_path / "corner.png")
+        pixels = next(open_feed(file_source(tmp_path / "corner.png"), rotation)).pixels
+        assert pixels.shape[:2] == shape
+        assert pixels[corner].all()
+
+
+class TestNewestFrames:
+    def test_a_slow_reader_gets_the_newest_frame_once(self):
+        drained = threading.Event()
+
+        def fast_camera():
+            yield from (Frame(np.zeros(1), count) for count in range(100))
+            drained.set()
+
+        frames = NewestFrames(fast_camera())
+        assert drained.wait(10)
+        assert [frame.time for frame in frames] == [99]
+
+    def test_a_camera_that_hangs_is_an_error(self):
+        released = threading.Event()
+
+        def hanging_camera():
+            yield Frame(np.zeros(1), 0)
+            released.wait()
+
+        frames = NewestFrames(hanging_camera(), stall_seconds=0.01)
+        next(frames)
+        with pytest.raises(CameraError, match="no frame"):
+            next(frames)
+        released.set()
