@@ -1,0 +1,26 @@
+"""What may drive real pins."""
+
+from edge.bundle.archive import Manifest
+from edge.camera.source import Source, VideoFile
+from edge.config import Config, ConfigError
+from edge.visit.policy import Liveness
+
+
+def check_fit_for_real_pins(manifest: Manifest, source: Source, config: Config) -> None:
+    if manifest.demo:
+        raise ConfigError(
+            "a demo bundle opens for published photos, so it never drives real pins. Use "
+            "--mock-gpio, or train a bundle on your own photos."
+        )
+    liveness = config.faces.liveness_for(manifest.liveness)
+    if liveness is Liveness.OFF and not config.overrides.allow_liveness_off:
+        raise _needs_override("with liveness off, a photo opens the door", "allow_liveness_off")
+    if isinstance(source, VideoFile) and not config.overrides.allow_video_file:
+        raise _needs_override("a video file opens the door with nobody there", "allow_video_file")
+
+
+def _needs_override(hazard: str, key: str) -> ConfigError:
+    return ConfigError(
+        f"{hazard}. Use --mock-gpio, or accept that with `{key} = true` under [overrides] in "
+        "door.toml."
+    )

@@ -1,0 +1,62 @@
+"""Keeping one vision process alive. The clock is passed in, and nothing here waits."""
+
+import math
+from collections.abc import Callable
+
+from edge.control.child import Child
+from edge.vision.messages import Failed, Ready, Report, Seen
+
+START_SECONDS = 60.0
+"""For loading the networks, and again for opening the camera."""
+SILENCE_SECONDS = 5.0
+FIRST_DELAY = 0.5
+LONGEST_DELAY = 30.0
+HEALTHY_SECONDS = 60.0
+"""A process that has watched for this long resets the back-off."""
+
+
+class Supervisor:
+    def __init__(self, spawn: Callable[[], Child]) -> None:
+        self._spawn = spawn
+        self._child: Child | None = None
+        self._heard_at = 0.0
+        self._watching_since: float | None = None
+        self._start_at = -math.inf
+        self._delay = FIRST_DELAY
+
+    def start_if_due(self, now: float) -> Failed | None:
+        if self._child is None and now >= self._start_at:
+            try:
+                self._child = self._spawn()
+            except OSError as error:
+                return Failed(f"cannot start the vision process: {error}")
+            self._heard_at = now
+        return None
+
+    def check_silence(self, now: float) -> Failed | None:
+        patience = START_SECONDS if self._watching_since is None else SILENCE_SECONDS
+        if self._child is not None and now - self._heard_at > patience:
+            return Failed(f"the vision process has been silent for {patience:g} s")
+        return None
+
+    def hear(self, child: Child, report: Report, now: float) -> bool:
+        """Whether the report counts. The last words of a replaced process do not."""
+        if child is not self._child:
+            return False
+        self._heard_at = now
+        if isinstance(report, Ready):
+            self._watching_since = now
+        return self._watching_since is not None or not isinstance(report, Seen)
+
+    def restart_later(self, now: float) -> None:
+        if self._watching_since is not None and now - self._watching_since >= HEALTHY_SECONDS:
+            self._delay = FIRST_DELAY
+        self.stop()
+        self._start_at = now + self._delay
+        self._delay = min(2 * self._delay, LONGEST_DELAY)
+
+    def stop(self) -> None:
+        if self._child is not None:
+            self._child.kill()
+        self._child = self._watching_since = None
+        self._start_at = math.inf

@@ -1,0 +1,1 @@
+"""The child process that owns the camera and the networks. It reports, and decides nothing."""

@@ -1,0 +1,84 @@
+import pytest
+from gpiozero.pins.mock import MockFactory
+
+from edge.config import Wiring
+from edge.control.relay import Relay
+from tests.door.rig import PATIENCE, PIN
+
+both_polarities = pytest.mark.parametrize(("on", "off"), [(1, 0), (0, 1)], ids=["high", "low"])
+
+
+def hold_relay(board, on, then):
+    """A process that switches the real relay on, and then runs a statement."""
+    board.state.mkdir(exist_ok=True)
+    script = f"""
+import os, pathlib
+from edge.config import Wiring
+from edge.control.failsafe import recorded_relay
+with recorded_relay(Wiring({PIN}, {bool(on)}), pathlib.Path({str(board.state)!r})) as relay:
+    assert not relay.is_on
+    relay.on()
+    print(relay.is_on, flush=True)
+    {then}
+"""
+    process = board.python("-c", script)
+    assert process.stdout.readline() == "True\n"
+    return process
+
+
+@both_polarities
+def test_on_mock_pins_it_is_on_only_when_told(on, off):
+    factory = MockFactory()
+    pin = factory.pin(PIN)
+    pin.pull = "up" if off else "down"  # the resistor of the wiring diagram
+    pin.clear_states()
+    relay = Relay(Wiring(PIN, bool(on)), factory)
+    assert not relay.is_on
+    relay.on()
+    assert relay.is_on
+    relay.close()
+    assert [entry.state for entry in pin.states] == [off, on, off]
+
+
+def test_the_fake_lgpio_shows_what_plain_gpiozero_does_to_an_active_low_relay(board):
+    script = f"""
+from gpiozero import OutputDevice
+from gpiozero.pins.lgpio import LGPIOFactory
+OutputDevice({PIN}, active_high=False, pin_factory=LGPIOFactory()).close()
+"""
+    board.python("-c", script).wait(PATIENCE)
+    assert board.levels() == ["floating", 0, 1, "floating"]
+
+
+@both_polarities
+@pytest.mark.parametrize("ending", ["pass", "raise RuntimeError"])
+def test_on_lgpio_it_is_on_only_when_told(board, on, off, ending):
+    hold_relay(board, on, ending).wait(PATIENCE)
+    assert board.levels() == [off, on, off]
+    assert not (board.folder / ".lgd-nfy0").exists()
+    assert list(board.state.iterdir()) == []
+
+
+@both_polarities
+def test_the_failsafe_locks_after_a_kill_with_nothing_but_the_record(board, on, off):
+    hold_relay(board, on, "os.kill(os.getpid(), 9)").wait(PATIENCE)
+    assert board.levels() == [off, on]
+    assert board.failsafe() == (0, "")
+    assert board.levels() == [off, on, off]
+    assert list(board.state.iterdir()) == []
+
+
+def test_the_failsafe_keeps_the_record_of_a_pin_that_is_still_held(board):
+    hold_relay(board, 1, "import time; time.sleep(60)")
+    status, errors = board.failsafe()
+    assert status == 1
+    assert "GPIO busy" in errors
+    assert (board.state / "relay.json").exists()
+
+
+def test_the_failsafe_guesses_no_pin(board):
+    board.state.mkdir()
+    assert board.failsafe() == (0, "")
+    (board.state / "relay.json").write_text(f'{{"pin": {PIN}}}')
+    assert "is damaged" in board.failsafe()[1]
+    assert board.levels() == []

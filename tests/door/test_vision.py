@@ -1,0 +1,49 @@
+import queue
+import sys
+from unittest.mock import Mock
+
+import pytest
+
+from edge.camera.source import PiCamera, RtspCamera
+from edge.control.child import VisionProcess
+from edge.vision.messages import Ended, Failed, Heartbeat, Job, Ready, Seen
+from edge.vision.watch import Judge, watch
+from edge.visit.policy import FacePolicy
+from edge.visit.verdict import Reason, Verdict
+from tests.door.rig import PATIENCE
+
+
+def first_report(script, source):
+    inbox = queue.SimpleQueue()
+    job = Job(b"home.bundle", source, 0, FacePolicy())
+    child = VisionProcess((sys.executable, "-c", script), job, inbox.put)
+    report = inbox.get(timeout=PATIENCE)[1]
+    child.kill()
+    return report
+
+
+def test_every_frame_and_verdict_is_reported_in_order():
+    early, late = Verdict(Reason.MATCH, 1, "Ann"), Verdict(Reason.TOO_BRIEF, 2)
+    judge = Mock(Judge, **{"see.side_effect": [[], [early]], "finish.return_value": [late]})
+    reports = list(watch(["first frame", "second frame"], judge))
+    assert reports == [Ready(), Heartbeat(), Seen(early), Heartbeat(), Seen(late), Ended()]
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("raise SystemExit(3)", "exited with status 3"),
+        ("import os; os.kill(os.getpid(), 9)", "killed by signal 9"),
+        ("print('noise')", "bad report"),
+        ("""print('{"type": "Seen", "verdict": {"reason": "match"}}')""", "bad report"),
+    ],
+)
+def test_a_process_that_misbehaves_has_failed(script, cause):
+    assert cause in first_report(script, PiCamera()).cause
+
+
+def test_a_library_that_prints_the_rtsp_address_is_not_heard(capfd):
+    script = "import sys; sys.stderr.write(input())"
+    report = first_report(script, RtspCamera("rtsp://door:hunter2@127.0.0.1/"))
+    assert report == Failed("the vision process exited with status 0")
+    assert "hunter2" not in capfd.readouterr().err
