@@ -14,6 +14,8 @@ class Reason(StrEnum):
     TOO_FAR = "come closer"
     OUTSIDE_ZONE = "outside the zone"
     TURNED_AWAY = "face the camera"
+    TOO_DARK = "too dark"
+    BLURRED = "too blurred"
     TOO_BRIEF = "too brief"
     UNREADABLE = "unreadable"
 

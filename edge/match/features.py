@@ -1,0 +1,57 @@
+"""From samples to the features that are compared, and from those to a person's template."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from edge.arrays import Floats, unit_length
+from edge.match.projection import Projection
+from edge.match.sample import Samples
+
+
+class Features(NamedTuple):
+    """One row per face, or per person: a template is the mean of a person's rows."""
+
+    lda: Floats
+    network: Floats
+    sitting: Floats
+    """The pose, light and camera, which the other two try to leave out."""
+    flaws: Floats
+
+    def mean(self, weights: Floats) -> Self:
+        """`weights` is (templates, rows), and each of its rows sums to 1."""
+        return type(self)(*((weights @ column).astype(np.float32) for column in self))
+
+
+@dataclass(frozen=True)
+class Sittings:
+    """The main ways in which pictures of one person differ."""
+
+    mean: Floats
+    """The mean map."""
+    directions: Floats
+    """(map size, count), orthonormal."""
+
+    def split(self, maps: Floats) -> tuple[Floats, Floats]:
+        """The maps with those directions taken out, and how far they lay along each."""
+        centred = (maps - self.mean).reshape(len(maps), -1)
+        along = centred @ self.directions
+        return (centred - along @ self.directions.T).reshape(maps.shape), along
+
+
+@dataclass(frozen=True)
+class Encoder:
+    sittings: Sittings
+    projection: Projection
+    whitening: Floats
+    """Damps what cameras do to the network's embedding. Empty when that is not in use."""
+
+    def __call__(self, samples: Samples) -> Features:
+        cleaned, sitting = self.sittings.split(samples.maps)
+        return Features(
+            unit_length(self.projection(cleaned)),
+            unit_length(samples.embeddings @ self.whitening),
+            unit_length(sitting),
+            samples.flaws,
+        )

@@ -1,0 +1,62 @@
+"""Front ends: from a chip to the map, (rows, columns, channels), that is cut into blocks."""
+
+import functools
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.arrays import Floats, Pixels, unit_length
+
+_SIDE = 80
+_WAVELENGTHS = (3.5, 5, 7, 10, 14)
+_ORIENTATIONS = 8
+_ENVELOPE = 0.56  # of a wavelength: one octave of bandwidth
+_POSITIONS = 20
+
+
+def pixels(chip: Pixels) -> Floats:
+    """(80, 80, 1): grey, at zero mean and unit contrast."""
+    grey = cv2.cvtColor(chip, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    small = cv2.resize(grey, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
+    levelled: Floats = (small - small.mean()) / (small.std() + 1e-3)
+    return levelled[..., None]
+
+
+def haar(chip: Pixels) -> Floats:
+    """(40, 40, 1): the low band of one Haar level."""
+    band: Floats = pixels(chip).reshape(_SIDE // 2, 2, _SIDE // 2, 2, 1).sum(axis=(1, 3)) / 2
+    return band
+
+
+def gabor(chip: Pixels) -> Floats:
+    """(20, 10, 40): Gabor magnitudes, with the right half of the face folded onto the left.
+
+    Folding cancels much of what a turned head or a side light does.
+    """
+    picture = pixels(chip)[..., 0]
+    detail = picture - cv2.GaussianBlur(picture, (0, 0), 3)
+    down, across = _gabor_bank()
+    # A round Gabor filter is a column filter times a row filter, so a matrix product each.
+    halfway = (detail.T @ down).view(np.complex64).reshape(_SIDE, len(across), -1)
+    magnitudes = np.abs(across @ halfway.transpose(1, 0, 2)).transpose(2, 1, 0)
+    size = (_POSITIONS, _POSITIONS)
+    pooled = cv2.resize(np.ascontiguousarray(magnitudes), size, interpolation=cv2.INTER_AREA)
+    energy = unit_length(np.sqrt(pooled)).reshape(*size, -1, _ORIENTATIONS)
+    mirrored = energy[:, ::-1, :, -np.arange(_ORIENTATIONS)]
+    return (energy + mirrored)[:, : _POSITIONS // 2].reshape(_POSITIONS, _POSITIONS // 2, -1)
+
+
+@functools.cache
+def _gabor_bank() -> tuple[Floats, NDArray[np.complex64]]:
+    """Every filter at every second pixel. The column filters come as real pairs, side by side."""
+    offsets = np.arange(_SIDE) - np.arange(0.5, _SIDE, 2)[:, None]
+    waves = np.repeat(_WAVELENGTHS, _ORIENTATIONS)[:, None, None]
+    angles = np.tile(np.arange(_ORIENTATIONS), len(_WAVELENGTHS)) * np.pi / _ORIENTATIONS
+    envelopes = np.exp(-0.5 * (offsets / (_ENVELOPE * waves)) ** 2)
+    envelopes /= envelopes.sum(axis=2, keepdims=True)
+    down, across = (
+        (envelopes * np.exp(2j * np.pi * share[:, None, None] * offsets / waves)).astype("c8")
+        for share in (np.sin(angles), np.cos(angles))
+    )
+    return np.ascontiguousarray(down.reshape(-1, _SIDE).T).view(np.float32), across

@@ -1,0 +1,51 @@
+"""Measuring an aligned face. Nothing here depends on who is enrolled."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import cv2
+import numpy as np
+
+from edge.arrays import Floats, Pixels, unit_length
+from edge.faces.quality import INNER_FACE, Flaws
+from edge.match.front_ends import gabor
+from edge.network import Network
+
+
+class Samples(NamedTuple):
+    """One row per face."""
+
+    maps: Floats
+    embeddings: Floats
+    """The face network's. No columns when it is not in use."""
+    flaws: Floats
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    def take(self, rows: object) -> Self:
+        return type(self)(*(column[rows] for column in self))  # type: ignore[call-overload]
+
+
+class Sampler:
+    def __init__(self, verifier: bytes | None) -> None:
+        self._verifier = Network(verifier) if verifier else None
+
+    def __call__(self, chip: Pixels, flaws: Flaws, mirrors: Sequence[bool]) -> Samples:
+        """One row. The network errs differently on a mirrored face, so both views are pooled:
+        at once for a photo, and on alternate frames at the door."""
+        embedding = np.zeros(0, np.float32)
+        if self._verifier:
+            toned = _even_tone(chip)
+            views = [self._verifier(toned[:, ::-1] if flip else toned)[0] for flip in mirrors]
+            embedding = unit_length(np.array(views)).mean(axis=0)
+        return Samples(gabor(chip)[None], embedding[None], np.array([flaws], np.float32))
+
+
+def _even_tone(chip: Pixels) -> Pixels:
+    """Set the highlights, then lift the shadows of a face that is still dark."""
+    inner = chip[INNER_FACE][::3, ::3]
+    levels = np.clip(np.arange(256) * 0.9 / max(np.percentile(inner, 98), 1), 0, 1)
+    gamma = np.log(0.55) / np.log(np.clip(levels[inner].mean(), 0.02, 0.98))
+    return cv2.LUT(chip, np.round(255 * levels ** np.clip(gamma, 0.35, 1)).astype(np.uint8))

@@ -1,0 +1,21 @@
+"""Running an ONNX network."""
+
+import numpy as np
+import onnxruntime
+
+from edge.arrays import Floats, Pixels
+
+
+class Network:
+    def __init__(self, model: bytes) -> None:
+        options = onnxruntime.SessionOptions()
+        # The networks are small: more threads would only spin, and heat the board.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4  # failures arrive as exceptions
+        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._input = self._session.get_inputs()[0].name
+
+    def __call__(self, picture: Pixels) -> list[Floats]:
+        """Every output for one picture."""
+        planes = np.ascontiguousarray(picture.transpose(2, 0, 1)[None], np.float32)
+        return [output[0] for output in self._session.run(None, {self._input: planes})]
