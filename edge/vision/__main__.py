@@ -37,10 +37,11 @@ def _reports(job: Job) -> Iterator[Report]:
     from edge.bundle.contents import load_bundle
     from edge.camera.feed import open_feed
     from edge.vision.watch import watch
+    from edge.visit.judge import Judge
     from edge.visit.watcher import Watcher
 
     bundle = load_bundle(Path(os.fsdecode(job.encoded_bundle_path)))
-    watcher = Watcher(bundle, job.faces)
+    watcher = Watcher(Judge(bundle, job.faces))
     yield Loaded(bundle.manifest)
     proceed.wait()
     yield from watch(open_feed(job.source, job.rotation), watcher)

@@ -25,10 +25,15 @@ def wait_until(condition):
     return result
 
 
-def hollow_bundle(path, *, liveness=Liveness.PASSIVE, demo=False, person="Ann"):
+def manifest_of(*, liveness=Liveness.PASSIVE, demo=False, person="Ann"):
+    return Manifest(
+        FORMAT_VERSION, (person,), stranger_rate=0.001, threshold=3, liveness=liveness, demo=demo
+    )
+
+
+def hollow_bundle(path, **fields):
     """Sound as an archive, with no networks in it."""
-    manifest = Manifest(FORMAT_VERSION, (person,), liveness, demo)
-    write_archive(path, manifest, {"filling": person.encode() * 100})
+    write_archive(path, manifest_of(**fields), {"filling": bytes(100)})
     return path
 
 

@@ -4,18 +4,18 @@ import stat
 
 import pytest
 
-from edge.bundle.archive import Manifest, read_manifest
+from edge.bundle.archive import read_manifest
 from edge.camera.source import PiCamera, VideoFile
 from edge.config import Config, ConfigError, Overrides
 from edge.control.installed import INSTALLED, RunningBundle
 from edge.control.interlock import check_fit_for_real_pins
 from edge.errors import BundleError
 from edge.visit.policy import FacePolicy, Liveness
-from tests.door.rig import hollow_bundle
+from tests.door.rig import hollow_bundle, manifest_of
 
-LIVE = Manifest(1, ("Ann",), Liveness.PASSIVE, demo=False)
-NOT_LIVE = Manifest(1, ("Ann",), Liveness.OFF, demo=False)
-DEMO = Manifest(1, ("Ann",), Liveness.PASSIVE, demo=True)
+LIVE = manifest_of()
+NOT_LIVE = manifest_of(liveness=Liveness.OFF)
+DEMO = manifest_of(demo=True)
 CLIP = VideoFile(b"visit.mp4")
 
 

@@ -5,7 +5,6 @@ from unittest.mock import Mock
 
 import pytest
 
-from edge.bundle.archive import Manifest
 from edge.config import Wiring
 from edge.control import events
 from edge.control.child import Child
@@ -18,8 +17,9 @@ from edge.errors import FacelatchError
 from edge.vision.messages import Ended, Failed, Heartbeat, Loaded, Ready, Seen
 from edge.visit.policy import Liveness
 from edge.visit.verdict import Reason, Verdict
+from tests.door.rig import manifest_of
 
-MANIFEST = Manifest(1, ("Ann",), Liveness.PASSIVE, demo=False)
+MANIFEST = manifest_of()
 
 
 class Bench:

@@ -7,9 +7,10 @@ import pytest
 from edge.camera.source import PiCamera, RtspCamera
 from edge.control.child import VisionProcess
 from edge.vision.messages import Ended, Failed, Heartbeat, Job, Ready, Seen
-from edge.vision.watch import Judge, watch
+from edge.vision.watch import watch
 from edge.visit.policy import FacePolicy
 from edge.visit.verdict import Reason, Verdict
+from edge.visit.watcher import Watcher
 from tests.door.rig import PATIENCE
 
 
@@ -24,8 +25,8 @@ def first_report(script, source):
 
 def test_every_frame_and_verdict_is_reported_in_order():
     early, late = Verdict(Reason.MATCH, 1, "Ann"), Verdict(Reason.TOO_BRIEF, 2)
-    judge = Mock(Judge, **{"see.side_effect": [[], [early]], "finish.return_value": [late]})
-    reports = list(watch(["first frame", "second frame"], judge))
+    watcher = Mock(Watcher, **{"see.side_effect": [[], [early]], "finish.return_value": [late]})
+    reports = list(watch(["first frame", "second frame"], watcher))
     assert reports == [Ready(), Heartbeat(), Seen(early), Heartbeat(), Seen(late), Ended()]
 
 
