@@ -45,27 +45,25 @@ def measure_scatter(maps: Floats, labels: Labels, grid: tuple[int, int]) -> Scat
     between_freedom = max(len(maps) * (1 - 1 / classes), 1)
     within_freedom = max(len(maps) - classes, 1)
     return Scatter(
-        _gram(between.swapaxes(2, 3)) / between_freedom,
-        _gram(within.swapaxes(2, 3)) / within_freedom,
+        _gram(between.swapaxes(3, 4)) / between_freedom,
+        _gram(within.swapaxes(3, 4)) / within_freedom,
         _gram(between) / between_freedom,
         _gram(within) / within_freedom,
     )
 
 
-def solve(
-    scatter: Scatter, grid: tuple[int, int], dimensions: tuple[int, int], shrinkage: float
-) -> Projection:
+def solve(scatter: Scatter, dimensions: tuple[int, int], shrinkage: float) -> Projection:
     left, right = dimensions
     return Projection(
-        grid,
         _discriminants(scatter.left_between, scatter.left_within, left, shrinkage),
         _discriminants(scatter.right_between, scatter.right_within, right, shrinkage),
     )
 
 
 def _gram(blocks: Floats) -> Floats:
-    stacked = blocks.swapaxes(0, 1).reshape(blocks.shape[1], -1, blocks.shape[3])
-    return (stacked.swapaxes(1, 2) @ stacked).astype(np.float64)
+    _, down, across, _, width = blocks.shape
+    stacked = np.moveaxis(blocks, 0, 2).reshape(down, across, -1, width)
+    return stacked.swapaxes(2, 3) @ stacked
 
 
 def _discriminants(between: Floats, within: Floats, count: int, shrinkage: float) -> Floats:
@@ -73,12 +71,12 @@ def _discriminants(between: Floats, within: Floats, count: int, shrinkage: float
 
     The vectors keep their relative lengths, which whitens Gw. Each block gets the same total.
     """
-    solutions = []
-    for block_between, block_within in zip(between, within, strict=True):
-        size = len(block_within)
-        sphere = np.eye(size) * max(np.trace(block_within) / size, 1e-12)
-        shrunk = block_within + shrinkage * (sphere - block_within)
-        _, vectors = scipy.linalg.eigh(block_between, shrunk)
+    size = within.shape[-1]
+    solutions = np.empty((*within.shape[:3], min(count, size)), np.float32)
+    for block in np.ndindex(within.shape[:2]):
+        sphere = np.eye(size) * max(np.trace(within[block]) / size, 1e-12)
+        shrunk = within[block] + shrinkage * (sphere - within[block])
+        _, vectors = scipy.linalg.eigh(between[block], shrunk)
         best = vectors[:, ::-1][:, :count]
-        solutions.append(best / np.linalg.norm(best))
-    return np.array(solutions, np.float32)
+        solutions[block] = best / np.linalg.norm(best)
+    return solutions

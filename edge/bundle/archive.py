@@ -24,6 +24,8 @@ class _Versioned(msgspec.Struct, frozen=True):
 
 class Manifest(_Versioned, frozen=True, forbid_unknown_fields=True):
     people: tuple[Annotated[str, msgspec.Meta(min_length=1)], ...]
+    stranger_rate: Annotated[float, msgspec.Meta(gt=0, lt=1)]
+    threshold: Annotated[float, msgspec.Meta(gt=0)]
     liveness: Liveness
     demo: bool
     """A demo bundle admits published faces, so it may never drive real pins."""

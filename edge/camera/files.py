@@ -22,26 +22,9 @@ WORKING_SIDE = 1600
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "PPM", "AVIF", "HEIF", "BMP", "TIFF")
 # The further frames of a phone's JPEG or HEIC are depth and gain maps, not an animation.
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
-_SYSTEM_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
 
 pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS takes its place
-
-
-def is_litter(path: Path) -> bool:
-    """Hidden files, and what file managers leave beside photos."""
-    return path.name.startswith(".") or path.name.lower() in _SYSTEM_LITTER
-
-
-def files_under(folder: Path) -> Iterator[Path]:
-    """Every file but litter, in name order. Links to folders are yielded, not followed."""
-    for path in sorted(folder.iterdir()):
-        if is_litter(path):
-            continue
-        if path.is_dir() and not path.is_symlink():
-            yield from files_under(path)
-        else:
-            yield path
 
 
 def read_frames(path: Path) -> Iterator[Frame]:

@@ -46,12 +46,19 @@ class Encoder:
     projection: Projection
     whitening: Floats
     """Damps what cameras do to the network's embedding. Empty when that is not in use."""
+    crowding: Floats
+    """Weights, then an offset: how poorly the network tells faces like this one apart.
+
+    It is weaker on some kinds of face, whose owners would otherwise bear more of the risk.
+    """
 
     def __call__(self, samples: Samples) -> Features:
         cleaned, sitting = self.sittings.split(samples.maps)
+        network = unit_length(samples.embeddings @ self.whitening)
+        crowded = np.maximum(network @ self.crowding[:-1] + self.crowding[-1], 0)
         return Features(
             unit_length(self.projection(cleaned)),
-            unit_length(samples.embeddings @ self.whitening),
+            network,
             unit_length(sitting),
-            samples.flaws,
+            np.column_stack([samples.flaws, crowded]),
         )

@@ -6,7 +6,7 @@ from edge.arrays import Floats
 
 
 def cut_blocks(maps: Floats, grid: tuple[int, int]) -> Floats:
-    """(count, rows, columns, channels) to one matrix per block: (count, blocks, m, n).
+    """(count, rows, columns, channels) to one matrix per block: (count, *grid, m, n).
 
     With one channel a block's matrix is the block itself; with more, positions by channels.
     """
@@ -16,18 +16,18 @@ def cut_blocks(maps: Floats, grid: tuple[int, int]) -> Floats:
         raise ValueError(f"a {down}×{across} grid does not divide {rows}×{columns}")
     tiles = maps.reshape(count, down, rows // down, across, -1).transpose(0, 1, 3, 2, 4)
     width = channels if channels > 1 else columns // across
-    return tiles.reshape(count, down * across, -1, width)
+    return tiles.reshape(count, down, across, -1, width)
 
 
 @dataclass(frozen=True)
 class Projection:
-    grid: tuple[int, int]
     left: Floats
-    """Z, (blocks, m, g)."""
+    """Z for each block of the grid, (down, across, m, g)."""
     right: Floats
-    """X, (blocks, n, d)."""
+    """X for each block of the grid, (down, across, n, d)."""
 
     def __call__(self, maps: Floats) -> Floats:
         """(count, blocks × g × d)."""
-        blocks = cut_blocks(maps, self.grid)
-        return (self.left.transpose(0, 2, 1) @ blocks @ self.right).reshape(len(maps), -1)
+        down, across = self.left.shape[:2]
+        blocks = cut_blocks(maps, (down, across))
+        return (self.left.swapaxes(2, 3) @ blocks @ self.right).reshape(len(maps), -1)

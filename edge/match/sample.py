@@ -1,15 +1,18 @@
 """Measuring an aligned face. Nothing here depends on who is enrolled."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import cv2
 import numpy as np
 
 from edge.arrays import Floats, Pixels, unit_length
-from edge.faces.quality import INNER_FACE, Flaws
+from edge.faces.align import cut_chip
+from edge.faces.face import Face
+from edge.faces.quality import INNER_FACE, Flaws, badly_placed, measure_flaws
 from edge.match.front_ends import gabor
 from edge.network import Network
+from edge.visit.verdict import Reason
 
 
 class Samples(NamedTuple):
@@ -24,21 +27,28 @@ class Samples(NamedTuple):
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
-    def take(self, rows: object) -> Self:
-        return type(self)(*(column[rows] for column in self))  # type: ignore[call-overload]
+    def take(self, rows: Any) -> Self:
+        return type(self)(*(column[rows] for column in self))
 
 
 class Sampler:
     def __init__(self, verifier: bytes | None) -> None:
         self._verifier = Network(verifier) if verifier else None
 
-    def __call__(self, chip: Pixels, flaws: Flaws, mirrors: Sequence[bool]) -> Samples:
-        """One row. The network errs differently on a mirrored face, so both views are pooled:
-        at once for a photo, and on alternate frames at the door."""
+    def __call__(self, pixels: Pixels, face: Face) -> Samples | Reason:
+        """One row, or why this face cannot be judged."""
+        if reason := badly_placed(face):
+            return reason
+        chip = cut_chip(pixels, face.landmarks)
+        flaws = measure_flaws(chip, face)
+        return flaws.too_poor or self.measure(chip, flaws)
+
+    def measure(self, chip: Pixels, flaws: Flaws) -> Samples:
         embedding = np.zeros(0, np.float32)
         if self._verifier:
             toned = _even_tone(chip)
-            views = [self._verifier(toned[:, ::-1] if flip else toned)[0] for flip in mirrors]
+            # The network errs differently on a mirrored face, so the two views are pooled.
+            views = [self._verifier(view)[0] for view in (toned, toned[:, ::-1])]
             embedding = unit_length(np.array(views)).mean(axis=0)
         return Samples(gabor(chip)[None], embedding[None], np.array([flaws], np.float32))
 

@@ -32,7 +32,7 @@ class Camera:
     """Crops to the brow, cheeks and chin."""
 
     def shoot(self, photo: Pixels, face: Face, random: np.random.Generator) -> Pixels:
-        scene = photo.astype(np.float32)
+        scene: Pixels = photo.astype(np.float32)
         to_photo = similarity(CHIP_LANDMARKS, face.landmarks)
         if self.covered:
             skin = scene[tuple(face.landmarks[2, ::-1].astype(int))].tolist()
@@ -51,7 +51,7 @@ class Camera:
         if self.tight:
             frame = similarity(face.landmarks, (CHIP_LANDMARKS - (15, 14)))
             scene = cv2.warpAffine(scene, frame, (120, 130))
-        picture: Pixels = scene * np.float32(self.gain) + self.veil
+        picture: Pixels = scene * np.array(self.gain, np.float32) + self.veil
         if self.face_width:
             zoom = min(1, self.face_width / face.width)
             picture = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
@@ -88,7 +88,7 @@ def _shading(bearing: float, height: float) -> Floats:
     y, x = np.mgrid[:CHIP_SIDE, :CHIP_SIDE].astype(np.float32)
 
     def bump(across: float, down: float, wide: float, tall: float) -> Floats:
-        return np.exp(-(((x - across) / wide) ** 2) - ((y - down) / tall) ** 2)
+        return np.asarray(np.exp(-(((x - across) / wide) ** 2) - ((y - down) / tall) ** 2))
 
     skull = 62 * np.sqrt(np.maximum(1 - ((x - 75) / 68) ** 2 - ((y - 58) / 105) ** 2, 0))
     nose = 17 * bump(75, 73, 10, 11) + 9 * bump(75, 54, 7, 16)

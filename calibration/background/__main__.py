@@ -1,0 +1,30 @@
+"""Rebuilds the shipped statistics. Run it after any change to detection, alignment or features."""
+
+from pathlib import Path
+
+import typer
+
+from calibration.background.cameras import CAMERAS
+from calibration.background.crowd import photograph_crowd
+from calibration.background.learn import learn_statistics
+from calibration.background.statistics import SHIPPED, Background
+from calibration.background.stranger_fit import FUSED, LDA_ALONE, fit_stranger_model
+from calibration.background.trials import run_trials
+from calibration.networks.sources import DETECTOR, VERIFIER, ModelStore
+from edge.bundle.contents import Networks
+
+
+def rebuild(lfw: Path, models: Path | None = None, output: Path = SHIPPED) -> None:
+    store = ModelStore(models)
+    crowd = photograph_crowd(lfw, Networks(store.onnx(DETECTOR), store.onnx(VERIFIER)))
+    trials = run_trials(crowd, list(CAMERAS))
+    fused, alone = (fit_stranger_model(trials, recipe) for recipe in (FUSED, LDA_ALONE))
+    Background(learn_statistics(crowd), fused, alone).save(output)
+    print(
+        f"Wrote {output} from {len(crowd.people)} photos of {len(set(crowd.people))} people, "
+        f"at {len(trials)} kinds of door."
+    )
+
+
+if __name__ == "__main__":
+    typer.run(rebuild)

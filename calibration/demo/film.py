@@ -1,0 +1,32 @@
+"""A video of photographs coming to the door."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.arrays import Pixels
+from edge.camera.files import read_frames
+
+SIZE = (640, 480)
+_FRAME_RATE = 15
+
+
+def porch(photo: Path | None, left: int = 228) -> Pixels:
+    """A plain wall, with an ORL photo at twice its size before it."""
+    wall = np.full((*SIZE[::-1], 3), 70, np.uint8)
+    if photo:
+        face = cv2.resize(next(read_frames(photo)).pixels, None, fx=2, fy=2)
+        wall[120 : 120 + face.shape[0], left : left + face.shape[1]] = face
+    return wall
+
+
+def write_film(path: Path, shots: Iterable[tuple[Pixels, float]]) -> None:
+    """Each picture for so many seconds, as an .avi file."""
+    codec = cv2.VideoWriter.fourcc(*"MJPG")
+    film = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, _FRAME_RATE, SIZE)
+    for picture, seconds in shots:
+        for _ in range(round(seconds * _FRAME_RATE)):
+            film.write(picture)
+    film.release()

@@ -1,0 +1,1 @@
+"""From folders of photos to the faces that will be enrolled."""

@@ -1,0 +1,104 @@
+"""The people who appear in one photo or clip."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from calibration.photos.agreement import Agreement
+from edge.arrays import Floats, Pixels, unit_length
+from edge.camera.files import read_frames
+from edge.camera.frame import Frame
+from edge.faces.detect import Detector
+from edge.faces.face import Face
+from edge.match.sample import Sampler, Samples
+from edge.visit.verdict import Reason
+
+CLIP_SECONDS = 20
+"""The rest of a longer clip is not read."""
+MAX_FACES = 30
+
+_CLIP_STEP = 0.19
+_SAMPLES_KEPT = 12
+_SMALLEST_FACE = 0.03  # of the long side
+_CUT_OFF_PROMINENCE = 0.3
+
+
+@dataclass(eq=False)
+class Figure:
+    """One person's face in a photo, or their faces through a clip."""
+
+    signature: Floats
+    sightings: list[Samples] = field(default_factory=list)
+    prominence: float = 0
+
+    @property
+    def samples(self) -> Samples:
+        count = len(self.sightings)
+        spread = np.linspace(0, count - 1, min(count, _SAMPLES_KEPT)).round().astype(int)
+        return Samples.join([self.sightings[index] for index in spread])
+
+
+@dataclass
+class Scene:
+    figures: list[Figure] = field(default_factory=list)
+    """Most prominent first."""
+    problem: Reason = Reason.NO_FACE
+    """What was wrong with a face that could not be used."""
+    rival_prominence: float = 0
+    """Of unusable faces beside usable ones. Such a face may be the one that was meant."""
+
+
+class FigureFinder:
+    def __init__(self, detector: Detector, sample: Sampler, agreement: Agreement) -> None:
+        self._detector = detector
+        self._sample = sample
+        self._agreement = agreement
+
+    def __call__(self, path: Path) -> Scene:
+        scene = Scene()
+        for frame in _spaced(read_frames(path)):
+            self._add(frame.pixels, scene)
+        scene.figures.sort(key=lambda figure: -figure.prominence)
+        return scene
+
+    def _add(self, pixels: Pixels, scene: Scene) -> None:
+        faces = self._detector.find(pixels, _SMALLEST_FACE * max(pixels.shape))[:MAX_FACES]
+        free = list(scene.figures)  # nobody is in one frame twice
+        rivals = [0.0]
+        for face in faces:
+            sample = self._sample(pixels, face)
+            if isinstance(sample, Reason):
+                scene.problem = sample
+                rivals.append(_prominence(face, pixels))
+                continue
+            signature = self._agreement.signature(sample)
+            figure = max(free, key=lambda known: known.signature @ signature, default=None)
+            if figure is None or figure.signature @ signature < self._agreement.levels.same:
+                figure = Figure(signature)
+                scene.figures.append(figure)
+            else:
+                free.remove(figure)
+                figure.signature = unit_length(len(figure.sightings) * figure.signature + signature)
+            figure.sightings.append(sample)
+            figure.prominence += _prominence(face, pixels)
+        if len(faces) > 1:
+            scene.rival_prominence += max(rivals)
+
+
+def _spaced(frames: Iterator[Frame]) -> Iterator[Frame]:
+    last = -math.inf
+    for frame in frames:
+        if frame.time > CLIP_SECONDS:
+            return
+        if frame.time - last >= _CLIP_STEP:
+            last = frame.time
+            yield frame
+
+
+def _prominence(face: Face, pixels: Pixels) -> float:
+    """Nobody frames their subject half out of the picture."""
+    overhang = face.width / 2 - min(face.centre[0], pixels.shape[1] - face.centre[0])
+    return face.width * (_CUT_OFF_PROMINENCE if overhang > 0 else 1)

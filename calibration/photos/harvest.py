@@ -1,0 +1,53 @@
+"""Reading a whole album, on every core."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibration.photos.agreement import Agreement
+from calibration.photos.album import Album
+from calibration.photos.choice import choose_faces
+from calibration.photos.figures import Figure, FigureFinder, Scene
+from edge.bundle.contents import Networks
+from edge.errors import UnreadableError
+from edge.faces.detect import Detector
+from edge.match.sample import Sampler
+
+_MAX_THREADS = 8  # each may hold a decoded 50-megapixel photo
+
+
+@dataclass(frozen=True)
+class Harvest:
+    figures: dict[str, list[Figure]]
+    """By person: one from each usable file."""
+    left_out: dict[Path, str]
+
+
+def harvest(
+    album: Album, networks: Networks, agreement: Agreement, advance: Callable[[], None]
+) -> Harvest:
+    find = FigureFinder(Detector(networks.detector), Sampler(networks.verifier), agreement)
+
+    def read(path: Path) -> Scene | str:
+        try:
+            return find(path)
+        except UnreadableError as error:
+            return str(error)
+        finally:
+            advance()
+
+    result = Harvest({}, dict(album.left_out))
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    try:
+        results = pool.map(read, [path for paths in album.files.values() for path in paths])
+        for person, paths in album.files.items():
+            found = {path: next(results) for path in paths}
+            scenes = {path: scene for path, scene in found.items() if isinstance(scene, Scene)}
+            chosen = found | choose_faces(scenes, agreement.levels)
+            result.figures[person] = [one for one in chosen.values() if isinstance(one, Figure)]
+            result.left_out.update({p: why for p, why in chosen.items() if isinstance(why, str)})
+    finally:
+        pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for every file
+    return result

@@ -1,0 +1,74 @@
+"""Following each face from frame to frame."""
+
+import math
+from dataclasses import dataclass
+
+from edge.camera.frame import Frame
+from edge.faces.detect import Detector
+from edge.faces.face import Face
+from edge.faces.motion import Motion
+
+MAX_FACES = 8
+_LOST_AFTER = 1.5
+_SEARCH_WHILE_FOLLOWING = 0.25
+_SEARCH_WHILE_STILL = 1.0
+
+
+@dataclass(eq=False)
+class Track:
+    face: Face
+    seen_at: float
+
+
+class Tracker:
+    def __init__(self, detector: Detector, min_width: float) -> None:
+        """`min_width` is a share of the frame's width."""
+        self._detector = detector
+        self._min_width = min_width
+        self._motion = Motion()
+        self._searched_at = -math.inf
+        self.tracks: list[Track] = []
+        """Includes those that are briefly hidden."""
+
+    def follow(self, frame: Frame) -> list[Track]:
+        """The tracks that are in this frame, widest first."""
+        self.tracks = [track for track in self.tracks if frame.time - track.seen_at < _LOST_AFTER]
+        seen: list[Track] = []
+        for track in sorted(self.tracks, key=lambda track: -track.seen_at):
+            face = self._detector.close_up(frame.pixels, track.face)
+            if face and not _among(face, seen):
+                track.face, track.seen_at = face, frame.time
+                seen.append(track)
+        if self._search_is_due(frame, following=bool(seen)):
+            self._searched_at = frame.time
+            self._search(frame, seen)
+        return sorted(seen, key=lambda track: -track.face.width)
+
+    def _search_is_due(self, frame: Frame, *, following: bool) -> bool:
+        waited = frame.time - self._searched_at
+        if following:
+            return waited >= _SEARCH_WHILE_FOLLOWING
+        return self._motion.changed(frame.pixels) or waited >= _SEARCH_WHILE_STILL
+
+    def _search(self, frame: Frame, seen: list[Track]) -> None:
+        min_width = self._min_width * frame.pixels.shape[1]
+        for rough in self._detector.search(frame.pixels, min_width)[:MAX_FACES]:
+            face = None if _among(rough, seen) else self._detector.close_up(frame.pixels, rough)
+            if face is None or _among(face, seen):
+                continue
+            hidden = [t for t in self.tracks if t not in seen and face.distance_to(t.face) < 1.5]
+            if hidden:
+                track = min(hidden, key=lambda track: track.face.distance_to(face))
+                track.face, track.seen_at = face, frame.time
+            else:
+                track = Track(face, frame.time)
+                self.tracks.append(track)
+            seen.append(track)
+        # A crowd in the distance must not take the place of whoever is at the door.
+        self.tracks.sort(key=lambda track: (track not in seen, -track.face.width))
+        del self.tracks[MAX_FACES:]
+        seen[:] = [track for track in seen if track in self.tracks]
+
+
+def _among(face: Face, tracks: list[Track]) -> bool:
+    return any(face.distance_to(track.face) < 0.35 for track in tracks)

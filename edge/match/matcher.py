@@ -1,0 +1,34 @@
+"""Scoring faces against a household."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.arrays import Floats
+from edge.faces.quality import Flaws
+from edge.match.features import Encoder
+from edge.match.sample import Samples
+from edge.match.strangers import Comparison, StrangerModel, Templates
+
+
+@dataclass(frozen=True)
+class Matcher:
+    encoder: Encoder
+    templates: Templates
+    strangers: StrangerModel
+
+    def scores(self, samples: Samples) -> Floats:
+        """(faces, people)."""
+        return self.strangers.scores(Comparison.of(self.encoder(samples), self.templates))
+
+    def check(self, people: int, *, with_network: bool) -> None:
+        """Raise ValueError unless the parts fit each other."""
+        if with_network != bool(self.encoder.whitening.size):
+            raise ValueError("its templates and its networks do not belong together")
+        blank = Samples(
+            self.encoder.sittings.mean[None],
+            np.zeros((1, len(self.encoder.whitening))),
+            np.zeros((1, len(Flaws._fields))),
+        )
+        if self.scores(blank).shape != (1, people):
+            raise ValueError("it does not hold one template for each person")

@@ -1,0 +1,111 @@
+"""How rarely a stranger would look this much like a resident.
+
+Raw likeness is no guide alone: a poor picture, or a camera and a light that two pictures share,
+raises it for everybody. So the likeness that strangers reach is predicted from those hazards,
+and the score is what stands above that.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from edge.arrays import Floats, unit_length
+from edge.match.features import Features
+
+HOUSEHOLD_SIZES = (1, 2, 3, 5, 10)
+"""Each has its own calibration. A household uses the largest that it reaches."""
+
+_USUAL_NETWORK_LIKENESS = 0.88
+_SAME_PICTURE = 1.002  # a cosine just past 1 keeps the logarithm finite
+
+
+class Templates(NamedTuple):
+    """People's mean features, made ready for comparing. One row each."""
+
+    lda: Floats
+    network: Floats
+    sitting: Floats
+    flaws: Floats
+    variety: Floats
+    """How much a person's photos differ. The mean of varied photos is nearer to everyone."""
+
+    @classmethod
+    def of(cls, means: Features) -> Self:
+        vectors = means.lda, means.network, means.sitting
+        variety = 1 - np.column_stack([np.linalg.norm(part, axis=1) for part in vectors[:2]])
+        lda, network, sitting = (unit_length(part) for part in vectors)
+        return cls(lda, network, sitting, means.flaws, variety)
+
+
+class Comparison(NamedTuple):
+    """Cosines, (..., people), and the facts about both sides, (..., people or 1, count)."""
+
+    lda: Floats
+    network: Floats
+    sitting: Floats
+    face_flaws: Floats
+    template_flaws: Floats
+    variety: Floats
+
+    @classmethod
+    def of(cls, faces: Features, templates: Templates) -> Self:
+        return cls(
+            faces.lda @ templates.lda.T,
+            faces.network @ templates.network.T,
+            faces.sitting @ templates.sitting.T,
+            faces.flaws[:, None],
+            templates.flaws,
+            templates.variety,
+        )
+
+    def likeness(self, lda_weight: float, network_weight: float) -> Floats:
+        """Closeness on a log scale, on which each step makes a stranger ten times rarer."""
+        distances = np.log(_SAME_PICTURE - self.lda), np.log(_SAME_PICTURE - self.network)
+        fused: Floats = -lda_weight * distances[0] - network_weight * distances[1]
+        return fused
+
+    def hazards(self) -> Floats:
+        """(..., people, count). None is negative, and none may lower the bar."""
+        same_sitting = np.maximum(self.sitting, 0)
+        # The other residents are strangers to this one, and probably share the camera.
+        others_lda = _mean_of_others(self.lda)
+        pairs = [
+            np.ones_like(self.lda),
+            same_sitting,
+            same_sitting**2,
+            np.maximum(same_sitting - _mean_of_others(same_sitting), 0) ** 2,
+            np.maximum(others_lda, 0),
+            np.maximum(others_lda - 0.04, 0),
+            np.maximum(_mean_of_others(self.network) - _USUAL_NETWORK_LIKENESS, 0),
+        ]
+        shared_flaws = np.minimum(self.face_flaws, self.template_flaws)
+        facts = [self.face_flaws, self.template_flaws, shared_flaws, self.variety]
+        spread = [np.broadcast_to(fact, (*self.lda.shape, fact.shape[-1])) for fact in facts]
+        return np.concatenate([np.stack(pairs, axis=-1), *spread], axis=-1)
+
+
+@dataclass(frozen=True)
+class StrangerModel:
+    """One row for each of HOUSEHOLD_SIZES."""
+
+    fusion: Floats
+    """The weights of the Sp-(2D)²LDA cosine and of the network's."""
+    bar: Floats
+    """The weights of the hazards, scaled as `fusion` is."""
+
+    def scores(self, comparison: Comparison) -> Floats:
+        """(..., people). A score of s is reached by at most one stranger in 10 to the s."""
+        row = np.searchsorted(HOUSEHOLD_SIZES, comparison.lda.shape[-1], side="right") - 1
+        bar: Floats = comparison.hazards() @ self.bar[row]
+        return comparison.likeness(*self.fusion[row]) - bar
+
+
+def threshold(stranger_rate: float, people: int) -> float:
+    """The score that holds the rate against a whole household: everyone in it adds a chance."""
+    return float(np.log10(people / stranger_rate))
+
+
+def _mean_of_others(cosines: Floats) -> Floats:
+    others: Floats = cosines.sum(axis=-1, keepdims=True) - cosines
+    return others / max(cosines.shape[-1] - 1, 1)

@@ -1,0 +1,48 @@
+"""Judging one face in one frame, with a bundle's networks and templates."""
+
+from edge.bundle.contents import Bundle
+from edge.camera.frame import Frame
+from edge.errors import BundleError
+from edge.faces.detect import Detector
+from edge.faces.face import Face
+from edge.faces.quality import badly_placed
+from edge.match.liveness import PassiveLiveness
+from edge.match.sample import Sampler
+from edge.visit.evidence import Look
+from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.verdict import Reason
+
+
+class Judge:
+    """Holds the running networks, and remembers nothing."""
+
+    def __init__(self, bundle: Bundle, policy: FacePolicy) -> None:
+        self.policy = policy
+        self.manifest = bundle.manifest
+        self.detector = Detector(bundle.networks.detector)
+        self._sample = Sampler(bundle.networks.verifier)
+        self._matcher = bundle.matcher
+        self._liveness = None
+        if policy.liveness_for(bundle.manifest.liveness) is Liveness.PASSIVE:
+            if bundle.networks.liveness is None:
+                raise BundleError(
+                    "passive liveness is asked for, but the bundle has no network for it. "
+                    "Train again with --liveness passive."
+                )
+            self._liveness = PassiveLiveness(bundle.networks.liveness)
+
+    def not_asking(self, frame: Frame, face: Face) -> Reason | None:
+        """Being seen is not asking to come in."""
+        height, width = frame.pixels.shape[:2]
+        left, top, right, bottom = self.policy.zone
+        x, y = (face.centre / (width, height)).clip(0, 1)
+        if not (left <= x <= right and top <= y <= bottom):
+            return Reason.OUTSIDE_ZONE
+        return Reason.TOO_FAR if face.width < self.policy.min_width * width else badly_placed(face)
+
+    def look(self, frame: Frame, face: Face) -> Look | Reason:
+        sample = self.not_asking(frame, face) or self._sample(frame.pixels, face)
+        if isinstance(sample, Reason):
+            return sample
+        objection = self._liveness.objection(frame.pixels, face) if self._liveness else None
+        return Look(frame.time, self._matcher.scores(sample)[0], objection)

@@ -1,0 +1,68 @@
+import os
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from calibration.demo.film import porch, write_film
+from calibration.demo.supplies import copy_models, sample_faces
+from tests.program import train
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_sessionfinish(session):
+    """CI has everything that the tests need, so a skip there hides a fault."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("CI") and reporter.stats.get("skipped"):
+        reporter.write_line("\nA skipped test is a failure in CI.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the faces, clips and models in ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """The detector and the face network, which every installation for tests has."""
+    folder = tmp_path_factory.mktemp("models")
+    copy_models(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def orl():
+    """Ten photos each of thirteen people."""
+    return list(sample_faces().values())
+
+
+@pytest.fixture(scope="session")
+def orl_household(tmp_path_factory, models, orl):
+    folder = tmp_path_factory.mktemp("orl")
+    names = ["first", "second", "third"]
+    people = {name: photos[:5] for name, photos in zip(names, orl, strict=False)}
+    bundle = train(folder, people, models, "--liveness", "off")
+    for name, photos in (("resident", orl[0]), ("stranger", orl[3])):
+        write_film(folder / f"{name}.avi", [(porch(photos[-1]), 1.5)])
+    return SimpleNamespace(
+        bundle=bundle,
+        resident=names[0],
+        resident_clip=folder / "resident.avi",
+        stranger_clip=folder / "stranger.avi",
+    )
+
+
+@pytest.fixture(scope="session")
+def visits(shared):
+    """Each person's clips, in alphabetical order."""
+    return {p.name: sorted(p.iterdir()) for p in sorted((shared / "data/clips/visits").iterdir())}
+
+
+@pytest.fixture(scope="session")
+def trio_bundle(tmp_path_factory, shared, visits):
+    people = {person: visits[person][:1] for person in "abc"}
+    return train(tmp_path_factory.mktemp("trio"), people, shared / "models")
