@@ -4,13 +4,13 @@ import json
 import queue
 import threading
 import time
-import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
 
 from edge.control.events import Event, Fault
+from edge.text import printable
 
 BACKLOG = 1000
 _LAST_LINES_SECONDS = 2.0
@@ -28,12 +28,7 @@ def as_json(event: Event, when: float, relay_on: bool | None) -> str:
 def as_text(event: Event, when: float, relay_on: bool | None) -> str:
     clock = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(when))
     relay = {None: "", True: " [relay on]", False: " [relay off]"}[relay_on]
-    line = f"{clock} {type(event).__name__.lower():6} {event}{relay}"
-    # A name must not forge a line or steer the terminal.
-    return "".join(
-        ascii(char)[1:-1] if unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") else char
-        for char in line
-    )
+    return printable(f"{clock} {type(event).__name__.lower():6} {event}{relay}")
 
 
 class EventOutput:
