@@ -5,18 +5,21 @@ from pathlib import Path
 import typer
 
 from calibration.background.cameras import CAMERAS
-from calibration.background.crowd import photograph_crowd
-from calibration.background.learn import learn_statistics
+from calibration.background.crowd import photograph
+from calibration.background.learn import Crowd, learn_statistics
 from calibration.background.statistics import SHIPPED, Background
 from calibration.background.stranger_fit import FUSED, LDA_ALONE, fit_stranger_model
 from calibration.background.trials import run_trials
 from calibration.networks.sources import DETECTOR, VERIFIER, ModelStore
-from edge.bundle.contents import Networks
+from edge.faces.detect import Detector
+from edge.match.sample import Sampler, Samples
 
 
 def rebuild(lfw: Path, models: Path | None = None, output: Path = SHIPPED) -> None:
     store = ModelStore(models)
-    crowd = photograph_crowd(lfw, Networks(store.onnx(DETECTOR), store.onnx(VERIFIER)))
+    detector, sample = Detector(store.onnx(DETECTOR)), Sampler(store.onnx(VERIFIER))
+    by_camera, people = photograph(lfw, detector, CAMERAS.values(), sample)
+    crowd = Crowd([Samples.join(samples) for samples in by_camera], people)
     trials = run_trials(crowd, list(CAMERAS))
     fused, alone = (fit_stranger_model(trials, recipe) for recipe in (FUSED, LDA_ALONE))
     Background(learn_statistics(crowd), fused, alone).save(output)

@@ -17,6 +17,7 @@ _LARGEST_FACE = 260
 _CANDIDATE_CONFIDENCE = 0.4
 _FACE_CONFIDENCE = 0.6
 
+_TIGHT_CROP_WIDTH = 170
 _CLOSE_UP_SIDE = 128
 _CLOSE_UP_LANDMARKS = (CHIP_LANDMARKS - (75, 65)) * 0.55 + _CLOSE_UP_SIDE / 2
 _UNMIRROR = np.array([(-1.0, 0, _CLOSE_UP_SIDE - 1), (0, 1, 0)])
@@ -40,6 +41,10 @@ class Detector:
 
     def close_up(self, pixels: Pixels, rough: Face) -> Face | None:
         """The face at about this place, or None. Upright and at one size, landmarks are steady."""
+        if rough.width > 0.85 * pixels.shape[1]:
+            # With no head around it, a face is found well only when it is large.
+            face = _nearest(rough, self._search_at(pixels, _TIGHT_CROP_WIDTH / pixels.shape[1]))
+            return face if face and face.confidence >= _FACE_CONFIDENCE else None
         to_close_up = similarity(rough.landmarks, _CLOSE_UP_LANDMARKS)
         # A face turned aside has bunched landmarks, which would zoom in until it is lost.
         if rough.moved(to_close_up).height > _CLOSE_UP_SIDE:
