@@ -4,6 +4,7 @@ import numpy as np
 import onnxruntime
 
 from edge.arrays import Floats, Pixels
+from edge.errors import BundleError
 
 
 class Network:
@@ -12,7 +13,11 @@ class Network:
         # The networks are small: more threads would only spin, and heat the board.
         options.intra_op_num_threads = 1
         options.log_severity_level = 4  # failures arrive as exceptions
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        except Exception as error:  # onnxruntime's errors share no narrower base
+            cause = " ".join(str(error).split())
+            raise BundleError(f"a network does not load: {cause}. Train a new bundle.") from error
         self._input = self._session.get_inputs()[0].name
 
     def __call__(self, picture: Pixels) -> list[Floats]:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,9 +23,11 @@ WORKING_SIDE = 1600
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "PPM", "AVIF", "HEIF", "BMP", "TIFF")
 # The further frames of a phone's JPEG or HEIC are depth and gain maps, not an animation.
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
+_TEXT_AS_VIDEO = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg will film a .txt file
 
 pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS takes its place
+warnings.filterwarnings("ignore", module="PIL")  # odd palettes and EXIF: nothing to act on
 
 
 def read_frames(path: Path) -> Iterator[Frame]:
@@ -75,7 +78,7 @@ def _video_frames(path: Path) -> Iterator[Frame]:
         clock = -period
         for count in itertools.count():
             decoded, pixels = video.read()
-            if not decoded:
+            if not decoded or video.get(cv2.CAP_PROP_FOURCC) == _TEXT_AS_VIDEO:
                 if count == 0:
                     raise UnreadableError("not a picture or a clip")
                 return

@@ -9,6 +9,7 @@ from edge.camera.frame import Frame
 from edge.faces.track import Track, Tracker
 from edge.visit.evidence import Visit
 from edge.visit.judge import Judge
+from edge.visit.policy import FacePolicy
 from edge.visit.verdict import Reason, Verdict
 
 AWAY_SECONDS = 3.0
@@ -18,7 +19,8 @@ AWAY_SECONDS = 3.0
 class Watcher:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
-        self._tracker = Tracker(judge.detector, judge.policy.min_width)
+        # Faces too far to count are followed too, so that they can be told to come closer.
+        self._tracker = Tracker(judge.detector, min(judge.policy.min_width, FacePolicy().min_width))
         self._visits: dict[Track, Visit] = {}
         self._admitted: dict[Track, str] = {}
         self._last_seen: dict[str, float] = {}

@@ -1,0 +1,74 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from edge.visit.evidence import PATIENCE, Look, Visit, handicap
+from edge.visit.verdict import Reason
+
+THRESHOLD = 5
+ANN, BOB, STRANGER = (12, 0), (0, 12), (2, 1)
+
+
+def play(looks):
+    """Each (scores, objection) is the next look that the visit asks for, at 30 frames a second."""
+    visit, now, verdicts = Visit(["Ann", "Bob"], THRESHOLD, 0), 0.0, []
+    for scores, objection in looks:
+        while not visit.wants_look(now):
+            now += 1 / 30
+        verdicts.append(visit.add(Look(now, np.array(scores, float), objection)))
+        now += 1 / 30
+    verdicts.append(visit.refusal(now, leaving=True))
+    return [verdict.person or verdict.reason for verdict in verdicts if verdict]
+
+
+def live(scores, count):
+    return [(scores, None)] * count
+
+
+def fake(scores, count):
+    return [(scores, Reason.SPOOF)] * count
+
+
+@pytest.mark.parametrize(
+    ("looks", "outcome"),
+    [
+        pytest.param(live(BOB, 3), "Bob", id="three looks open"),
+        pytest.param(live(ANN, 2), Reason.TOO_BRIEF, id="two do not"),
+        pytest.param(live(ANN, 90), "Ann", id="a long stay opens once"),
+        pytest.param(live(STRANGER, 6) + live(ANN, 6), "Ann", id="a bad start is forgiven"),
+        pytest.param(live(STRANGER, 2) + live((40, 0), 1), Reason.NO_MATCH, id="one lucky frame"),
+        pytest.param(live(ANN, 2) + live(BOB, 1), Reason.NO_MATCH, id="two people, one track"),
+        pytest.param(live((5.2, 0), 3), Reason.NO_MATCH, id="the first try has half the rate"),
+        pytest.param(live((4, 0), 60) + live((6, 0), 60), Reason.NO_MATCH, id="waiting for luck"),
+        pytest.param(fake(ANN, 30), Reason.SPOOF, id="a photo"),
+        pytest.param(live(STRANGER, 31) + fake(ANN, 11), Reason.SPOOF, id="stranger, then photo"),
+        pytest.param(fake(ANN, 4) + live((4, 0), 2), Reason.SPOOF, id="photo, then stranger"),
+        pytest.param(fake(ANN, 30) + live(ANN, 12), Reason.SPOOF, id="a photo's lucky streak"),
+        pytest.param([(ANN, Reason.NO_COLOUR)] * 3, Reason.NO_COLOUR, id="night mode"),
+        pytest.param(live((math.nan, 12), 3), Reason.NO_MATCH, id="not a number"),
+    ],
+)
+def test_a_visit_has_one_outcome(looks, outcome):
+    assert play(looks) == [outcome]
+
+
+def test_all_tries_together_stay_within_the_stranger_rate():
+    assert sum(10 ** -handicap(attempt) for attempt in range(1, 100_000)) <= 1
+
+
+def test_a_refusal_waits_for_patience_and_is_given_once():
+    visit = Visit(["Ann"], THRESHOLD, 0)
+    visit.skip(Reason.TOO_FAR, 0)
+    assert visit.refusal(PATIENCE / 2, leaving=False) is None
+    assert visit.refusal(PATIENCE, leaving=False).reason is Reason.TOO_FAR
+    assert visit.refusal(60, leaving=True) is None
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.tuples(st.floats(-5, 30), st.booleans()), max_size=40))
+def test_nothing_opens_unless_a_live_look_passes_the_threshold(series):
+    looks = [((s, 0), Reason.SPOOF if s >= THRESHOLD or faked else None) for s, faked in series]
+    assert "Ann" not in play(looks)

@@ -1,0 +1,110 @@
+"""Real faces, played through the door's own steps on a clip's clock."""
+
+import cv2
+import numpy as np
+import pytest
+
+from calibration.demo.film import porch
+from edge.bundle.contents import load_bundle
+from edge.camera.files import read_frames
+from edge.camera.frame import Frame
+from edge.errors import BundleError
+from edge.visit.judge import Judge
+from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.replay import decide
+from edge.visit.verdict import Reason
+from edge.visit.watcher import Watcher
+
+EMPTY = porch(None)
+
+
+@pytest.fixture(scope="module")
+def bundle(orl_household):
+    return load_bundle(orl_household.bundle)
+
+
+@pytest.fixture(scope="module")
+def judge(bundle):
+    return Judge(bundle, FacePolicy())
+
+
+def outcomes(judge, *shots):
+    watcher = Watcher(judge)
+    pictures = [picture for picture, seconds in shots for _ in range(round(10 * seconds))]
+    verdicts = [
+        v for n, picture in enumerate(pictures) for v in watcher.see(Frame(picture, n / 10))
+    ]
+    return [verdict.person or verdict.reason for verdict in verdicts + watcher.finish()]
+
+
+def side_by_side(left, right):
+    return np.hstack([porch(left, 60)[:, :320], porch(right, 390)[:, 320:]])
+
+
+def test_a_long_stay_earns_one_opening(judge, orl):
+    assert outcomes(judge, (porch(orl[0][9]), 15)) == ["first"]
+
+
+@pytest.mark.parametrize(("away", "openings"), [(0.5, 1), (2, 1), (4, 2)])
+def test_only_a_real_absence_begins_a_new_visit(judge, orl, away, openings):
+    there = porch(orl[0][9]), 1
+    assert outcomes(judge, there, (EMPTY, away), there) == ["first"] * openings
+
+
+def test_faces_in_view_together_are_judged_separately(judge, orl):
+    assert sorted(outcomes(judge, (side_by_side(orl[0][9], orl[1][9]), 1))) == ["first", "second"]
+    assert outcomes(judge, (side_by_side(orl[5][0], orl[1][9]), 1)) == ["second", Reason.NO_MATCH]
+
+
+def test_whoever_steps_into_an_admitted_persons_place_is_judged_afresh(judge, orl):
+    first, second, stranger = (porch(photo) for photo in (orl[0][9], orl[1][9], orl[5][0]))
+    assert outcomes(judge, (first, 1), (second, 2)) == ["first", "second"]
+    assert outcomes(judge, (first, 1), (stranger, 8), (first, 4)) == ["first", "no match", "first"]
+
+
+def test_a_resident_who_fades_in_slowly_is_seen(judge, orl):
+    face = porch(orl[0][9])
+    dawn = [(cv2.addWeighted(face, n / 60, EMPTY, 1 - n / 60, 0), 0.1) for n in range(61)]
+    assert "first" in outcomes(judge, *dawn)
+
+
+def test_only_a_near_face_inside_the_zone_counts(bundle, orl):
+    shot = porch(orl[0][9]), 1
+    assert outcomes(Judge(bundle, FacePolicy(min_width=0.4)), shot) == [Reason.TOO_FAR]
+    assert outcomes(Judge(bundle, FacePolicy(zone=(0, 0, 0.3, 1))), shot) == [Reason.OUTSIDE_ZONE]
+
+
+def test_a_resident_in_the_distance_does_not_open_the_door(judge, orl):
+    far = EMPTY.copy()
+    far[:132, :176] = cv2.resize(porch(orl[0][9]), (176, 132), interpolation=cv2.INTER_AREA)
+    assert outcomes(judge, (far, 1)) == [Reason.TOO_FAR]
+
+
+def test_a_face_in_the_dark_is_told_so(judge, orl):
+    assert outcomes(judge, (porch(orl[0][9]) // 16, 1)) == [Reason.TOO_DARK]
+
+
+@pytest.mark.parametrize("shape", [(480, 640), (1, 1), (3, 2000), (2000, 3)])
+def test_noise_is_no_face(judge, shape):
+    noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    assert decide(judge, [Frame(noise, 0)]).reason is Reason.NO_FACE
+
+
+def test_liveness_cannot_be_asked_of_a_bundle_without_its_network(bundle):
+    with pytest.raises(BundleError, match="--liveness passive"):
+        Judge(bundle, FacePolicy(liveness=Liveness.PASSIVE))
+
+
+@pytest.mark.parametrize("tint", [(1, 1, 1), (1, 0.7, 0.9)])
+def test_a_monochrome_camera_gets_the_honest_reason(trio_bundle, visits, tint):
+    frames = (
+        Frame((frame.pixels.mean(axis=2, keepdims=True) * tint).astype(np.uint8), frame.time)
+        for frame in read_frames(visits["a"][1])
+    )
+    assert decide(Judge(load_bundle(trio_bundle), FacePolicy()), frames).reason is Reason.NO_COLOUR
+
+
+def test_a_head_turned_aside_is_not_judged(judge, shared):
+    clip = shared / "data/clips/other/head-pose-face-detection-female.gif"
+    faces = [(frame, judge.detector.find(frame.pixels, 30)[0]) for frame in read_frames(clip)]
+    assert {judge.not_asking(*sighting) for sighting in faces} == {None, Reason.TURNED_AWAY}
