@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from calibration.background.cameras import CAMERAS
-from calibration.background.crowd import photograph
+from calibration.background.crowd import background_albums, photograph
 from calibration.background.learn import learn_sittings
 from calibration.background.statistics import SHRINKAGE
 from calibration.networks.sources import DETECTOR, ModelStore
@@ -27,7 +27,11 @@ def compare(lfw: Path, models: Path | None = None) -> None:
     """Same-person pairs missed, in %, where 1 stranger pair in 1,000 passes."""
     detector = Detector(ModelStore(models).onnx(DETECTOR))
     cameras = [CAMERAS[name] for name in TRIED_CAMERAS]
-    chips, people = photograph(lfw, detector, cameras, lambda p, f: cut_chip(p, f.landmarks))
+    albums = background_albums(lfw)
+    shots = photograph(
+        albums, detector, cameras, lambda photo, face: cut_chip(photo, face.landmarks)
+    )
+    chips, people = shots.by_camera, shots.people
     for front_end in (pixels, haar, gabor):
         maps = np.array([[front_end(chip) for chip in column] for column in chips])
         for first, second in zip(*(_fold(maps, people, half) for half in (0, 1)), strict=True):

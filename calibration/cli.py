@@ -2,54 +2,41 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from calibration import options
+from calibration.settings import Settings, parse_rate
 from edge.errors import FacelatchError
 from edge.text import printable
-from edge.visit.policy import Liveness
-
-
-class Verifier(StrEnum):
-    DLIB = "dlib"
-    NONE = "none"
 
 
 def train(
-    photos: Annotated[
-        Path, typer.Argument(metavar="PHOTOS", help="Holds one folder per person, by name.")
-    ],
+    photos: options.Photos,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="BUNDLE", help="To write.")],
-    models: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Take the networks from here; download none.")
-    ] = None,
-    liveness: Annotated[
-        Liveness, typer.Option(help="How the door tells a face from a photo of one.")
-    ] = Liveness.PASSIVE,
-    verifier: Annotated[
-        Verifier, typer.Option(help="The face network that gives the second score.")
-    ] = Verifier.DLIB,
+    models: options.Models = None,
+    liveness: options.LivenessMode = Settings.liveness,
+    stranger_rate: options.StrangerRate = "1/10000",
+    strangers: options.Strangers = None,
+    verifier: options.Verifier = Settings.verifier,
+    preprocessing: options.Preprocessing = None,
+    front_end: options.FrontEndName = Settings.front_end,
+    grid: options.Grid = Settings.grid,
 ) -> None:
     """Turn folders of photos or short clips into a bundle for the door."""
     with _needing("train"):
-        from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
+        from calibration.kit import assemble_kit
         from calibration.photos.album import open_album
         from calibration.trainer import check_destination, train_bundle
-    from edge.bundle.contents import Networks, save_bundle
+    from edge.bundle.contents import save_bundle
 
+    rate = parse_rate(stranger_rate)
+    settings = Settings(models, liveness, rate, strangers, verifier, preprocessing, front_end, grid)
     album = open_album(photos)
     check_destination(output)
-    store = ModelStore(models)
-    networks = Networks(
-        store.onnx(DETECTOR),
-        store.onnx(VERIFIER) if verifier is Verifier.DLIB else None,
-        # Packed when at hand, so that door.toml can still switch liveness on.
-        store.onnx(LIVENESS) if liveness is Liveness.PASSIVE or store.has(LIVENESS) else None,
-    )
-    bundle = train_bundle(album, networks, liveness, demo=False)
+    bundle = train_bundle(album, assemble_kit(settings, len(album.files)))
     save_bundle(bundle, output)
     count = len(bundle.manifest.people)
     people = "1 person" if count == 1 else f"{count} people"

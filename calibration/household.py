@@ -14,14 +14,12 @@ from edge.match.strangers import Templates
 
 def fit_household(people: Sequence[Sequence[Samples]], background: Background) -> Matcher:
     """`people` holds each person's samples, file by file."""
-    with_network = people[0][0].embeddings.size > 0
-    faces = background.faces_for(with_network=with_network)
     maps = np.concatenate([samples.maps for files in people for samples in files])
     counts = [sum(len(samples.maps) for samples in files) for files in people]
-    encoder = faces.adapted_to(maps, np.repeat(np.arange(len(people)), counts)).encoder()
+    encoder = background.faces.adapted_to(maps, np.repeat(np.arange(len(people)), counts)).encoder()
     means = [encoder(Samples.join(files)).mean(_one_vote_per_file(files)) for files in people]
     templates = Templates.of(Features(*map(np.concatenate, zip(*means, strict=True))))
-    return Matcher(encoder, templates, background.fused if with_network else background.lda_alone)
+    return Matcher(encoder, templates, background.strangers)
 
 
 def _one_vote_per_file(files: Sequence[Samples]) -> Floats:

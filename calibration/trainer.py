@@ -2,29 +2,30 @@
 
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from calibration import console
-from calibration.background.statistics import Background
 from calibration.household import fit_household
-from calibration.photos.agreement import Agreement, Levels
+from calibration.kit import Kit
+from calibration.photos.agreement import Levels
 from calibration.photos.album import Album
+from calibration.photos.figures import FigureFinder
 from calibration.photos.harvest import Harvest, harvest
+from calibration.tightening import tightened_threshold
 from edge.arrays import unit_length
 from edge.bundle.archive import FORMAT_VERSION, Manifest
-from edge.bundle.contents import Bundle, Networks
+from edge.bundle.contents import Bundle
 from edge.errors import FacelatchError
+from edge.faces.detect import Detector
 from edge.match.strangers import threshold
-from edge.visit.policy import Liveness
-
-STRANGER_RATE = 1e-4
 
 
-def train_bundle(album: Album, networks: Networks, liveness: Liveness, *, demo: bool) -> Bundle:
-    background = Background.load()
-    agreement = Agreement(background.faces_for(with_network=bool(networks.verifier)).encoder())
+def train_bundle(album: Album, kit: Kit, *, demo: bool = False) -> Bundle:
+    agreement = kit.agreement()
+    find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
     with console.progress("Reading", sum(map(len, album.files.values()))) as advance:
-        found = harvest(album, networks, agreement, advance)
+        found = harvest(album, find, agreement.levels, advance)
     console.list_left_out(found.left_out)
     if faceless := [person for person, figures in found.figures.items() if not figures]:
         raise FacelatchError(
@@ -34,9 +35,16 @@ def train_bundle(album: Album, networks: Networks, liveness: Liveness, *, demo: 
     _warn_of_doubles(found, agreement.levels)
     people = tuple(found.figures)
     samples = [[figure.samples for figure in figures] for figures in found.figures.values()]
-    bar = threshold(STRANGER_RATE, len(people))
-    manifest = Manifest(FORMAT_VERSION, people, STRANGER_RATE, bar, liveness, demo)
-    return Bundle(manifest, networks, fit_household(samples, background))
+    matcher = fit_household(samples, kit.background)
+    rate, liveness = kit.settings.stranger_rate, kit.settings.liveness
+    bar = threshold(rate, len(people))
+    manifest = Manifest(FORMAT_VERSION, people, rate, bar, liveness, demo, kit.settings.front_end)
+    if kit.negatives:
+        raised = tightened_threshold(manifest, matcher, kit.negatives)
+        outcome = f"raise it to {raised:.2f}" if raised > bar else "bear it out"
+        console.say(f"The threshold was {bar:.2f}, and your strangers {outcome}.")
+        manifest = msgspec.structs.replace(manifest, threshold=raised)
+    return Bundle(manifest, kit.networks, matcher)
 
 
 def check_destination(path: Path) -> None:

@@ -18,7 +18,9 @@ class Network:
         except Exception as error:  # onnxruntime's errors share no narrower base
             cause = " ".join(str(error).split())
             raise BundleError(f"a network does not load: {cause}. Train a new bundle.") from error
-        self._input = self._session.get_inputs()[0].name
+        entry = self._session.get_inputs()[0]
+        self._input = entry.name
+        self.side = entry.shape[-1]
 
     def __call__(self, picture: Pixels) -> list[Floats]:
         """Every output for one picture."""

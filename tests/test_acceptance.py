@@ -5,26 +5,26 @@ import random
 
 import pytest
 
-from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
+from calibration.kit import assemble_kit
 from calibration.photos.album import Album
+from calibration.settings import Settings
 from calibration.trainer import train_bundle
-from edge.bundle.contents import Networks
 from edge.camera.files import read_frames
 from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.policy import FacePolicy
 from edge.visit.replay import decide
 from tests.program import identify, train
 
 
 @pytest.fixture(scope="module")
-def networks(shared):
-    return Networks(*map(ModelStore(shared / "models").onnx, (DETECTOR, VERIFIER, LIVENESS)))
+def kit(shared):
+    return assemble_kit(Settings(shared / "models"), residents=3)
 
 
 @pytest.mark.parametrize("trio", ["".join(trio) for trio in itertools.combinations("abcde", 3)])
-def test_one_clip_each_opens_for_a_trio_and_nobody_else(trio, visits, shared, networks):
+def test_one_clip_each_opens_for_a_trio_and_nobody_else(trio, visits, shared, kit):
     album = Album({person: visits[person][:1] for person in trio})
-    judge = Judge(train_bundle(album, networks, Liveness.PASSIVE, demo=False), FacePolicy())
+    judge = Judge(train_bundle(album, kit), FacePolicy())
 
     def opens_for(clip):
         return decide(judge, read_frames(clip)).person

@@ -1,12 +1,14 @@
-"""The people that the background is learnt from: half of LFW, through every imitation camera."""
+"""Photographing many people through the imitation cameras."""
 
 import os
 import zlib
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Generic, TypeVar
 
+import cv2
 import numpy as np
 
 from calibration import console
@@ -15,16 +17,32 @@ from calibration.photos.album import open_album
 from calibration.subpattern import Labels
 from edge.arrays import Pixels
 from edge.camera.files import read_frames
+from edge.errors import UnreadableError
+from edge.faces.align import warp
 from edge.faces.detect import Detector
 from edge.faces.face import Face
 from edge.visit.verdict import Reason
 
 Measured = TypeVar("Measured")
 
+_PORTRAIT_SIDE = 250  # as in LFW, with a face about 95 pixels wide
+
+
+@dataclass(frozen=True)
+class Shots(Generic[Measured]):
+    by_camera: list[list[Measured]]
+    people: Labels
+    paths: list[Path]
+    left_out: dict[Path, str]
+
 
 def is_background(person: str) -> bool:
-    """These people shape the statistics, so no figure is ever reported on them."""
+    """These people of LFW shape the shipped statistics, so no figure is reported on them."""
     return zlib.crc32(person.encode()) % 2 == 0
+
+
+def background_albums(lfw: Path) -> list[list[Path]]:
+    return [paths for name, paths in open_album(lfw).files.items() if is_background(name)]
 
 
 def central_face(detector: Detector, pixels: Pixels) -> Face | None:
@@ -39,31 +57,46 @@ def central_face(detector: Detector, pixels: Pixels) -> Face | None:
 
 
 def photograph(
-    lfw: Path,
+    albums: list[list[Path]],
     detector: Detector,
     cameras: Collection[Camera],
     measure: Callable[[Pixels, Face], Measured | Reason],
-) -> tuple[list[list[Measured]], Labels]:
-    """Measurements by camera and photo, and who is in each photo. A photo that is unusable
-    through any camera is dropped from all."""
-    albums = [paths for name, paths in open_album(lfw).files.items() if is_background(name)]
+) -> Shots[Measured]:
+    """A photo that is unusable through any camera is dropped from all."""
     photos = [(person, path) for person, paths in enumerate(albums) for path in paths]
 
-    def through_cameras(index: int) -> list[Measured]:
+    def through_cameras(index: int) -> list[Measured] | str:
         advance()
-        photo = next(read_frames(photos[index][1])).pixels
-        if (original := central_face(detector, photo)) is None:
-            return []
+        try:
+            portrait = _portrait(detector, next(read_frames(photos[index][1])).pixels)
+        except UnreadableError as error:
+            return str(error)
         random = np.random.default_rng(index)
-        shots = [camera.shoot(photo, original, random) for camera in cameras]
+        shots = [camera.shoot(*portrait, random) for camera in cameras] if portrait else []
         found = [measure(shot, face) for shot in shots if (face := central_face(detector, shot))]
-        return [result for result in found if not isinstance(result, Reason)]
+        usable = [result for result in found if not isinstance(result, Reason)]
+        return usable if len(usable) == len(cameras) else "no usable face"
 
     with (
-        console.progress("Photographing", len(photos)) as advance,
+        console.progress("Measuring strangers", len(photos)) as advance,
         ThreadPoolExecutor(os.cpu_count()) as pool,
     ):
-        rows = list(pool.map(through_cameras, range(len(photos))))
-    whole = [index for index, row in enumerate(rows) if len(row) == len(cameras)]
-    by_camera = [[rows[index][camera] for index in whole] for camera in range(len(cameras))]
-    return by_camera, np.array([photos[index][0] for index in whole])
+        rows = list(zip(photos, pool.map(through_cameras, range(len(photos))), strict=True))
+    whole = [(*photo, row) for photo, row in rows if not isinstance(row, str)]
+    return Shots(
+        [[row[camera] for *_, row in whole] for camera in range(len(cameras))],
+        np.array([person for person, _, _ in whole], int),
+        [path for _, path, _ in whole],
+        {path: row for (_, path), row in rows if isinstance(row, str)},
+    )
+
+
+def _portrait(detector: Detector, pixels: Pixels) -> tuple[Pixels, Face] | None:
+    """The photo's subject, at the centre of a small picture."""
+    if max(pixels.shape) <= _PORTRAIT_SIDE and (face := central_face(detector, pixels)):
+        return pixels, face
+    for face in detector.find(pixels, 0.05 * max(pixels.shape))[:1]:
+        zoom = min(1, 95 / face.width)
+        framing = np.column_stack([zoom * np.eye(2), _PORTRAIT_SIDE / 2 - zoom * face.centre])
+        return warp(pixels, framing, _PORTRAIT_SIDE, cv2.BORDER_CONSTANT), face.moved(framing)
+    return None

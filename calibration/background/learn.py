@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse.linalg
 
-from calibration.background.statistics import GRID, FaceStatistics
+from calibration.background.statistics import FaceStatistics
 from calibration.subpattern import Labels, class_means, measure_scatter
-from edge.arrays import Floats
-from edge.match.features import Features, Sittings
+from edge.arrays import Floats, unit_length
+from edge.match.features import Sittings
 from edge.match.sample import Samples
-from edge.match.strangers import Comparison, Templates
+from edge.match.strangers import closeness
 
 SITTING_DIRECTIONS = 64
 _WHITENING_SHRINKAGE = 6
@@ -27,14 +27,23 @@ class Crowd(NamedTuple):
         return Crowd([self.by_camera[c].take(photos) for c in cameras], self.people[photos])
 
 
-def learn_statistics(crowd: Crowd) -> FaceStatistics:
+def learn_statistics(crowd: Crowd, grid: tuple[int, int]) -> FaceStatistics:
     maps = np.array([samples.maps for samples in crowd.by_camera])
     sittings = learn_sittings(maps, crowd.people)
     cleaned, _ = sittings.split(np.concatenate(maps))
-    scatter = measure_scatter(cleaned, np.tile(crowd.people, len(maps)), GRID)
+    scatter = measure_scatter(cleaned, np.tile(crowd.people, len(maps)), grid)
+    blind = FaceStatistics.without_network(sittings, scatter)
+    if not crowd.by_camera[0].embeddings.size:
+        return blind
     whitening = _whitening(np.array([samples.embeddings for samples in crowd.by_camera]))
-    draft = FaceStatistics(sittings, scatter, whitening, np.zeros(len(whitening) + 1, np.float32))
-    return replace(draft, crowding=_crowding(draft.encoder()(crowd.by_camera[0]), crowd.people))
+    embeddings = unit_length(crowd.by_camera[0].embeddings @ whitening)
+    cosines, strangers = embeddings @ embeddings.T, crowd.people[:, None] != crowd.people
+    return replace(
+        blind,
+        whitening=whitening,
+        crowding=_crowding(embeddings, np.where(strangers, cosines, -1)),
+        stranger_cosine=np.array([cosines[strangers].mean(), cosines[strangers].std()]),
+    )
 
 
 def learn_sittings(maps: Floats, people: Labels) -> Sittings:
@@ -46,7 +55,7 @@ def learn_sittings(maps: Floats, people: Labels) -> Sittings:
     by_day = (photos - class_means(photos, people))[repeated]
     by_day *= np.sqrt(counts[repeated] / (counts[repeated] - 1))[:, None]
     by_camera = np.concatenate(flat - photos)
-    changes = np.concatenate([part / len(part) ** 0.5 for part in (by_day, by_camera)])
+    changes = np.concatenate([part / len(part) ** 0.5 for part in (by_day, by_camera) if len(part)])
     start = np.ones(min(changes.shape), np.float32)
     _, _, directions = scipy.sparse.linalg.svds(changes, SITTING_DIRECTIONS, v0=start)
     return Sittings(maps.mean(axis=(0, 1)), np.ascontiguousarray(directions[::-1].T))
@@ -59,11 +68,10 @@ def _whitening(embeddings: Floats) -> Floats:
     return whitening
 
 
-def _crowding(faces: Features, people: Labels) -> Floats:
+def _crowding(embeddings: Floats, stranger_cosines: Floats) -> Floats:
     """A ridge regression from a face's embedding to how near its nearest strangers come."""
-    likeness = Comparison.of(faces, Templates.of(faces)).likeness(0, 1)
-    nearest = np.sort(np.where(people[:, None] != people, likeness, 0))[:, -3:].mean(axis=1)
-    centred = faces.network - faces.network.mean(axis=0)
-    ridge = centred.T @ centred + 0.5 * np.eye(centred.shape[1])
+    nearest = closeness(np.sort(stranger_cosines)[:, -3:]).mean(axis=1)
+    centred = embeddings - embeddings.mean(axis=0)
+    ridge = centred.T @ centred + 4 * centred.var(axis=0).sum() * np.eye(centred.shape[1])
     weights = 5 * np.linalg.solve(ridge, centred.T @ nearest)  # to about 1, like the flaws
-    return np.append(weights, -np.quantile(faces.network @ weights, 0.25)).astype(np.float32)
+    return np.append(weights, -np.quantile(embeddings @ weights, 0.25)).astype(np.float32)

@@ -1,4 +1,4 @@
-"""The shipped aggregates. They hold no face and no template."""
+"""The aggregates that a household is fitted against. They hold no face and no template."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +15,8 @@ from edge.match.strangers import StrangerModel
 SHIPPED = Path(__file__).with_name("background.npz")
 
 GRID = (4, 2)
-DIMENSIONS = (16, 32)
+KEPT_SHARES = (0.64, 0.8)
+"""Of each block's rows and columns: 16×32 by default."""
 SHRINKAGE = 0.4
 # The background counts as this many people, and as this many repeat photos.
 _PRIOR_PEOPLE = 40
@@ -28,9 +29,13 @@ class FaceStatistics:
     scatter: Scatter
     whitening: Floats
     crowding: Floats
+    stranger_cosine: Floats
+    """The mean and the standard deviation of the network's cosine between strangers."""
 
     def encoder(self) -> Encoder:
-        projection = solve(self.scatter, DIMENSIONS, SHRINKAGE)
+        left, right = KEPT_SHARES
+        rows, columns = self.scatter.left_within.shape[-1], self.scatter.right_within.shape[-1]
+        projection = solve(self.scatter, (round(left * rows), round(right * columns)), SHRINKAGE)
         return Encoder(self.sittings, projection, self.whitening, self.crowding)
 
     def adapted_to(self, maps: Floats, labels: Labels) -> Self:
@@ -40,33 +45,49 @@ class FaceStatistics:
         """
         people = len(np.unique(labels))
         others, repeats = people - 1, len(labels) - people
+        down, across = self.scatter.left_within.shape[:2]
         scatter = self.scatter.blend(
-            measure_scatter(self.sittings.split(maps)[0], labels, GRID),
+            measure_scatter(self.sittings.split(maps)[0], labels, (down, across)),
             between=others / (others + _PRIOR_PEOPLE),
             within=repeats / (repeats + _PRIOR_REPEATS),
         )
         return replace(self, scatter=scatter)
 
+    @classmethod
+    def without_network(cls, sittings: Sittings, scatter: Scatter) -> Self:
+        empty, zeros = np.zeros((0, 0), np.float32), np.zeros(2, np.float32)
+        return cls(sittings, scatter, empty, zeros[:1], zeros)
+
 
 @dataclass(frozen=True)
 class Background:
     faces: FaceStatistics
-    fused: StrangerModel
-    lda_alone: StrangerModel
+    strangers: StrangerModel
+    resident_scores: Floats
+    """What residents score with a photo from another day: for each of HOUSEHOLD_SIZES and each of
+    PHOTO_COUNTS, the 101 percentiles. Empty if nobody in the crowd had photos enough."""
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """The default front end and grid, with and without the default network."""
+
+    fused: Background
+    alone_strangers: StrangerModel
+    alone_resident_scores: Floats
+
+    @property
+    def alone(self) -> Background:
+        faces = FaceStatistics.without_network(self.fused.faces.sittings, self.fused.faces.scatter)
+        return Background(faces, self.alone_strangers, self.alone_resident_scores)
 
     @classmethod
-    def load(cls, path: Path = SHIPPED) -> Self:
-        with np.load(path) as stored:
+    def load(cls) -> Self:
+        with np.load(SHIPPED) as stored:
             return from_arrays(cls, {name: stored[name].astype(np.float32) for name in stored})
-
-    def faces_for(self, *, with_network: bool) -> FaceStatistics:
-        if with_network:
-            return self.faces
-        nothing = np.zeros((0, 0), np.float32)
-        return replace(self.faces, whitening=nothing, crowding=np.zeros(1, np.float32))
 
     def save(self, path: Path) -> None:
         arrays = to_arrays(self)
-        # The one large array: half precision is ample for it.
-        arrays["faces.sittings.directions"] = self.faces.sittings.directions.astype(np.float16)
+        largest = "fused.faces.sittings.directions"  # half precision is ample for it
+        arrays[largest] = arrays[largest].astype(np.float16)
         np.savez_compressed(path, **arrays)  # type: ignore[arg-type]

@@ -8,13 +8,12 @@ from scipy.special import logsumexp, softmax
 
 from calibration.background.trials import Trial
 from edge.arrays import Floats
-from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, StrangerModel
+from edge.match.strangers import HOUSEHOLD_SIZES, SHARED_FLAWS, StrangerModel
 
 
-class Recipe(NamedTuple):
+class _Recipe(NamedTuple):
     lda_weights: tuple[float, ...]
     """One for each of HOUSEHOLD_SIZES."""
-    network_weight: float
     tail_scale: float
     """The rise in likeness that makes a stranger e times rarer, roughly."""
     margin: float
@@ -22,9 +21,13 @@ class Recipe(NamedTuple):
 
 
 # A small household shows little of what its camera does to Sp-(2D)²LDA, so that counts less.
-FUSED = Recipe((0.2, 0.5, 1, 1.25, 1.5), network_weight=1, tail_scale=0.08, margin=0)
+_FUSED = _Recipe((0.2, 0.5, 1, 1.25, 1.5), tail_scale=0.08, margin=0)
 # Alone, it sees more in a shared sitting than any imitation camera gives it.
-LDA_ALONE = Recipe((1, 1, 1, 1, 1), network_weight=0, tail_scale=0.02, margin=2)
+_LDA_ALONE = _Recipe((1, 1, 1, 1, 1), tail_scale=0.02, margin=2)
+_NETWORK_SPREAD = 0.2
+"""A network is weighted so that strangers' closeness has about this standard deviation."""
+_LEAST_SHARED_FLAW = 0.5
+"""In tail scales. A flaw on both sides always counts, even if no imitation camera needed it."""
 
 # Every pair in the tail is kept; of the rest a few stand for all.
 _TAIL = 0.015
@@ -41,11 +44,15 @@ class _Door(NamedTuple):
     usual_hazards: Floats
 
 
-def fit_stranger_model(trials: dict[str, list[Trial]], recipe: Recipe) -> StrangerModel:
+def fit_stranger_model(trials: dict[str, list[Trial]], stranger_cosine: Floats) -> StrangerModel:
+    mean, spread = stranger_cosine
+    recipe = _FUSED if spread else _LDA_ALONE
+    network_weight = _NETWORK_SPREAD * (1 - mean) / spread if spread else 0
+    usual_network = np.array(mean + 0.4 * spread, np.float32)
     fusions, bars = [], []
     for size, lda_weight in zip(HOUSEHOLD_SIZES, recipe.lda_weights, strict=True):
-        fusion = np.array([lda_weight, recipe.network_weight])
-        doors = [_observe(door, size, fusion) for door in trials.values()]
+        fusion = np.array([lda_weight, network_weight], np.float32)
+        doors = [_observe(door, size, fusion, usual_network) for door in trials.values()]
         bar = _fit_bar(doors, recipe.tail_scale)
         one_in_1000, one_in_10000 = np.transpose([_tail(door, bar) for door in doors])
         # Rarer than was seen, the tail is extended as a straight line; a bell would fall faster.
@@ -53,15 +60,15 @@ def fit_stranger_model(trials: dict[str, list[Trial]], recipe: Recipe) -> Strang
         bar[0] = one_in_10000.max() + (recipe.margin - 4) * tenfold
         fusions.append(fusion / tenfold)
         bars.append(bar / tenfold)
-    return StrangerModel(np.array(fusions, np.float32), np.array(bars, np.float32))
+    return StrangerModel(np.array(fusions, np.float32), np.array(bars, np.float32), usual_network)
 
 
-def _observe(trials: list[Trial], size: int, fusion: Floats) -> _Door:
+def _observe(trials: list[Trial], size: int, fusion: Floats, usual_network: Floats) -> _Door:
     random = np.random.default_rng(0)
     rows, usual = [], []
     for trial in trials:
-        households = _into_households(trial.comparison, size, with_network=fusion[1] > 0)
-        likeness, hazards = households.likeness(*fusion), households.hazards()
+        households = trial.comparison.in_households(size)
+        likeness, hazards = households.likeness(*fusion), households.hazards(usual_network)
         same_person = trial.same_person.reshape(likeness.shape)
         stranger = np.broadcast_to(~same_person.any(axis=-1, keepdims=True), likeness.shape)
         in_tail = likeness > np.quantile(likeness[stranger], 1 - _TAIL)
@@ -72,21 +79,6 @@ def _observe(trials: list[Trial], size: int, fusion: Floats) -> _Door:
         usual += [hazards[residents].mean(axis=0), np.average(hazards[kept], 0, shares)]
     likeness, hazards, shares = (np.concatenate(column) for column in zip(*rows, strict=True))
     return _Door(likeness, hazards, shares, np.mean(usual, axis=0))
-
-
-def _into_households(everyone: Comparison, size: int, *, with_network: bool) -> Comparison:
-    cosines = (part.reshape(len(part), -1, size) for part in everyone[:3])
-    facts = (part.reshape(-1, size, part.shape[-1]) for part in everyone[4:])
-    grouped = Comparison(*cosines, everyone.face_flaws[:, None], *facts)  # type: ignore[call-arg]
-    if with_network:
-        return grouped
-    uncrowded = np.arange(grouped.face_flaws.shape[-1])[::-1] > 0
-    return grouped._replace(
-        network=0 * grouped.network,
-        face_flaws=grouped.face_flaws * uncrowded,
-        template_flaws=grouped.template_flaws * uncrowded,
-        variety=grouped.variety * np.array([1, 0], np.float32),
-    )
 
 
 def _fit_bar(doors: list[_Door], scale: float) -> Floats:
@@ -107,8 +99,10 @@ def _fit_bar(doors: list[_Door], scale: float) -> Floats:
         worst = logsumexp(2 * tails) / 2
         return worst + weights @ (usual / units), usual / units - softmax(2 * tails) @ pulls
 
-    bounds = [(0, 0)] + [(0, None)] * (len(units) - 1)
-    best = scipy.optimize.minimize(cost, np.zeros(len(units)), jac=True, bounds=bounds)
+    least = np.zeros(len(units))
+    least[SHARED_FLAWS] = _LEAST_SHARED_FLAW * units[SHARED_FLAWS]
+    bounds = [(0, 0)] + [(low, None) for low in least[1:]]
+    best = scipy.optimize.minimize(cost, least, jac=True, bounds=bounds)
     bar: Floats = best.x * scale / units
     return bar
 

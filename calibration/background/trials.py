@@ -23,7 +23,9 @@ class Trial(NamedTuple):
     enrolled: NDArray[np.bool_]
 
 
-def run_trials(crowd: Crowd, camera_names: list[str]) -> dict[str, list[Trial]]:
+def run_trials(
+    crowd: Crowd, camera_names: list[str], grid: tuple[int, int]
+) -> dict[str, list[Trial]]:
     """By kind of door, the clean one first. Each half of the people takes a turn as visitors."""
     random = np.random.default_rng(0)
     everything = list(range(len(camera_names)))
@@ -32,7 +34,7 @@ def run_trials(crowd: Crowd, camera_names: list[str]) -> dict[str, list[Trial]]:
         visitors = crowd.subset(everything, np.flatnonzero(crowd.people % 2 == half))
         others = np.flatnonzero(crowd.people % 2 != half)
         for known in (everything, everything[::2], [0, *everything[1::2]]):
-            encoder = learn_statistics(crowd.subset(known, others)).encoder()
+            encoder = learn_statistics(crowd.subset(known, others), grid).encoder()
             seen = [encoder(samples) for samples in visitors.by_camera]
             features = Features(*map(np.array, zip(*seen, strict=True)))
             residents, enrolled = _enrol(visitors.people, random)

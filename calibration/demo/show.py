@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from calibration.demo.film import porch, write_film
 from calibration.demo.sheet import Panel, write_sheet
 from calibration.demo.supplies import FACES_CREDIT, copy_models, sample_faces
-from calibration.networks.sources import DETECTOR, VERIFIER, ModelStore
+from calibration.kit import assemble_kit
 from calibration.photos.album import Album
+from calibration.settings import Settings
 from calibration.trainer import check_destination, train_bundle
 from edge.arrays import Pixels
-from edge.bundle.contents import Networks, save_bundle
+from edge.bundle.contents import save_bundle
 from edge.errors import FacelatchError
 from edge.visit.policy import Liveness
 
@@ -55,9 +56,8 @@ def run_demo(picture: Path) -> None:
 
 def _train(album: Album, folder: Path) -> None:
     copy_models(folder)
-    store = ModelStore(folder)
-    networks = Networks(store.onnx(DETECTOR), store.onnx(VERIFIER))
-    save_bundle(train_bundle(album, networks, Liveness.OFF, demo=True), folder / "demo.bundle")
+    kit = assemble_kit(Settings(folder, Liveness.OFF), len(album.files))
+    save_bundle(train_bundle(album, kit, demo=True), folder / "demo.bundle")
 
 
 def _daemon_events(folder: Path) -> Iterator[dict[str, Any]]:
@@ -76,7 +76,7 @@ def _narrate(visitors: list[_Visitor], events: Iterator[dict[str, Any]]) -> list
     for event in events:
         if event["event"] == "ready":
             began = event["time"]
-        if "relay" not in event:
+        if event["event"] not in ("unlock", "lock", "deny"):
             continue
         clock = event["time"] - began
         # An opening comes as a visit begins, and a refusal as it ends.

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from calibration.background.statistics import FaceStatistics
 from edge.arrays import Floats, unit_length
-from edge.match.features import Encoder
 from edge.match.sample import Samples
 
 
@@ -18,17 +18,23 @@ class Levels(NamedTuple):
     """Two people's means that are this close are probably one person's."""
 
 
-_NETWORK = Levels(same=0.945, lead=0.012, different=0.93, twin=0.975)
 # Alone, Sp-(2D)²LDA can show that two faces agree, but not that they differ.
 _LDA_ALONE = Levels(same=0.2, lead=0.1, different=-1, twin=0.6)
 
 
 class Agreement:
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
-        self.levels = _NETWORK if encoder.whitening.size else _LDA_ALONE
+    def __init__(self, faces: FaceStatistics) -> None:
+        self._encoder = faces.encoder()
+        self.levels = _LDA_ALONE
+        if faces.whitening.size:
+            usual, spread = faces.stranger_cosine.tolist()
+            self.levels = Levels(
+                same=usual + 2.9 * spread,
+                lead=0.45 * spread,
+                different=usual + 2.3 * spread,
+                twin=max(usual + 4 * spread, (usual + 1) / 2),
+            )
 
     def signature(self, samples: Samples) -> Floats:
         """One unit vector for all these faces."""
-        features = self._encoder(samples)
-        return unit_length((features.network if features.network.size else features.lda).mean(0))
+        return unit_length(self._encoder(samples).signatures.mean(axis=0))

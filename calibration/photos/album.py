@@ -7,6 +7,7 @@ from pathlib import Path
 from edge.camera.folders import files_under, is_litter
 from edge.errors import FacelatchError
 
+LOOSE = "not in a person's folder"
 LITTER = "hidden or system file"
 
 
@@ -18,6 +19,16 @@ class Album:
 
 
 def open_album(folder: Path) -> Album:
+    album = read_album(folder)
+    if not album.files:
+        raise FacelatchError(
+            f"{folder} holds no person's folder. Put each person's photos in a folder of their "
+            f"own, such as {folder / 'NAME'}."
+        )
+    return album
+
+
+def read_album(folder: Path) -> Album:
     if not folder.is_dir():
         raise FacelatchError(f"{folder} is not a folder. Name one that holds a folder per person.")
     album = Album()
@@ -25,17 +36,12 @@ def open_album(folder: Path) -> Album:
         if is_litter(entry):
             album.left_out[entry] = LITTER
         elif not entry.is_dir():
-            album.left_out[entry] = "not in a person's folder"
+            album.left_out[entry] = LOOSE
         else:
             files = list(files_under(entry))
             album.left_out |= dict.fromkeys(filter(is_litter, files), LITTER)
             theirs = album.files.setdefault(_name_of(entry), [])
             theirs += [file for file in files if not is_litter(file)]
-    if not album.files:
-        raise FacelatchError(
-            f"{folder} holds no person's folder. Put each person's photos in a folder of their "
-            f"own, such as {folder / 'NAME'}."
-        )
     return album
 
 

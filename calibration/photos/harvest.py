@@ -6,14 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibration.photos.agreement import Agreement
+from calibration.photos.agreement import Levels
 from calibration.photos.album import Album
 from calibration.photos.choice import choose_faces
 from calibration.photos.figures import Figure, FigureFinder, Scene
-from edge.bundle.contents import Networks
 from edge.errors import UnreadableError
-from edge.faces.detect import Detector
-from edge.match.sample import Sampler
 
 _MAX_THREADS = 8  # each may hold a decoded 50-megapixel photo
 
@@ -26,10 +23,8 @@ class Harvest:
 
 
 def harvest(
-    album: Album, networks: Networks, agreement: Agreement, advance: Callable[[], None]
+    album: Album, find: FigureFinder, levels: Levels, advance: Callable[[], None]
 ) -> Harvest:
-    find = FigureFinder(Detector(networks.detector), Sampler(networks.verifier), agreement)
-
     def read(path: Path) -> Scene | str:
         try:
             return find(path)
@@ -45,7 +40,7 @@ def harvest(
         for person, paths in album.files.items():
             found = {path: next(results) for path in paths}
             scenes = {path: scene for path, scene in found.items() if isinstance(scene, Scene)}
-            chosen = found | choose_faces(scenes, agreement.levels)
+            chosen = found | choose_faces(scenes, levels)
             result.figures[person] = [one for one in chosen.values() if isinstance(one, Figure)]
             result.left_out.update({p: why for p, why in chosen.items() if isinstance(why, str)})
     finally:

@@ -4,6 +4,7 @@ import hashlib
 import zipfile
 import zlib
 from collections.abc import Mapping
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +19,12 @@ MANIFEST = "manifest.json"
 MAX_BYTES = 1 << 30
 
 
+class FrontEnd(StrEnum):
+    GABOR = "gabor"
+    HAAR = "haar"
+    PIXELS = "pixels"
+
+
 class _Versioned(msgspec.Struct, frozen=True):
     format_version: int
 
@@ -29,6 +36,7 @@ class Manifest(_Versioned, frozen=True, forbid_unknown_fields=True):
     liveness: Liveness
     demo: bool
     """A demo bundle admits published faces, so it may never drive real pins."""
+    front_end: FrontEnd = FrontEnd.GABOR
     checksums: dict[str, str] = {}
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from edge.control.events import Action, Deny, Lock, Unlock
+from edge.control.events import Action, Deny, Lock, Prompt, Unlock
 from edge.visit.verdict import Verdict
 
 MAX_VERDICT_AGE = 1.0
@@ -24,6 +24,8 @@ class Door:
 
     def judge(self, verdict: Verdict, now: float) -> Action:
         """A grant in mid-pulse starts the pulse afresh; pulses never add up."""
+        if verdict.prompt:
+            return Prompt(verdict.reason.value, verdict.box)
         person = verdict.person
         if person is None:
             reason = verdict.reason.value

@@ -48,6 +48,14 @@ class Deny(_Event, frozen=True):
         return self.reason + nearest + _score_note(self.score)
 
 
+class Prompt(_Event, frozen=True):
+    reason: str
+    box: Box | None
+
+    def __str__(self) -> str:
+        return self.reason
+
+
 class Fault(_Event, frozen=True):
     cause: str
 
@@ -55,7 +63,7 @@ class Fault(_Event, frozen=True):
         return self.cause
 
 
-Action = Unlock | Lock | Deny
+Action = Unlock | Lock | Deny | Prompt
 Event = Ready | Action | Fault
 
 

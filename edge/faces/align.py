@@ -9,6 +9,11 @@ CHIP_SIDE = 150
 CHIP_LANDMARKS = np.array([(46.8, 44), (103.2, 44), (75, 74.5), (51.4, 103), (98.6, 103)])
 """Where the landmarks fall in a chip, the aligned face that the face network was trained on."""
 
+ARCFACE_SIDE = 112
+_ARCFACE_LANDMARKS = np.array(
+    [(38.29, 51.7), (73.53, 51.5), (56.03, 71.74), (41.55, 92.37), (70.73, 92.2)]
+)
+
 
 def similarity(source: Floats, target: Floats) -> Floats:
     """The (2, 3) rotation, zoom and shift that best lays `source` points on `target`."""
@@ -39,3 +44,10 @@ def warp(pixels: Pixels, transform: Floats, side: int, border: int) -> Pixels:
 
 def cut_chip(pixels: Pixels, landmarks: Floats) -> Pixels:
     return warp(pixels, similarity(landmarks, CHIP_LANDMARKS), CHIP_SIDE, cv2.BORDER_REPLICATE)
+
+
+def cut_arcface(pixels: Pixels, landmarks: Floats) -> Pixels:
+    """The wider crop that ArcFace and the networks after it were trained on."""
+    return warp(
+        pixels, similarity(landmarks, _ARCFACE_LANDMARKS), ARCFACE_SIDE, cv2.BORDER_CONSTANT
+    )

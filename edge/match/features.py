@@ -19,6 +19,11 @@ class Features(NamedTuple):
     """The pose, light and camera, which the other two try to leave out."""
     flaws: Floats
 
+    @property
+    def signatures(self) -> Floats:
+        """The better of the two descriptions, for uses that need only one."""
+        return self.network if self.network.size else self.lda
+
     def mean(self, weights: Floats) -> Self:
         """`weights` is (templates, rows), and each of its rows sums to 1."""
         return type(self)(*((weights @ column).astype(np.float32) for column in self))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Floats, Pixels, unit_length
+from edge.bundle.archive import FrontEnd
 
 _SIDE = 80
 _WAVELENGTHS = (3.5, 5, 7, 10, 14)
@@ -45,6 +46,9 @@ def gabor(chip: Pixels) -> Floats:
     energy = unit_length(np.sqrt(pooled)).reshape(*size, -1, _ORIENTATIONS)
     mirrored = energy[:, ::-1, :, -np.arange(_ORIENTATIONS)]
     return (energy + mirrored)[:, : _POSITIONS // 2].reshape(_POSITIONS, _POSITIONS // 2, -1)
+
+
+MAPPERS = {FrontEnd.GABOR: gabor, FrontEnd.HAAR: haar, FrontEnd.PIXELS: pixels}
 
 
 @functools.cache

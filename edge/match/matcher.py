@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.faces.quality import Flaws
-from edge.match.features import Encoder
+from edge.match.features import Encoder, Features
 from edge.match.sample import Samples
 from edge.match.strangers import Comparison, StrangerModel, Templates
 
@@ -17,9 +17,16 @@ class Matcher:
     templates: Templates
     strangers: StrangerModel
 
-    def scores(self, samples: Samples) -> Floats:
+    @property
+    def same_face(self) -> float:
+        """The cosine between signatures that one face, minutes apart, nearly always passes."""
+        if not self.encoder.whitening.size:
+            return 0.35
+        return 1 - 0.38 * (1 - float(self.strangers.usual_network))
+
+    def scores(self, faces: Features) -> Floats:
         """(faces, people)."""
-        return self.strangers.scores(Comparison.of(self.encoder(samples), self.templates))
+        return self.strangers.scores(Comparison.of(faces, self.templates))
 
     def check(self, people: int, *, with_network: bool) -> None:
         """Raise ValueError unless the parts fit each other."""
@@ -30,5 +37,5 @@ class Matcher:
             np.zeros((1, len(self.encoder.whitening))),
             np.zeros((1, len(Flaws._fields))),
         )
-        if self.scores(blank).shape != (1, people):
+        if self.scores(self.encoder(blank)).shape != (1, people):
             raise ValueError("it does not hold one template for each person")

@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Pixels, unit_length
-from edge.faces.align import cut_chip
+from edge.bundle.archive import FrontEnd
+from edge.faces.align import CHIP_SIDE, cut_arcface, cut_chip
 from edge.faces.face import Face
-from edge.faces.quality import INNER_FACE, Flaws, badly_placed, measure_flaws
-from edge.match.front_ends import gabor
+from edge.faces.quality import INNER_FACE, badly_placed, measure_flaws
+from edge.match.front_ends import MAPPERS
 from edge.network import Network
 from edge.visit.verdict import Reason
 
@@ -32,8 +33,9 @@ class Samples(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, verifier: bytes | None) -> None:
+    def __init__(self, verifier: bytes | None, front_end: FrontEnd) -> None:
         self._verifier = Network(verifier) if verifier else None
+        self._map = MAPPERS[front_end]
 
     def __call__(self, pixels: Pixels, face: Face) -> Samples | Reason:
         """One row, or why this face cannot be judged."""
@@ -41,21 +43,21 @@ class Sampler:
             return reason
         chip = cut_chip(pixels, face.landmarks)
         flaws = measure_flaws(chip, face)
-        return flaws.too_poor or self.measure(chip, flaws)
-
-    def measure(self, chip: Pixels, flaws: Flaws) -> Samples:
+        if flaws.too_poor:
+            return flaws.too_poor
         embedding = np.zeros(0, np.float32)
         if self._verifier:
-            toned = _even_tone(chip)
-            # The network errs differently on a mirrored face, so the two views are pooled.
-            views = [self._verifier(view)[0] for view in (toned, toned[:, ::-1])]
+            crop = chip if self._verifier.side == CHIP_SIDE else cut_arcface(pixels, face.landmarks)
+            toned = cv2.LUT(crop, _even_tones(chip))
+            # A network errs differently on a mirrored face, so the two views are pooled.
+            views = [self._verifier(view)[0].ravel() for view in (toned, toned[:, ::-1])]
             embedding = unit_length(np.array(views)).mean(axis=0)
-        return Samples(gabor(chip)[None], embedding[None], np.array([flaws], np.float32))
+        return Samples(self._map(chip)[None], embedding[None], np.array([flaws], np.float32))
 
 
-def _even_tone(chip: Pixels) -> Pixels:
-    """Set the highlights, then lift the shadows of a face that is still dark."""
+def _even_tones(chip: Pixels) -> Pixels:
+    """A table that sets the highlights, then lifts the shadows of a face that is still dark."""
     inner = chip[INNER_FACE][::3, ::3]
     levels = np.clip(np.arange(256) * 0.9 / max(np.percentile(inner, 98), 1), 0, 1)
     gamma = np.log(0.55) / np.log(np.clip(levels[inner].mean(), 0.02, 0.98))
-    return cv2.LUT(chip, np.round(255 * levels ** np.clip(gamma, 0.35, 1)).astype(np.uint8))
+    return np.asarray(np.round(255 * levels ** np.clip(gamma, 0.35, 1)), np.uint8)

@@ -11,12 +11,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edge.arrays import Floats, unit_length
+from edge.faces.quality import Flaws
 from edge.match.features import Features
 
 HOUSEHOLD_SIZES = (1, 2, 3, 5, 10)
 """Each has its own calibration. A household uses the largest that it reaches."""
 
-_USUAL_NETWORK_LIKENESS = 0.88
+SHARED_FLAWS = slice(-len(Flaws._fields) - 1, None)
+"""Where among the hazards the flaws of both sides are, crowding included."""
+
 _SAME_PICTURE = 1.002  # a cosine just past 1 keeps the logarithm finite
 
 
@@ -33,7 +36,8 @@ class Templates(NamedTuple):
     @classmethod
     def of(cls, means: Features) -> Self:
         vectors = means.lda, means.network, means.sitting
-        variety = 1 - np.column_stack([np.linalg.norm(part, axis=1) for part in vectors[:2]])
+        lengths = np.column_stack([np.linalg.norm(part, axis=1) for part in vectors[:2]])
+        variety = np.where(lengths > 0, 1 - lengths, 0)
         lda, network, sitting = (unit_length(part) for part in vectors)
         return cls(lda, network, sitting, means.flaws, variety)
 
@@ -59,13 +63,16 @@ class Comparison(NamedTuple):
             templates.variety,
         )
 
-    def likeness(self, lda_weight: float, network_weight: float) -> Floats:
-        """Closeness on a log scale, on which each step makes a stranger ten times rarer."""
-        distances = np.log(_SAME_PICTURE - self.lda), np.log(_SAME_PICTURE - self.network)
-        fused: Floats = -lda_weight * distances[0] - network_weight * distances[1]
-        return fused
+    def in_households(self, size: int) -> "Comparison":
+        """(faces, people) regrouped as (faces, households, size)."""
+        lda, network, sitting = (part.reshape(len(part), -1, size) for part in self[:3])
+        flaws, variety = (part.reshape(-1, size, part.shape[-1]) for part in self[4:])
+        return Comparison(lda, network, sitting, self.face_flaws[:, None], flaws, variety)
 
-    def hazards(self) -> Floats:
+    def likeness(self, lda_weight: float, network_weight: float) -> Floats:
+        return lda_weight * closeness(self.lda) + network_weight * closeness(self.network)
+
+    def hazards(self, usual_network: Floats) -> Floats:
         """(..., people, count). None is negative, and none may lower the bar."""
         same_sitting = np.maximum(self.sitting, 0)
         # The other residents are strangers to this one, and probably share the camera.
@@ -77,10 +84,10 @@ class Comparison(NamedTuple):
             np.maximum(same_sitting - _mean_of_others(same_sitting), 0) ** 2,
             np.maximum(others_lda, 0),
             np.maximum(others_lda - 0.04, 0),
-            np.maximum(_mean_of_others(self.network) - _USUAL_NETWORK_LIKENESS, 0),
+            np.maximum(_mean_of_others(self.network) - usual_network, 0),
         ]
         shared_flaws = np.minimum(self.face_flaws, self.template_flaws)
-        facts = [self.face_flaws, self.template_flaws, shared_flaws, self.variety]
+        facts = [self.face_flaws, self.template_flaws, self.variety, shared_flaws]
         spread = [np.broadcast_to(fact, (*self.lda.shape, fact.shape[-1])) for fact in facts]
         return np.concatenate([np.stack(pairs, axis=-1), *spread], axis=-1)
 
@@ -93,12 +100,20 @@ class StrangerModel:
     """The weights of the Sp-(2D)²LDA cosine and of the network's."""
     bar: Floats
     """The weights of the hazards, scaled as `fusion` is."""
+    usual_network: Floats
+    """One number: about the network's cosine between strangers."""
 
     def scores(self, comparison: Comparison) -> Floats:
         """(..., people). A score of s is reached by at most one stranger in 10 to the s."""
         row = np.searchsorted(HOUSEHOLD_SIZES, comparison.lda.shape[-1], side="right") - 1
-        bar: Floats = comparison.hazards() @ self.bar[row]
+        bar: Floats = comparison.hazards(self.usual_network) @ self.bar[row]
         return comparison.likeness(*self.fusion[row]) - bar
+
+
+def closeness(cosines: Floats) -> Floats:
+    """A log scale, on which equal steps make a stranger rarer by equal factors."""
+    distances: Floats = np.log(_SAME_PICTURE - cosines)
+    return -distances
 
 
 def threshold(stranger_rate: float, people: int) -> float:

@@ -1,21 +1,25 @@
 """One face's visit: looks in, a verdict out. Pure: time comes in with each look."""
 
-import math
 from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from edge.arrays import Floats
+from edge.arrays import Floats, unit_length
 from edge.visit.verdict import Reason, Verdict
+from edge.visit.wariness import PAUSE_PER_TRY, Wariness, handicap
 
 LOOKS_PER_TRY = 3
 PATIENCE = 2.0
 """Seconds before a refusal is reported. The visit goes on, and may still open the door."""
+SUPPORT = 2.0
+"""How far below the threshold a look may be, and still show the same person."""
 
-_SUPPORT = 2.0  # how far below the threshold a look may be, and still show the same person
-_RECHECK = 1.0
+_LONGEST_PAUSE = 1.0
+_PROMPT_AFTER = 0.3
+# A face that changes in mid-visit may be the same stranger in a hat, or the next in the queue.
+_TRIES_INHERITED = 3
 
 
 class Look(NamedTuple):
@@ -25,79 +29,103 @@ class Look(NamedTuple):
     scores: Floats
     objection: Reason | None
     """Why the face may not be live."""
-
-
-def handicap(attempt: int) -> float:
-    """What the threshold rises by for a try. Try n gets 1/(n(n+1)) of the stranger rate, and
-    those shares add up to 1, so waiting for a lucky frame gains a stranger nothing."""
-    return math.log10(attempt * (attempt + 1))
+    signature: Floats
+    """To know this face again, resident or not."""
 
 
 class Visit:
-    def __init__(self, people: Sequence[str], threshold: float, began: float) -> None:
+    def __init__(
+        self, people: Sequence[str], threshold: float, wariness: Wariness, began: float
+    ) -> None:
         self._people = people
         self._threshold = threshold
-        self._began = began
+        self._wariness = wariness
+        self._began = self._next_look = self._hindered_since = began
         self._pool: deque[Look] = deque(maxlen=2 * LOOKS_PER_TRY)
-        self._looks = 0
-        self._next_look = began
-        self._live_lead = 0
+        self._looks = self._tries = self._live_lead = 0
+        self._hindrance: Reason | None = None
         self._refusal = Verdict(Reason.TOO_BRIEF, began)
+        self._prompted: set[Reason] = set()
         self._reported: set[Reason] = set()
-        self._admitted: int | None = None
+        self.admitted: int | None = None
         self.over = False
         """The face that was admitted has given way to another."""
 
     def wants_look(self, now: float) -> bool:
         return now >= self._next_look
 
-    def skip(self, reason: Reason, now: float) -> None:
-        """This frame cannot be judged."""
+    def skip(self, reason: Reason, now: float) -> Verdict | None:
+        """This frame cannot be judged. A reason that lasts becomes a prompt, once."""
         if self._refusal.nearest is None:
             self._refusal = Verdict(reason, now)
+        if reason is not self._hindrance:
+            self._hindrance, self._hindered_since = reason, now
+        fleeting = now - self._hindered_since < _PROMPT_AFTER
+        if fleeting or reason in self._prompted or self.admitted is not None:
+            return None
+        self._prompted.add(reason)
+        return Verdict(reason, now, prompt=True)
 
     def add(self, look: Look) -> Verdict | None:
         """The opening, if this look earns it. There is at most one."""
-        if self._admitted is not None:
-            self.over = bool(look.scores[self._admitted] < self._threshold - _SUPPORT)
-            self._next_look = look.time + _RECHECK
+        if self.admitted is not None:
+            self.over = bool(look.scores[self.admitted] < self._threshold - SUPPORT)
+            self._next_look = look.time + _LONGEST_PAUSE
             return None
         self._pool.append(look)
         self._looks += 1
-        if look.scores.max() >= self._threshold - _SUPPORT:
+        self._hindrance = None
+        if look.scores.max() >= self._threshold - SUPPORT:
             self._live_lead += -1 if look.objection else 1
-        attempt, short = divmod(self._looks, LOOKS_PER_TRY)
+        rounds, short = divmod(self._looks, LOOKS_PER_TRY)
         if short:
-            self.skip(Reason.TOO_BRIEF, look.time)
+            if rounds == 0:
+                self._refusal = Verdict(Reason.TOO_BRIEF, look.time)
             return None
-        self._next_look = look.time + min(0.15 * attempt, _RECHECK)
-        return self._try(attempt, look.time)
+        self._next_look = look.time + min(PAUSE_PER_TRY * rounds, _LONGEST_PAUSE)
+        return self._weigh(look.time)
 
     def refusal(self, now: float, *, leaving: bool) -> Verdict | None:
         """Why the door has not opened, once patience has run out. Each reason is given once."""
         reason = self._refusal.reason
         waiting = not leaving and (now - self._began < PATIENCE or reason is Reason.TOO_BRIEF)
-        if waiting or self._admitted is not None or reason in self._reported:
+        if waiting or self.admitted is not None or reason in self._reported:
             return None
         self._reported.add(reason)
+        if reason in (Reason.NO_MATCH, Reason.SPOOF):
+            self._wariness.refused(now)
+        if reason is Reason.SPOOF:
+            self._wariness.spoofed(now)
         return self._refusal
 
-    def _try(self, attempt: int, now: float) -> Verdict | None:
+    def _weigh(self, now: float) -> Verdict | None:
         scores = np.array([look.scores for look in self._pool])
         best = int(scores.mean(axis=0).argmax())
-        score = float(scores[:, best].mean())
-        # Each look must show the person and be live, or a live stranger could lend liveness to
-        # a photo. Written so that a NaN refuses.
-        matches = (
-            score >= self._threshold + handicap(attempt)
-            and scores[:, best].min() >= self._threshold - _SUPPORT
-        )
-        objections = [look.objection for look in self._pool if look.objection]
-        if matches and not objections and self._live_lead > 0:
-            self._admitted, self._next_look = best, now + _RECHECK
-            return Verdict(Reason.MATCH, now, self._people[best], round(score, 2))
-        reason = Reason.NO_MATCH
-        if matches or 2 * len(objections) > len(self._pool):
-            reason = objections[-1] if objections else Reason.SPOOF
-        self._refusal = Verdict(reason, now, self._people[best], round(score, 2))
+        reason = self._outcome(scores[:, best], now)
+        verdict = Verdict(reason, now, self._people[best], round(float(scores[:, best].mean()), 2))
+        if reason is Reason.MATCH:
+            self.admitted, self._next_look = best, now + _LONGEST_PAUSE
+            return verdict
+        if reason is not Reason.TOO_MANY_TRIES or self._refusal.nearest is None:
+            self._refusal = verdict
         return None
+
+    def _outcome(self, scores: Floats, now: float) -> Reason:
+        """Each look must show the person and be live, or a live stranger could lend liveness to a
+        photo. A fake takes no try, or a photo could use up its subject's. A NaN refuses."""
+        alike = scores.mean() >= self._threshold and scores.min() >= self._threshold - SUPPORT
+        objections = [look.objection for look in self._pool if look.objection]
+        if objections:
+            return objections[-1] if alike or 2 * len(objections) > len(scores) else Reason.NO_MATCH
+        if alike and self._live_lead < self._wariness.live_lead_needed(now):
+            return Reason.SPOOF if self._live_lead <= 0 else Reason.TOO_BRIEF
+        signature = unit_length(np.sum([look.signature for look in self._pool], axis=0))
+        tries = self._wariness.tries_of(signature, now, if_new=min(self._tries, _TRIES_INHERITED))
+        if not tries.take(now):
+            return Reason.TOO_MANY_TRIES
+        self._tries = tries.count
+        bar = self._threshold + handicap(tries.count) + self._wariness.tightening(now)
+        if not (alike and scores.mean() >= bar):
+            return Reason.NO_MATCH
+        self._wariness.admitted(tries)
+        return Reason.MATCH

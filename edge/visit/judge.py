@@ -20,10 +20,11 @@ class Judge:
         self.policy = policy
         self.manifest = bundle.manifest
         self.detector = Detector(bundle.networks.detector)
-        self._sample = Sampler(bundle.networks.verifier)
-        self._matcher = bundle.matcher
+        self._sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end)
+        self.matcher = bundle.matcher
+        self.mode = policy.liveness_for(bundle.manifest.liveness)
         self._liveness = None
-        if policy.liveness_for(bundle.manifest.liveness) is Liveness.PASSIVE:
+        if self.mode is Liveness.PASSIVE:
             if bundle.networks.liveness is None:
                 raise BundleError(
                     "passive liveness is asked for, but the bundle has no network for it. "
@@ -45,4 +46,5 @@ class Judge:
         if isinstance(sample, Reason):
             return sample
         objection = self._liveness.objection(frame.pixels, face) if self._liveness else None
-        return Look(frame.time, self._matcher.scores(sample)[0], objection)
+        features = self.matcher.encoder(sample)
+        return Look(frame.time, self.matcher.scores(features)[0], objection, features.signatures[0])

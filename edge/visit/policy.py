@@ -10,6 +10,7 @@ Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 class Liveness(StrEnum):
     PASSIVE = "passive"
+    TURN = "turn"
     OFF = "off"
 
 

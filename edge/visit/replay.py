@@ -19,7 +19,8 @@ def decide(judge: Judge, frames: Iterable[Frame]) -> Verdict:
         for verdict in watcher.see(frame):
             if verdict.person:
                 return verdict
-            refusals.append(verdict)
+            if not verdict.prompt:
+                refusals.append(verdict)
     return max(refusals + watcher.finish(), key=_nearness, default=Verdict(Reason.NO_FACE, 0))
 
 

@@ -10,6 +10,8 @@ class Reason(StrEnum):
     NO_MATCH = "no match"
     SPOOF = "spoof"
     NO_COLOUR = "no colour"
+    TURN_HEAD = "turn your head"
+    TOO_MANY_TRIES = "too many tries"
     NO_FACE = "no face"
     TOO_FAR = "come closer"
     OUTSIDE_ZONE = "outside the zone"
@@ -28,6 +30,8 @@ class Verdict(msgspec.Struct, frozen=True):
     score: float | None = None
     box: tuple[int, int, int, int] | None = None
     """Left, top, width and height of the face in the frame."""
+    prompt: bool = False
+    """Advice for the visitor, and no refusal yet."""
 
     @property
     def person(self) -> str | None:

@@ -2,18 +2,30 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import msgspec
 
 from edge.camera.frame import Frame
+from edge.faces.face import Face
 from edge.faces.track import Track, Tracker
 from edge.visit.evidence import Visit
 from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy
+from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.turning import TurningFace
 from edge.visit.verdict import Reason, Verdict
+from edge.visit.wariness import Wariness
 
 AWAY_SECONDS = 3.0
 """How long someone who was let in must be out of view to earn another pulse."""
+
+
+@dataclass
+class _Visitor:
+    visit: Visit
+    turning: TurningFace | None
+    admitted: str | None = None
+    """Outlasts the visit, which also ends when a hand hides the face."""
 
 
 class Watcher:
@@ -21,50 +33,65 @@ class Watcher:
         self._judge = judge
         # Faces too far to count are followed too, so that they can be told to come closer.
         self._tracker = Tracker(judge.detector, min(judge.policy.min_width, FacePolicy().min_width))
-        self._visits: dict[Track, Visit] = {}
-        self._admitted: dict[Track, str] = {}
+        self._wariness = Wariness(judge.matcher.same_face)
+        self._visitors: dict[Track, _Visitor] = {}
         self._last_seen: dict[str, float] = {}
 
     def see(self, frame: Frame) -> list[Verdict]:
         in_view = self._tracker.follow(frame)
-        gone = [track for track in self._visits if track not in self._tracker.tracks]
+        gone = [track for track in self._visitors if track not in self._tracker.tracks]
         verdicts = self._end(gone)
         for track in in_view:
-            verdicts += [_placed(verdict, track) for verdict in self._weigh(track, frame)]
+            if track not in self._visitors:
+                turning = TurningFace(self._judge) if self._judge.mode is Liveness.TURN else None
+                self._visitors[track] = _Visitor(self._new_visit(frame.time), turning)
+            said = self._weigh(self._visitors[track], frame, track.face)
+            verdicts += [_placed(verdict, track) for verdict in said]
         return verdicts
 
     def finish(self) -> list[Verdict]:
         """End every visit, because the clip has ended."""
-        return self._end(list(self._visits))
+        return self._end(list(self._visitors))
 
-    def _weigh(self, track: Track, frame: Frame) -> Iterator[Verdict]:
-        if track in self._admitted:
-            self._last_seen[self._admitted[track]] = frame.time
-        if track not in self._visits or self._visits[track].over:
-            manifest = self._judge.manifest
-            self._visits[track] = Visit(manifest.people, manifest.threshold, frame.time)
-        visit = self._visits[track]
-        if visit.wants_look(frame.time):
-            look = self._judge.look(frame, track.face)
-            if isinstance(look, Reason):
-                visit.skip(look, frame.time)
-            elif (opening := visit.add(look)) and opening.person:
-                # A face that was hidden for a moment comes back as a new track.
-                if frame.time - self._last_seen.get(opening.person, -math.inf) >= AWAY_SECONDS:
-                    yield opening
-                self._admitted[track] = opening.person
-                self._last_seen[opening.person] = frame.time
-        if refusal := visit.refusal(frame.time, leaving=False):
-            if refusal.nearest and refusal.nearest != self._admitted.get(track):
-                self._admitted.pop(track, None)  # someone else has taken that place
+    def _new_visit(self, now: float) -> Visit:
+        manifest = self._judge.manifest
+        return Visit(manifest.people, manifest.threshold, self._wariness, now)
+
+    def _weigh(self, visitor: _Visitor, frame: Frame, face: Face) -> Iterator[Verdict]:
+        if visitor.admitted:
+            self._last_seen[visitor.admitted] = frame.time
+        if visitor.visit.over:
+            visitor.visit = self._new_visit(frame.time)
+        verdict = self._look(visitor, frame, face)
+        if verdict and verdict.person:
+            # A face that was hidden for a moment comes back as a new track.
+            if frame.time - self._last_seen.get(verdict.person, -math.inf) >= AWAY_SECONDS:
+                yield verdict
+            visitor.admitted = verdict.person
+            self._last_seen[verdict.person] = frame.time
+        elif verdict and not visitor.admitted:
+            yield verdict
+        if refusal := visitor.visit.refusal(frame.time, leaving=False):
+            if refusal.score is not None and refusal.score < self._judge.manifest.threshold / 2:
+                visitor.admitted = None  # someone else has taken that place
             yield refusal
+
+    def _look(self, visitor: _Visitor, frame: Frame, face: Face) -> Verdict | None:
+        visit = visitor.visit
+        turning = visitor.turning if visit.admitted is None else None
+        if turning:
+            turning.follow(frame, face)
+        if not visit.wants_look(frame.time):
+            return None
+        look = (turning or self._judge).look(frame, face)
+        return visit.skip(look, frame.time) if isinstance(look, Reason) else visit.add(look)
 
     def _end(self, tracks: list[Track]) -> list[Verdict]:
         verdicts = []
         for track in tracks:
-            refusal = self._visits.pop(track).refusal(track.seen_at, leaving=True)
-            if self._admitted.pop(track, None) is None and refusal:
-                verdicts.append(_placed(refusal, track))
+            visitor = self._visitors.pop(track)
+            if not visitor.admitted and (no := visitor.visit.refusal(track.seen_at, leaving=True)):
+                verdicts.append(_placed(no, track))
         return verdicts
 
 

@@ -5,23 +5,34 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge.visit.evidence import PATIENCE, Look, Visit, handicap
+from edge.visit.evidence import PATIENCE, Look, Visit
 from edge.visit.verdict import Reason
+from edge.visit.wariness import MEMORY_SECONDS, Tries, Wariness, handicap
 
 THRESHOLD = 5
 ANN, BOB, STRANGER = (12, 0), (0, 12), (2, 1)
+BARELY_ANN = (5.4, 0)
 
 
-def play(looks):
-    """Each (scores, objection) is the next look that the visit asks for, at 30 frames a second."""
-    visit, now, verdicts = Visit(["Ann", "Bob"], THRESHOLD, 0), 0.0, []
-    for scores, objection in looks:
-        while not visit.wants_look(now):
-            now += 1 / 30
-        verdicts.append(visit.add(Look(now, np.array(scores, float), objection)))
-        now += 1 / 30
-    verdicts.append(visit.refusal(now, leaving=True))
-    return [verdict.person or verdict.reason for verdict in verdicts if verdict]
+class Porch:
+    """Visits one after another, at 30 frames a second. Faces are told apart by a number."""
+
+    def __init__(self):
+        self.now = 0.0
+        self.wariness = Wariness(same_face=0.9)
+
+    def visit(self, looks, face=0):
+        """Each (scores, objection) is the next look that the visit asks for."""
+        visit, verdicts = Visit(["Ann", "Bob"], THRESHOLD, self.wariness, self.now), []
+        for scores, objection in looks:
+            while not visit.wants_look(self.now):
+                self.now += 1 / 30
+            look = Look(self.now, np.array(scores, float), objection, np.eye(200)[face])
+            verdicts.append(visit.add(look))
+            self.now += 1 / 30
+        verdicts.append(visit.refusal(self.now, leaving=True))
+        self.now += 2
+        return [verdict.person or verdict.reason for verdict in verdicts if verdict]
 
 
 def live(scores, count):
@@ -52,15 +63,51 @@ def fake(scores, count):
     ],
 )
 def test_a_visit_has_one_outcome(looks, outcome):
-    assert play(looks) == [outcome]
+    assert Porch().visit(looks) == [outcome]
 
 
 def test_all_tries_together_stay_within_the_stranger_rate():
     assert sum(10 ** -handicap(attempt) for attempt in range(1, 100_000)) <= 1
 
 
+@pytest.mark.parametrize("looks_per_visit", [3, 30, 3000])
+def test_ten_minutes_allow_ninety_tries_however_they_are_spent(looks_per_visit, monkeypatch):
+    granted, take = [], Tries.take
+    monkeypatch.setattr(Tries, "take", lambda *a: take(*a) and not granted.append(a[1]))
+    porch = Porch()
+    while porch.now < 600:
+        porch.visit(live(STRANGER, looks_per_visit))
+    assert 10 < sum(time < 600 for time in granted) <= 90
+
+
+def test_stepping_away_does_not_bring_the_first_try_back_but_ten_minutes_do():
+    porch = Porch()
+    porch.visit(live(STRANGER, 3))
+    assert porch.visit(live(BARELY_ANN, 3)) == [Reason.NO_MATCH]
+    assert porch.visit(live(BARELY_ANN, 3), face=1) == ["Ann"]
+    porch.now += MEMORY_SECONDS
+    assert porch.visit(live(BARELY_ANN, 3)) == ["Ann"]
+
+
+def test_a_run_of_refusals_tightens_the_threshold_a_little_and_for_a_while():
+    porch = Porch()
+    for face in range(100):
+        porch.visit(live(STRANGER, 3), face)
+    assert porch.visit(live(BARELY_ANN, 3), face=100) == [Reason.NO_MATCH]
+    assert porch.visit(live((5.9, 0), 3), face=101) == ["Ann"]
+    porch.now += 300
+    assert porch.visit(live(BARELY_ANN, 3), face=102) == ["Ann"]
+
+
+def test_a_photo_makes_the_door_look_longer_but_uses_up_none_of_its_subjects_tries():
+    porch = Porch()
+    porch.visit(fake(ANN, 600))
+    assert porch.visit(live(ANN, 6)) == [Reason.TOO_BRIEF]
+    assert porch.visit(live(BARELY_ANN, 9)) == ["Ann"]
+
+
 def test_a_refusal_waits_for_patience_and_is_given_once():
-    visit = Visit(["Ann"], THRESHOLD, 0)
+    visit = Visit(["Ann"], THRESHOLD, Wariness(0.9), 0)
     visit.skip(Reason.TOO_FAR, 0)
     assert visit.refusal(PATIENCE / 2, leaving=False) is None
     assert visit.refusal(PATIENCE, leaving=False).reason is Reason.TOO_FAR
@@ -71,4 +118,4 @@ def test_a_refusal_waits_for_patience_and_is_given_once():
 @given(st.lists(st.tuples(st.floats(-5, 30), st.booleans()), max_size=40))
 def test_nothing_opens_unless_a_live_look_passes_the_threshold(series):
     looks = [((s, 0), Reason.SPOOF if s >= THRESHOLD or faked else None) for s, faked in series]
-    assert "Ann" not in play(looks)
+    assert "Ann" not in Porch().visit(looks)

@@ -34,7 +34,7 @@ def outcomes(judge, *shots):
     verdicts = [
         v for n, picture in enumerate(pictures) for v in watcher.see(Frame(picture, n / 10))
     ]
-    return [verdict.person or verdict.reason for verdict in verdicts + watcher.finish()]
+    return [v.person or v.reason for v in verdicts + watcher.finish() if not v.prompt]
 
 
 def side_by_side(left, right):
@@ -108,3 +108,24 @@ def test_a_head_turned_aside_is_not_judged(judge, shared):
     clip = shared / "data/clips/other/head-pose-face-detection-female.gif"
     faces = [(frame, judge.detector.find(frame.pixels, 30)[0]) for frame in read_frames(clip)]
     assert {judge.not_asking(*sighting) for sighting in faces} == {None, Reason.TURNED_AWAY}
+
+
+def test_the_visitor_is_prompted_well_before_the_refusal(judge, orl):
+    watcher, dark = Watcher(judge), porch(orl[0][9]) // 16
+    said = [(n / 10, v) for n in range(30) for v in watcher.see(Frame(dark, n / 10))]
+    assert [(v.reason, v.prompt) for _, v in said] == [("too dark", True), ("too dark", False)]
+    assert said[0][0] < 0.5
+
+
+def test_strangers_coming_and_going_do_not_lock_a_resident_out(judge, orl):
+    strangers = [shot for n in (4, 5, 6, 4, 5) for shot in ((porch(orl[n][0]), 1), (EMPTY, 2))]
+    assert outcomes(judge, *strangers, (porch(orl[0][9]), 1)) == ["no match"] * 5 + ["first"]
+
+
+def test_the_door_knows_a_stranger_again_from_another_picture(judge, orl):
+    def signature(photo):
+        frame = Frame(porch(photo), 0)
+        return judge.look(frame, judge.detector.find(frame.pixels, 45)[0]).signature
+
+    first, *others = (signature(photo) for photo in (orl[5][0], orl[5][1], orl[6][0], orl[7][0]))
+    assert [first @ other >= judge.matcher.same_face for other in others] == [True, False, False]

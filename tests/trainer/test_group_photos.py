@@ -2,21 +2,23 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from calibration.background.statistics import Background
 from calibration.demo.film import porch, write_film
-from calibration.networks.sources import DETECTOR, VERIFIER, ModelStore
-from calibration.photos.agreement import Agreement
+from calibration.kit import assemble_kit
 from calibration.photos.album import Album
 from calibration.photos.choice import UNCLEAR
+from calibration.photos.figures import FigureFinder
 from calibration.photos.harvest import harvest
-from edge.bundle.contents import Networks
+from calibration.settings import Settings
+from edge.faces.detect import Detector
+from edge.visit.policy import Liveness
 
 
 @pytest.fixture(scope="module")
 def read(models):
-    networks = Networks(*map(ModelStore(models).onnx, (DETECTOR, VERIFIER)))
-    agreement = Agreement(Background.load().faces.encoder())
-    return lambda *files: harvest(Album({"ann": list(files)}), networks, agreement, lambda: None)
+    kit = assemble_kit(Settings(models, Liveness.OFF), residents=1)
+    agreement = kit.agreement()
+    find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
+    return lambda *files: harvest(Album({"ann": list(files)}), find, agreement.levels, lambda: None)
 
 
 @pytest.fixture

@@ -1,0 +1,32 @@
+"""The options that `train` and `evaluate` share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.bundle.archive import FrontEnd
+from edge.visit.policy import Liveness
+
+Photos = Annotated[
+    Path, typer.Argument(metavar="PHOTOS", help="Holds one folder per person, by name.")
+]
+Models = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Take the networks from here; download none.")
+]
+LivenessMode = Annotated[Liveness, typer.Option(help="How to tell a face from a photo of one.")]
+StrangerRate = Annotated[
+    str, typer.Option(metavar="RATE", help="The highest chance that a stranger's visit opens.")
+]
+Strangers = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Calibrate on these photos of other people.")
+]
+Verifier = Annotated[
+    str, typer.Option(metavar="dlib|none|FILE", help="The face network for the second score.")
+]
+Preprocessing = Annotated[
+    str | None,
+    typer.Option(metavar="HOW", help="For FILE: sface, insightface, or such as bgr,127.5,128."),
+]
+FrontEndName = Annotated[FrontEnd, typer.Option(help="What Sp-(2D)²LDA works on.")]
+Grid = Annotated[str, typer.Option(metavar="RxC", help="Its blocks, down and across.")]

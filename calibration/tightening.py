@@ -1,0 +1,49 @@
+"""Raising the threshold until the owner's own strangers bear the stranger rate out."""
+
+import numpy as np
+
+from calibration.negatives import Negatives
+from edge.bundle.archive import Manifest
+from edge.errors import FacelatchError
+from edge.match.matcher import Matcher
+from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
+
+_PLAINLY_A_RESIDENT = 2.0  # above the threshold
+_PHOTOS_ENROLLED = 4
+
+
+def tightened_threshold(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
+    """Never lower: one folder cannot show every light and camera that the door will meet."""
+    reached = _against_residents(manifest, matcher, negatives)
+    return max(manifest.threshold, reached, _against_each_other(manifest, matcher, negatives))
+
+
+def _against_residents(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
+    scores = matcher.scores(matcher.encoder(negatives.crowd.by_camera[0]))
+    photo, person = np.unravel_index(scores.argmax(), scores.shape)
+    if scores.max() > manifest.threshold + _PLAINLY_A_RESIDENT:
+        raise FacelatchError(
+            f"{negatives.paths[photo]} would open the door as {manifest.people[person]}. If it is "
+            "them, take it out of the strangers; if not, faces alone cannot guard this door."
+        )
+    return float(np.quantile(scores.max(axis=1), 1 - manifest.stranger_rate, method="higher"))
+
+
+def _against_each_other(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
+    """The strangers stand in for residents too, which gives pairs enough to see a small rate."""
+    people = negatives.crowd.people
+    features = matcher.encoder(negatives.crowd.by_camera[0])
+    size = min(len(manifest.people), max(HOUSEHOLD_SIZES))
+    everyone = np.random.default_rng(0).permutation(np.unique(people))
+    scores = []
+    for household in everyone[: len(everyone) // size * size].reshape(-1, size):
+        own = household[:, None] == people
+        enrolled = own & (own.cumsum(axis=1) <= _PHOTOS_ENROLLED)
+        given = enrolled.any(axis=0)
+        weights = enrolled[:, given] / enrolled.sum(axis=1, keepdims=True)
+        templates = Templates.of(type(features)(*(part[given] for part in features)).mean(weights))
+        scores.append(
+            matcher.strangers.scores(Comparison.of(features, templates))[~own.any(axis=0)]
+        )
+    pair_rate = manifest.stranger_rate / len(manifest.people)
+    return float(np.quantile(np.concatenate(scores), 1 - pair_rate, method="higher"))
