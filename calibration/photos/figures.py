@@ -11,8 +11,10 @@ from calibration.photos.agreement import Agreement
 from edge.arrays import Floats, Pixels, unit_length
 from edge.camera.files import read_frames
 from edge.camera.frame import Frame
+from edge.faces.align import cut_chip
 from edge.faces.detect import Detector
 from edge.faces.face import Face
+from edge.faces.quality import Flaws
 from edge.match.sample import Sampler, Samples
 from edge.visit.verdict import Reason
 
@@ -30,7 +32,12 @@ _CUT_OFF_PROMINENCE = 0.3
 class Figure:
     """One person's face in a photo, or their faces through a clip."""
 
+    path: Path
+    chip: Pixels
+    """The first sighting, aligned."""
     signature: Floats
+    face: Face
+    """The latest sighting."""
     sightings: list[Samples] = field(default_factory=list)
     prominence: float = 0
 
@@ -40,9 +47,15 @@ class Figure:
         spread = np.linspace(0, count - 1, min(count, _SAMPLES_KEPT)).round().astype(int)
         return Samples.join([self.sightings[index] for index in spread])
 
+    @property
+    def is_poor(self) -> bool:
+        flaws = Flaws(*self.samples.flaws.mean(axis=0))
+        return max(flaws.blur, flaws.dark, flaws.shadow, flaws.turn, flaws.doubt) > 0.6
+
 
 @dataclass
 class Scene:
+    path: Path
     figures: list[Figure] = field(default_factory=list)
     """Most prominent first."""
     problem: Reason = Reason.NO_FACE
@@ -58,7 +71,7 @@ class FigureFinder:
         self._agreement = agreement
 
     def __call__(self, path: Path) -> Scene:
-        scene = Scene()
+        scene = Scene(path)
         for frame in _spaced(read_frames(path)):
             self._add(frame.pixels, scene)
         scene.figures.sort(key=lambda figure: -figure.prominence)
@@ -75,17 +88,27 @@ class FigureFinder:
                 rivals.append(_prominence(face, pixels))
                 continue
             signature = self._agreement.signature(sample)
-            figure = max(free, key=lambda known: known.signature @ signature, default=None)
-            if figure is None or figure.signature @ signature < self._agreement.levels.same:
-                figure = Figure(signature)
+            figure = self._same_figure(free, face, signature)
+            if figure is None:
+                figure = Figure(scene.path, cut_chip(pixels, face.landmarks), signature, face)
                 scene.figures.append(figure)
             else:
                 free.remove(figure)
+                figure.face = face
                 figure.signature = unit_length(len(figure.sightings) * figure.signature + signature)
             figure.sightings.append(sample)
             figure.prominence += _prominence(face, pixels)
         if len(faces) > 1:
             scene.rival_prominence += max(rivals)
+
+    def _same_figure(self, known: list[Figure], face: Face, signature: Floats) -> Figure | None:
+        """A face that has stayed in its place need not look as much like itself."""
+        levels = self._agreement.levels
+        for figure in sorted(known, key=lambda figure: -(figure.signature @ signature)):
+            in_place = face.distance_to(figure.face) < 0.6
+            if figure.signature @ signature >= (levels.different if in_place else levels.same):
+                return figure
+        return None
 
 
 def _spaced(frames: Iterator[Frame]) -> Iterator[Frame]:

@@ -12,7 +12,7 @@ from calibration.photos.choice import choose_faces
 from calibration.photos.figures import Figure, FigureFinder, Scene
 from edge.errors import UnreadableError
 
-_MAX_THREADS = 8  # each may hold a decoded 50-megapixel photo
+_MAX_THREADS = 8  # each holds a decoded photo
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class Harvest:
     figures: dict[str, list[Figure]]
     """By person: one from each usable file."""
     left_out: dict[Path, str]
+    notes: dict[Path, str]
+    """Doubts about files that were kept."""
 
 
 def harvest(
@@ -33,16 +35,17 @@ def harvest(
         finally:
             advance()
 
-    result = Harvest({}, dict(album.left_out))
+    result = Harvest({}, dict(album.left_out), {})
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
     try:
         results = pool.map(read, [path for paths in album.files.values() for path in paths])
         for person, paths in album.files.items():
             found = {path: next(results) for path in paths}
-            scenes = {path: scene for path, scene in found.items() if isinstance(scene, Scene)}
-            chosen = found | choose_faces(scenes, levels)
-            result.figures[person] = [one for one in chosen.values() if isinstance(one, Figure)]
-            result.left_out.update({p: why for p, why in chosen.items() if isinstance(why, str)})
+            choice = choose_faces([one for one in found.values() if isinstance(one, Scene)], levels)
+            unreadable = {path: why for path, why in found.items() if isinstance(why, str)}
+            result.figures[person] = choice.figures
+            result.left_out.update(unreadable | choice.left_out)
+            result.notes.update(choice.notes)
     finally:
         pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for every file
     return result

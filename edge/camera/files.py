@@ -65,7 +65,8 @@ def _to_pixels(picture: Image.Image) -> Pixels:
     if picture.mode.startswith("I"):  # Pillow clips 16-bit grey where it should scale
         picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
     shrink = max(1, max(picture.size) // WORKING_SIDE)
-    return cv2.cvtColor(np.asarray(picture.convert("RGB").reduce(shrink)), cv2.COLOR_RGB2BGR)
+    rgb = picture if picture.mode == "RGB" else picture.convert("RGB")  # convert always copies
+    return cv2.cvtColor(np.asarray(rgb.reduce(shrink)), cv2.COLOR_RGB2BGR)
 
 
 def _video_frames(path: Path) -> Iterator[Frame]:

@@ -6,7 +6,17 @@ from pathlib import Path
 
 from edge.errors import FacelatchError
 
-_SYSTEM_LITTER = {"thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", "@eadir", "icon\r"}
+_SYSTEM_LITTER = {
+    "thumbs.db",
+    "ehthumbs.db",
+    "desktop.ini",
+    "__macosx",
+    "@eadir",
+    "icon\r",
+    "$recycle.bin",
+    "system volume information",
+    "lost+found",
+}
 
 
 def is_litter(path: Path) -> bool:
@@ -27,8 +37,8 @@ def files_under(folder: Path, _above: tuple[Path, ...] = ()) -> Iterator[Path]:
 def expand(given: str) -> list[str]:
     """A path from the command line, or the files under it, spelled as it was given."""
     path = Path(given)
-    if not path.exists():
-        raise FacelatchError(f"{given} does not exist. Name a photo, a clip or a folder.")
+    if not given or not path.exists():
+        raise FacelatchError(f"{given!r} does not exist. Name a photo, a clip or a folder.")
     if not path.is_dir():
         return [given]
     files = [file.relative_to(path) for file in files_under(path) if not is_litter(file)]

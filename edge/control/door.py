@@ -3,14 +3,13 @@
 import math
 
 from edge.control.events import Action, Deny, Lock, Prompt, Unlock
-from edge.visit.verdict import Verdict
+from edge.visit.verdict import Reason, Verdict
 
 MAX_VERDICT_AGE = 1.0
 SAME_VISIT_SECONDS = 10.0
 """A match this soon after a restart may be someone who never left."""
 
 STALE = "stale"
-ALREADY_OPENED = "already opened"
 
 
 class Door:
@@ -32,7 +31,7 @@ class Door:
         elif not 0 <= now - verdict.seen_at <= MAX_VERDICT_AGE:
             reason = STALE
         elif self._continues_a_visit(person, now):
-            reason = ALREADY_OPENED
+            reason = Reason.ALREADY_OPENED.value
         else:
             self.locks_at = now + self._pulse_seconds
             return Unlock(person, verdict.score, verdict.box)

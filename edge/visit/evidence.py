@@ -17,6 +17,7 @@ SUPPORT = 2.0
 """How far below the threshold a look may be, and still show the same person."""
 
 _LONGEST_PAUSE = 1.0
+_DEEPEST_DOUBT = -12  # in looks: a resident wrongly taken for a photo must be able to recover
 _PROMPT_AFTER = 0.3
 # A face that changes in mid-visit may be the same stranger in a hat, or the next in the queue.
 _TRIES_INHERITED = 3
@@ -75,8 +76,11 @@ class Visit:
         self._pool.append(look)
         self._looks += 1
         self._hindrance = None
-        if look.scores.max() >= self._threshold - SUPPORT:
-            self._live_lead += -1 if look.objection else 1
+        if (
+            look.scores.max() >= self._threshold - SUPPORT
+            and look.objection is not Reason.NO_COLOUR
+        ):
+            self._live_lead = max(self._live_lead + (-1 if look.objection else 1), _DEEPEST_DOUBT)
         rounds, short = divmod(self._looks, LOOKS_PER_TRY)
         if short:
             if rounds == 0:

@@ -12,6 +12,7 @@ class Reason(StrEnum):
     NO_COLOUR = "no colour"
     TURN_HEAD = "turn your head"
     TOO_MANY_TRIES = "too many tries"
+    ALREADY_OPENED = "already opened"
     NO_FACE = "no face"
     TOO_FAR = "come closer"
     OUTSIDE_ZONE = "outside the zone"

@@ -9,7 +9,7 @@ import msgspec
 from edge.camera.frame import Frame
 from edge.faces.face import Face
 from edge.faces.track import Track, Tracker
-from edge.visit.evidence import Visit
+from edge.visit.evidence import SUPPORT, Visit
 from edge.visit.judge import Judge
 from edge.visit.policy import FacePolicy, Liveness
 from edge.visit.turning import TurningFace
@@ -65,14 +65,17 @@ class Watcher:
         verdict = self._look(visitor, frame, face)
         if verdict and verdict.person:
             # A face that was hidden for a moment comes back as a new track.
-            if frame.time - self._last_seen.get(verdict.person, -math.inf) >= AWAY_SECONDS:
-                yield verdict
+            stayed = frame.time - self._last_seen.get(verdict.person, -math.inf) < AWAY_SECONDS
+            yield Verdict(Reason.ALREADY_OPENED, frame.time, prompt=True) if stayed else verdict
             visitor.admitted = verdict.person
             self._last_seen[verdict.person] = frame.time
         elif verdict and not visitor.admitted:
             yield verdict
         if refusal := visitor.visit.refusal(frame.time, leaving=False):
-            if refusal.score is not None and refusal.score < self._judge.manifest.threshold / 2:
+            alike = self._judge.manifest.threshold - SUPPORT
+            if refusal.nearest and (
+                refusal.nearest != visitor.admitted or (refusal.score or 0) < alike
+            ):
                 visitor.admitted = None  # someone else has taken that place
             yield refusal
 

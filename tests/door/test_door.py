@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.control.door import ALREADY_OPENED, STALE, Door
+from edge.control.door import STALE, Door
 from edge.control.events import Deny, Lock, Unlock
 from edge.visit.verdict import Reason, Verdict
 
@@ -60,7 +60,7 @@ def test_restarts_give_someone_who_stays_no_further_pulse(door, lifetime):
     show(door, "Ann", 1)
     for count in range(1, 20):
         restart(door, count * lifetime)
-        assert show(door, "Ann", count * lifetime + 2).reason == ALREADY_OPENED
+        assert show(door, "Ann", count * lifetime + 2).reason == Reason.ALREADY_OPENED
 
 
 def test_that_holds_across_processes_that_saw_nothing(door):
@@ -68,7 +68,7 @@ def test_that_holds_across_processes_that_saw_nothing(door):
     restart(door, 5)
     door.vision_lost(7)
     restart(door, 40)
-    assert show(door, "Ann", 42).reason == ALREADY_OPENED
+    assert show(door, "Ann", 42).reason == Reason.ALREADY_OPENED
 
 
 def test_after_a_restart_others_and_new_visits_open(door):

@@ -59,6 +59,7 @@ def fake(scores, count):
         pytest.param(fake(ANN, 4) + live((4, 0), 2), Reason.SPOOF, id="photo, then stranger"),
         pytest.param(fake(ANN, 30) + live(ANN, 12), Reason.SPOOF, id="a photo's lucky streak"),
         pytest.param([(ANN, Reason.NO_COLOUR)] * 3, Reason.NO_COLOUR, id="night mode"),
+        pytest.param([(ANN, Reason.NO_COLOUR)] * 60 + live(ANN, 6), "Ann", id="the lamp comes on"),
         pytest.param(live((math.nan, 12), 3), Reason.NO_MATCH, id="not a number"),
     ],
 )

@@ -129,3 +129,11 @@ def test_the_door_knows_a_stranger_again_from_another_picture(judge, orl):
 
     first, *others = (signature(photo) for photo in (orl[5][0], orl[5][1], orl[6][0], orl[7][0]))
     assert [first @ other >= judge.matcher.same_face for other in others] == [True, False, False]
+
+
+def test_a_stranger_nearest_to_a_resident_does_not_count_as_that_resident_staying(
+    trio_bundle, visits
+):
+    a, d = (next(read_frames(visits[person][1])).pixels for person in "ad")
+    judge = Judge(load_bundle(trio_bundle), FacePolicy())
+    assert outcomes(judge, (a, 1), (d, 7), (a, 4)) == ["a", "no match", "a"]

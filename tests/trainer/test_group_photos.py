@@ -5,7 +5,7 @@ from PIL import Image
 from calibration.demo.film import porch, write_film
 from calibration.kit import assemble_kit
 from calibration.photos.album import Album
-from calibration.photos.choice import UNCLEAR
+from calibration.photos.choice import FOREGROUND, TWO_PEOPLE, UNCLEAR
 from calibration.photos.figures import FigureFinder
 from calibration.photos.harvest import harvest
 from calibration.settings import Settings
@@ -60,7 +60,9 @@ def test_a_lone_group_photo_is_unclear(read, group, orl):
 
 
 def test_a_distant_bystander_does_not_spoil_a_lone_portrait(read, group, orl, all_are_ann):
-    assert all_are_ann(read(group((orl[1][0], 0.8), (orl[0][0], 3)))) == [True]
+    found = read(group((orl[1][0], 0.8), (orl[0][0], 3)))
+    assert all_are_ann(found) == [True]
+    assert list(found.notes.values()) == [FOREGROUND]
 
 
 def test_among_group_photos_the_face_in_all_of_them_is_taken(read, group, orl, all_are_ann):
@@ -78,3 +80,20 @@ def test_someone_who_crosses_a_clip_is_not_enrolled(read, orl, tmp_path, all_are
     both = np.hstack([ann[:, :320], passer[:, 320:]])
     write_film(tmp_path / "clip.avi", [(passer, 0.2), (both, 0.3), (ann, 2.5)])
     assert all_are_ann(read(tmp_path / "clip.avi")) == [True]
+
+
+def test_a_partner_is_not_enrolled_because_the_person_is_missed_once(read, group, orl):
+    photos = [group((orl[1][number], 2), (orl[0][number], 2)) for number in range(2)]
+    photos.append(group((orl[1][2], 2), (orl[2][0], 2)))
+    assert read(*photos).figures == {"ann": []}
+
+
+def test_a_misfiled_portrait_does_not_outrank_the_group_photos(read, group, orl):
+    photos = [group((orl[number + 1][0], 2), (orl[0][number], 2)) for number in range(3)]
+    assert set(read(orl[6][0], *photos).left_out.values()) == {TWO_PEOPLE}
+
+
+@pytest.mark.parametrize("each", [1, 2])
+def test_a_folder_of_two_people_enrols_neither(read, orl, each):
+    found = read(*orl[0][:each], *orl[2][:each])
+    assert list(found.left_out.values()) == [TWO_PEOPLE] * 2 * each
