@@ -1,4 +1,9 @@
-"""How far the nose moved between two views of a face, beyond what a sheet of paper could do."""
+"""How far the nose moved between two views of a face, beyond what a sheet of paper could do.
+
+However paper is bent, some straight line through the nose stays straight. On a head none does.
+So the motion is fitted as a smooth warp, plus a fold of any profile, plus a nose, once for each
+direction that the fold may run in. For paper, one of those fits leaves the nose nothing to do.
+"""
 
 from typing import NamedTuple
 
@@ -13,13 +18,25 @@ _SIDE = 64
 _EYE_DISTANCE = 26
 _EYES_AND_MOUTH = [0, 1, 3, 4]
 _TEMPLATE = (CHIP_LANDMARKS - CHIP_LANDMARKS[2]) / (CHIP_LANDMARKS[1, 0] - CHIP_LANDMARKS[0, 0])
-_PIXELS = np.dstack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2))
+_PLACES = np.dstack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2))
+_OUTLIER = 0.3  # in a view's contrast; a blink or a glint should not steer the fit
 
-# In eye distances, across and down.
-_INNER_FACE = (0.72, 0.95)
-_NOSE = (0.22, 0.26)
-_CREASE_ANGLES = np.radians([-60, -35, -15, 0, 15, 35, 60, 90])
-_CREASE_NORMALS = np.float32([np.cos(_CREASE_ANGLES), np.sin(_CREASE_ANGLES)]).T
+# Every other pixel about the nose tip. Lengths from here on are in eye distances.
+_ROWS, _COLUMNS = np.array(
+    [
+        (row, column)
+        for row in range(-25, 26)
+        for column in range(-24, 25)
+        if (row + column) % 2 == 0 and np.hypot(row, column) < 25
+    ]
+).T
+_X, _Y = np.array([_COLUMNS, _ROWS], np.float32) / _EYE_DISTANCE
+_INNER_FACE = (0.72, 0.95)  # any wider, and the scene behind a cut-out would move in it
+_NOSE = np.exp(-((_X / 0.2) ** 2) - ((_Y + 0.15) / 0.3) ** 2)
+_SMOOTH = np.array([np.ones_like(_X), _X, _Y, _X * _Y, _Y**2, -(_X**2)])
+_FOLD_ANGLES = np.radians([-67, -45, -27, -12, 0, 12, 27, 45, 67, 90])[:, None, None]
+_ACROSS_FOLD = (np.cos(_FOLD_ANGLES) * _X + np.sin(_FOLD_ANGLES) * _Y) / 0.14
+_FOLDS = np.maximum(0, 1 - abs(_ACROSS_FOLD - np.arange(-4, 5)[:, None])).astype(np.float32)
 
 
 class View(NamedTuple):
@@ -31,10 +48,14 @@ class View(NamedTuple):
 
 
 class Step(NamedTuple):
+    """Travel is sideways, in eye distances, and positive to the picture's right."""
+
     parallax: Floats
-    """The nose's own sideways travel in eye distances, for each way that a sheet may be creased."""
+    """The nose's own travel, for each direction of fold."""
+    bulge: float
+    """How far the middle of the face outran its sides."""
     mismatch: float
-    """The share of the picture that motion does not explain."""
+    """The share of the picture that no motion explains: 0 for the same, 1 for unrelated."""
 
 
 def view_of(pixels: Pixels, face: Face) -> View:
@@ -43,35 +64,53 @@ def view_of(pixels: Pixels, face: Face) -> View:
     crop = warp(pixels, upright, _SIDE, cv2.BORDER_REPLICATE)
     grey = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
     detail = cv2.GaussianBlur(grey, (5, 5), 0.8) - cv2.GaussianBlur(grey, (13, 13), 3)
-    contrast = np.sqrt(
-        cv2.blur(detail**2, (15, 15)) + 0.5 * np.mean(detail[16:48, 16:48] ** 2) + 0.1
-    )
+    energy = np.square(detail, dtype=np.float32)
+    floor = 0.5 * energy[16:48, 16:48].mean() + 0.1  # or the noise on smooth skin would count
     nose = (upright @ (*face.landmarks[2], 1) - _SIDE / 2) / _EYE_DISTANCE
-    return View(detail / contrast, nose.astype(np.float32))
+    return View(detail / np.sqrt(cv2.blur(energy, (15, 15)) + floor), nose.astype(np.float32))
 
 
 def measure_step(before: View, after: View) -> Step:
+    flow = _flow(before, after)
+    moved = cv2.remap(after.texture, *cv2.split(_PLACES + flow), cv2.INTER_CUBIC)
+    slopes = np.gradient((moved + before.texture) / 2)
+
+    column, row = np.round(before.nose * _EYE_DISTANCE + _SIDE / 2).astype(int)
+    at = np.clip(_ROWS + row, 0, _SIDE - 1) * _SIDE + np.clip(_COLUMNS + column, 0, _SIDE - 1)
+    x, y = _X + before.nose[0] / 2, _Y + before.nose[1]
+    inner = np.hypot(x / _INNER_FACE[0], y / _INNER_FACE[1]) < 1
+    first, second, down, across = (
+        picture.take(at) * inner for picture in (before.texture, moved, *slopes)
+    )
+    error = first - second
+    mismatch = error @ error / (first @ first + second @ second + 1e-6)
+
+    # Flow blurs over the nose, so it is only the starting point: the fit is to the pixels.
+    sideways, downwards = flow.reshape(-1, 2)[at].T
+    change = (across * sideways + down * downwards + error) / _EYE_DISTANCE
+    trust = 1 / np.sqrt(1 + (error / _OUTLIER) ** 2)
+    return Step(*_fit(across * trust, down * trust, change * trust), float(mismatch))
+
+
+def _flow(before: View, after: View) -> Floats:
     finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     finder.setFinestScale(0)
     first, second = (
-        np.clip(v.texture * 50 + 128, 0, 255).astype(np.uint8) for v in (before, after)
+        np.clip(view.texture * 50 + 128, 0, 255).astype(np.uint8) for view in (before, after)
     )
-    flow = cv2.GaussianBlur(finder.calc(first, second, None), (5, 5), 0)
-    moved = cv2.remap(after.texture, _PIXELS + flow, None, cv2.INTER_CUBIC)
-    down, across = np.gradient((moved + before.texture) / 2)
-    x, y = (_PIXELS.transpose(2, 0, 1) - _SIDE / 2) / _EYE_DISTANCE
-    inner = ((x - before.nose[0] / 2) / _INNER_FACE[0]) ** 2 + (y / _INNER_FACE[1]) ** 2 < 1
-    x, y = x[inner] - before.nose[0], y[inner] - before.nose[1]
-    across, down, error = across[inner], down[inner], (before.texture - moved)[inner]
-    seen = across * flow[inner][:, 0] + down * flow[inner][:, 1] + error
-    smooth = np.array([np.ones_like(x), x, y, x * x, x * y, y * y])
-    sheet = np.vstack([smooth * across, smooth * down])
-    creases = np.exp(-((_CREASE_NORMALS @ [x / _NOSE[0], y / _NOSE[1]]) ** 2)) * across
-    nose = np.exp(-((x / _NOSE[0]) ** 2) - (y / _NOSE[1]) ** 2) * across
-    rest = np.vstack([seen, nose, creases])
-    rest -= np.linalg.solve(sheet @ sheet.T + 1e-3 * np.eye(12), sheet @ rest.T).T @ sheet
-    gram = rest @ rest.T
-    share = gram[1, 2:] / (gram.diagonal()[2:] + 1e-3)
-    parallax = (gram[0, 1] - share * gram[0, 2:]) / (gram[1, 1] - share * gram[1, 2:] + 1e-3)
-    mismatch = np.mean(error**2) / (np.mean(before.texture[inner] ** 2 + moved[inner] ** 2) + 1e-6)
-    return Step(parallax / _EYE_DISTANCE, float(mismatch))
+    flow = finder.calc(first, second, None)  # type: ignore[call-overload]
+    return np.asarray(cv2.GaussianBlur(flow, (5, 5), 0), np.float32)
+
+
+def _fit(across: Floats, down: Floats, change: Floats) -> tuple[Floats, float]:
+    """Least squares for `change = across × sideways travel + down × downward travel`."""
+    terms = np.vstack([_SMOOTH * down, _SMOOTH * across, _NOSE * across, change])
+    products = terms @ terms.T + 1e-4 * np.eye(len(terms))
+    bulge = np.linalg.solve(products[:-2, :-2], products[:-2, -1])[-1]
+
+    folds = np.concatenate([_FOLDS * across, _FOLDS * down], axis=1)
+    shared = folds @ terms.T
+    own = folds @ folds.transpose(0, 2, 1) + 0.01 * np.eye(folds.shape[1])
+    unfolded = products - shared.transpose(0, 2, 1) @ np.linalg.solve(own, shared)
+    parallax = np.linalg.solve(unfolded[:, :-1, :-1], unfolded[:, :-1, -1:])[:, -1, 0]
+    return parallax, float(bulge)

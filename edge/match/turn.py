@@ -1,31 +1,43 @@
 """Liveness for cameras without colour: the visitor turns their head, and the nose stands out."""
 
+import math
 from collections import deque
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from edge.arrays import Floats
 from edge.camera.frame import Frame
 from edge.faces.face import Face
 from edge.faces.quality import badly_placed, nose_offset
-from edge.match.parallax import View, measure_step, view_of
+from edge.match.parallax import Step, View, measure_step, view_of
 
 Sighting = tuple[Frame, Face]
 
 _MEMORY = 3.0
-_MIN_INTERVAL = 0.06
+_MIN_INTERVAL = 0.06  # more than 15 steps a second would add only work
 _MAX_GAP = 0.4
-_MAX_JUMP = 0.5
-_MAX_MISMATCH = 0.3
-_MIN_SWEEP = 0.25
-_MIN_PARALLAX = 0.04
+_MAX_JUMP = 0.6  # face widths
+_MAX_MISMATCH = 0.1
+
+# In eye distances. A sweep of 0.2 is a turn of about 30°.
+_MIN_SWEEP = 0.18
+_WAVER = 0.04
+_MIN_PARALLAX = 0.06
+_MIN_BULGE = 0.3
+# A head gives about 0.13. A sheet folded almost edge-on bulges far more than it fakes a nose.
+_MIN_PARALLAX_PER_BULGE = 0.07
+_MIN_STEPS = 3
+_FLAT_SWEEP = 0.25
+_FLAT_PARALLAX = 0.02
 
 
 class _Moment(NamedTuple):
     sighting: Sighting
+    view: View
     offset: float
-    parallax: Floats
+    step: Step | None
+    """From the moment before, if the one led smoothly to the other."""
 
 
 class Turn:
@@ -33,44 +45,81 @@ class Turn:
 
     def __init__(self) -> None:
         self.proof: tuple[Sighting, ...] = ()
+        """Two or three sightings from within a real turn, on which to check identity."""
         self.flat = False
+        """The landmarks swept as in a turn, but the nose did not stand out."""
         self._moments: deque[_Moment] = deque()
-        self._view: View | None = None
-        self._proved_at = 0.0
+        self._judged_at = -math.inf
 
     def follow(self, frame: Frame, face: Face) -> None:
-        if frame.time - self._proved_at > _MEMORY:
-            self.proof = ()
+        """For every frame that shows the face, however far it is turned."""
+        broken = self._breaks(frame, face)
+        if broken:
+            self._moments.clear()
+        if broken or frame.time - self._judged_at > _MEMORY:
+            self.proof, self.flat = (), False
         last = self._moments[-1] if self._moments else None
         if last and frame.time - last.sighting[0].time < _MIN_INTERVAL:
             return
-        before, self._view = self._view, view_of(frame.pixels, face)
-        parallax: Floats = np.zeros(1)
-        if last and before:
-            step = measure_step(before, self._view)
-            parallax = last.parallax + step.parallax
-            if (
-                frame.time - last.sighting[0].time > _MAX_GAP
-                or face.distance_to(last.sighting[1]) > _MAX_JUMP
-                or step.mismatch > _MAX_MISMATCH
-            ):
-                self._moments.clear()
-                self.proof = ()
-        self._moments.append(_Moment((frame, face), nose_offset(face)[0], parallax))
+        view = view_of(frame.pixels, face)
+        step = measure_step(last.view, view) if last else None
+        if step and not step.mismatch < _MAX_MISMATCH:  # another picture, or something in front
+            self._moments.clear()
+            self.proof, step = (), None
+        self._moments.append(_Moment((frame, face), view, nose_offset(face)[0], step))
         while frame.time - self._moments[0].sighting[0].time > _MEMORY:
             self._moments.popleft()
-        if not self.proof:
-            self._judge(frame.time)
+        for side in (-1, 1):
+            self._judge(_sweep_towards(side, self._moments), side)
 
-    def _judge(self, now: float) -> None:
-        moments = list(self._moments)
-        end = moments[-1]
-        first = int(np.argmax([abs(end.offset - moment.offset) for moment in moments]))
-        sweep = end.offset - moments[first].offset
-        if abs(sweep) < _MIN_SWEEP or len(moments) - first < 4:
+    def _breaks(self, frame: Frame, face: Face) -> bool:
+        if not self._moments:
+            return False
+        last_frame, last_face = self._moments[-1].sighting
+        in_time = 0 <= frame.time - last_frame.time <= _MAX_GAP
+        return not (in_time and face.distance_to(last_face) <= _MAX_JUMP)
+
+    def _judge(self, sweep: Sequence[_Moment], side: int) -> None:
+        """`sweep` runs back in time. Each of its stretches that ends now may be the turn."""
+        travel = side * np.array([sweep[0].offset - moment.offset for moment in sweep[1:]])
+        steps = [moment.step for moment in sweep[:-1] if moment.step]
+        if len(steps) < _MIN_STEPS or travel.max() < _MIN_SWEEP:
             return
-        parallax = (np.sign(sweep) * (end.parallax - moments[first].parallax)).min()
-        self.flat = bool(parallax < _MIN_PARALLAX)
-        usable = [m.sighting for m in moments[first:] if not badly_placed(m.sighting[1])]
-        if not self.flat and len(usable) > 1:
-            self.proof, self._proved_at = (usable[0], usable[-1]), now
+        gains = side * np.array([step.parallax for step in steps])
+        # The best step does not count: a cut between two photos has all its parallax in one.
+        parallax = (gains.cumsum(axis=0) - np.maximum.accumulate(gains)).min(axis=1)
+        bulge = side * np.cumsum([step.bulge for step in steps])
+        solid = (
+            (np.arange(len(steps)) + 1 >= _MIN_STEPS)
+            & (travel >= _MIN_SWEEP)
+            & (bulge >= _MIN_BULGE)
+            & (parallax >= np.maximum(_MIN_PARALLAX, _MIN_PARALLAX_PER_BULGE * bulge))
+        )
+        now = sweep[0].sighting[0].time
+        if solid.any():
+            if proof := _witnesses(sweep[np.flatnonzero(solid)[-1] + 1 :: -1]):
+                self.proof, self.flat, self._judged_at = proof, False, now
+                self._moments = deque([sweep[0]])  # the next proof takes a turn of its own
+        elif not self.proof and travel.max() >= _FLAT_SWEEP and parallax.max() < _FLAT_PARALLAX:
+            self.flat, self._judged_at = True, now
+
+
+def _sweep_towards(side: int, moments: Sequence[_Moment]) -> list[_Moment]:
+    """The latest moments, newest first, back to where the nose last set off towards that side."""
+    sweep: list[_Moment] = []
+    furthest_back = math.inf
+    for moment in reversed(moments):
+        furthest_back = min(furthest_back, side * moment.offset)
+        if side * moment.offset > furthest_back + _WAVER:
+            break
+        sweep.append(moment)
+    return sweep
+
+
+def _witnesses(turn: Sequence[_Moment]) -> tuple[Sighting, ...]:
+    """The first and last sightings that can be recognised, and the most frontal between them."""
+    usable = [moment for moment in turn if not badly_placed(moment.sighting[1])]
+    if len(usable) < 2:
+        return ()
+    between = sorted(usable[1:-1], key=lambda moment: abs(moment.offset))[:1]
+    return tuple(moment.sighting for moment in (usable[0], *between, usable[-1]))
