@@ -66,8 +66,13 @@ def choose_faces(scenes: list[Scene], levels: Levels) -> Choice:
 
 def _anchors(scenes: list[Scene], levels: Levels) -> list[Figure]:
     """The faces that are the person beyond fair doubt."""
-    portraits = [scene.figures[0] for scene in scenes if _is_alone(scene)]
-    portraits = portraits or [scene.figures[0] for scene in scenes if _has_a_subject(scene)]
+    alone = [scene.figures[0] for scene in scenes if _is_alone(scene)]
+    portraits = alone + [
+        scene.figures[0]
+        for scene in scenes
+        if _has_a_subject(scene) and not _is_alone(scene)
+        if not (alone and _agreeing(scene, _sum(alone), levels))  # then that face is taken
+    ]
     if not portraits:
         return _recurring(scenes, levels)
     anchors = _one_person(portraits, levels)
@@ -92,6 +97,8 @@ def _has_a_subject(scene: Scene) -> bool:
 def _one_person(portraits: list[Figure], levels: Levels) -> list[Figure]:
     """Drop the few that differ from the many. Poor pictures differ anyway, and prove nothing."""
     core = _largest_agreeing(portraits, levels)
+    if levels.different < 0:  # nothing can show that two faces differ
+        return portraits
     if len(core) == 1:
         fair = [figure for figure in portraits if not figure.is_poor]
         if len(fair) > 1 and any(
@@ -100,10 +107,13 @@ def _one_person(portraits: list[Figure], levels: Levels) -> list[Figure]:
             raise _TwoPeopleError
         return portraits
     centre = _sum(core)
-    floor = levels.different if len(core) == 2 else levels.same
-    outside = [f for f in portraits if _likeness(f, centre - (f in core) * f.signature) < floor]
+    fit = {f: _likeness(f, centre - (f in core) * f.signature) for f in portraits}
+    # The more firmly the rest agree, the less a photo may differ from them.
+    firm = np.median([fit[figure] for figure in core]) >= levels.twin
+    floor = levels.different if len(core) == 2 else levels.doubtful if firm else levels.same
+    outside = [figure for figure in portraits if fit[figure] < floor]
     rivals = _largest_agreeing([figure for figure in outside if not figure.is_poor], levels)
-    if 2 * len(rivals) > len(core) and _cosine(_sum(rivals), centre) < levels.different:
+    if 2 * len(rivals) > len(core):
         raise _TwoPeopleError
     return [figure for figure in portraits if figure not in outside]
 
@@ -150,8 +160,4 @@ def _sum(figures: Iterable[Figure]) -> Floats:
 
 
 def _likeness(figure: Figure, signature: Floats) -> float:
-    return _cosine(figure.signature, signature)
-
-
-def _cosine(first: Floats, second: Floats) -> float:
-    return float(unit_length(first) @ unit_length(second))
+    return float(figure.signature @ unit_length(signature))
