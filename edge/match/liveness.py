@@ -10,6 +10,7 @@ from edge.visit.verdict import Reason
 
 _SIDE = 80
 _CONTEXT = 2.7  # it looks for paper edges and bezels, so it sees this much around the face
+_WIDEN = 1.15  # passes as many live faces as the detector's own box does, and fewer prints
 _LIVE_CLASS = 1
 _MIN_COLOUR = 1.0  # grey levels
 
@@ -25,7 +26,7 @@ class PassiveLiveness:
         return None if self.chance_live(pixels, face) > 0.5 else Reason.SPOOF
 
     def chance_live(self, pixels: Pixels, face: Face) -> float:
-        frame, box = np.array(pixels.shape[1::-1]), np.array([face.width, face.height])
+        frame, box = np.array(pixels.shape[1::-1]), np.array([_WIDEN * face.width, face.height])
         size = box * min(_CONTEXT, *(frame / box))
         start = np.clip(face.centre - size / 2, 0, frame - size)
         (left, top), (right, bottom) = start.astype(int), (start + size).astype(int)

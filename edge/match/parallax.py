@@ -72,7 +72,8 @@ def view_of(pixels: Pixels, face: Face) -> View:
 
 def measure_step(before: View, after: View) -> Step:
     flow = _flow(before, after)
-    moved = cv2.remap(after.texture, *cv2.split(_PLACES + flow), cv2.INTER_CUBIC)
+    landed = _PLACES + flow
+    moved = cv2.remap(after.texture, landed[..., 0], landed[..., 1], cv2.INTER_CUBIC)
     slopes = np.gradient((moved + before.texture) / 2)
 
     column, row = np.round(before.nose * _EYE_DISTANCE + _SIDE / 2).astype(int)
