@@ -8,7 +8,6 @@ import numpy as np
 
 from calibration import console
 from calibration.background.build import build_background
-from calibration.background.cameras import CAMERAS, Camera
 from calibration.background.statistics import GRID, Background, Shipped
 from calibration.negatives import Demand, Negatives, read_negatives
 from calibration.networks import arcface
@@ -63,16 +62,12 @@ def assemble_kit(settings: Settings, residents: int) -> Kit:
             "none. For anything else, give it strangers' photos with --strangers DIR."
         )
     least = _PEOPLE_TO_CHECK if is_shipped else _PEOPLE_TO_LEARN
-    negatives = read_negatives(
-        settings.strangers,
-        Demand(settings.stranger_rate, residents, least),
-        Detector(networks.detector),
-        Sampler(networks.verifier, settings.front_end),
-        [Camera()] if is_shipped else CAMERAS.values(),
-    )
+    detector, sample = Detector(networks.detector), Sampler(networks.verifier, settings.front_end)
+    demand = Demand(settings.stranger_rate, residents, least)
+    negatives = read_negatives(settings.strangers, demand, detector, sample)
     if not is_shipped:
-        console.say("Calibrating on the strangers. This can take some minutes.")
-        background = build_background(negatives.crowd, grid)
+        console.say("Calibrating on the strangers, through imitation cameras. This takes minutes.")
+        background = build_background(negatives.through_cameras(detector, sample), grid)
     return Kit(settings, networks, background, negatives)
 
 

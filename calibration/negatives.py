@@ -1,7 +1,9 @@
 """The owner's own strangers, from `--strangers DIR`."""
 
+import itertools
 import math
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from calibration import console
-from calibration.background.cameras import Camera
+from calibration.background.cameras import CAMERAS, Camera
 from calibration.background.crowd import photograph
 from calibration.background.learn import Crowd
 from calibration.photos.album import LOOSE, read_album
@@ -23,6 +25,7 @@ from edge.match.strangers import closeness
 
 MAX_PHOTOS = 10_000
 MAX_PHOTOS_EACH = 10
+_PHOTOS_TO_LEARN = 2500
 _SAME_PERSON = 7  # standard deviations above the likeness of strangers
 
 
@@ -30,6 +33,22 @@ _SAME_PERSON = 7  # standard deviations above the likeness of strangers
 class Negatives:
     crowd: Crowd
     paths: list[Path]
+
+    def through_cameras(self, detector: Detector, sample: Sampler) -> Crowd:
+        """Enough of them to learn from."""
+        albums = defaultdict(list)
+        for person, path in zip(self.crowd.people, self.paths, strict=True):
+            albums[person].append(path)
+        ends = itertools.accumulate(map(len, albums.values()))
+        some = [a for a, end in zip(albums.values(), ends, strict=True) if end <= _PHOTOS_TO_LEARN]
+        shots = photograph(some, detector, CAMERAS.values(), sample)
+        if 2 * len(set(shots.people)) < len(some):
+            raise FacelatchError(
+                "most of the strangers' photos are too poor to learn from. Use sharper and "
+                "brighter ones."
+            )
+        people = np.unique(shots.people, return_inverse=True)[1]
+        return Crowd([Samples.join(samples) for samples in shots.by_camera], people)
 
 
 @dataclass(frozen=True)
@@ -56,9 +75,7 @@ class Demand:
             )
 
 
-def read_negatives(
-    folder: Path, demand: Demand, detector: Detector, sample: Sampler, cameras: Collection[Camera]
-) -> Negatives:
+def read_negatives(folder: Path, demand: Demand, detector: Detector, sample: Sampler) -> Negatives:
     """A folder in it is one stranger, and so is a loose photo."""
     album = read_album(folder)
     named = [paths[:MAX_PHOTOS_EACH] for paths in album.files.values() if paths]
@@ -66,7 +83,7 @@ def read_negatives(
     if sum(map(len, albums)) > MAX_PHOTOS:
         raise FacelatchError(f"{folder} is past the limit of {MAX_PHOTOS:,} photos. Use a part.")
     demand.check(folder, map(len, albums))
-    shots = photograph(albums, detector, cameras, sample)
+    shots = photograph(albums, detector, [Camera()], sample)
     console.list_left_out(shots.left_out)
     demand.check(folder, np.unique(shots.people, return_counts=True)[1])
     by_camera = [Samples.join(samples) for samples in shots.by_camera]

@@ -1,7 +1,10 @@
 """Raising the threshold until the owner's own strangers bear the stranger rate out."""
 
+import math
+
 import numpy as np
 
+from calibration.background.build import first_photos
 from calibration.negatives import Negatives
 from edge.bundle.archive import Manifest
 from edge.errors import FacelatchError
@@ -10,6 +13,8 @@ from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
 
 _PLAINLY_A_RESIDENT = 2.0  # above the threshold
 _PHOTOS_ENROLLED = 4
+_EVENTS = 100  # pairs past the threshold; more would add time and no precision
+_BATCH = 120
 
 
 def tightened_threshold(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
@@ -34,16 +39,16 @@ def _against_each_other(manifest: Manifest, matcher: Matcher, negatives: Negativ
     people = negatives.crowd.people
     features = matcher.encoder(negatives.crowd.by_camera[0])
     size = min(len(manifest.people), max(HOUSEHOLD_SIZES))
-    everyone = np.random.default_rng(0).permutation(np.unique(people))
-    scores = []
-    for household in everyone[: len(everyone) // size * size].reshape(-1, size):
-        own = household[:, None] == people
-        enrolled = own & (own.cumsum(axis=1) <= _PHOTOS_ENROLLED)
-        given = enrolled.any(axis=0)
-        weights = enrolled[:, given] / enrolled.sum(axis=1, keepdims=True)
-        templates = Templates.of(type(features)(*(part[given] for part in features)).mean(weights))
-        scores.append(
-            matcher.strangers.scores(Comparison.of(features, templates))[~own.any(axis=0)]
-        )
     pair_rate = manifest.stranger_rate / len(manifest.people)
+    everyone = np.random.default_rng(0).permutation(np.unique(people))
+    wanted = min(len(everyone), max(_BATCH, math.ceil(_EVENTS / pair_rate / len(people))))
+    residents, batch = everyone[: wanted // size * size], _BATCH // size * size
+    scores = []
+    for first in range(0, len(residents), batch):
+        own = residents[first : first + batch, None] == people
+        templates = Templates.of(features.mean(first_photos(own, _PHOTOS_ENROLLED)))
+        households = matcher.strangers.scores(
+            Comparison.of(features, templates).in_households(size)
+        )
+        scores.append(households[~own.T.reshape(households.shape).any(axis=-1)])
     return float(np.quantile(np.concatenate(scores), 1 - pair_rate, method="higher"))

@@ -76,7 +76,9 @@ def _observe(trials: list[Trial], size: int, fusion: Floats, usual_network: Floa
         shares = np.where(in_tail[kept], 1, 1 / _SAMPLED) / stranger.sum() / len(trials)
         rows.append((likeness[kept], hazards[kept], shares))
         residents = same_person & ~trial.enrolled.reshape(likeness.shape)
-        usual += [hazards[residents].mean(axis=0), np.average(hazards[kept], 0, shares)]
+        usual.append(np.average(hazards[kept], 0, shares))
+        if residents.any():
+            usual.append(hazards[residents].mean(axis=0))
     likeness, hazards, shares = (np.concatenate(column) for column in zip(*rows, strict=True))
     return _Door(likeness, hazards, shares, np.mean(usual, axis=0))
 

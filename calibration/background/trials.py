@@ -13,6 +13,7 @@ from edge.match.features import Features
 from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
 
 _PHOTOS_ENROLLED = 4
+_MAX_RESIDENTS = 510
 
 
 class Trial(NamedTuple):
@@ -72,8 +73,8 @@ def _enrol(people: Labels, random: np.random.Generator) -> tuple[Labels, NDArray
     """Residents, in a number that divides into households, and which photos each gave."""
     everyone, counts = np.unique(people, return_counts=True)
     most_photographed = everyone[np.argsort(-counts, kind="stable")]
-    surplus = len(everyone) % np.lcm.reduce(HOUSEHOLD_SIZES)
-    residents = random.permutation(most_photographed[: len(everyone) - surplus])
+    count = min(len(everyone) - len(everyone) % np.lcm.reduce(HOUSEHOLD_SIZES), _MAX_RESIDENTS)
+    residents = random.permutation(most_photographed[:count])
     enrolled = np.zeros((len(people), len(residents)), bool)
     for column, person in enumerate(residents):
         photos = random.permutation(np.flatnonzero(people == person))

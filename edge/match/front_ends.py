@@ -60,8 +60,7 @@ def _gabor_bank() -> tuple[Floats, NDArray[np.complex64]]:
     envelopes = np.exp(-0.5 * (offsets / (_ENVELOPE * waves)) ** 2)
     envelopes[envelopes < 1e-6] = 0  # or the tails are denormal, which many processors are slow at
     envelopes /= envelopes.sum(axis=2, keepdims=True)
-    down, across = (
-        (envelopes * np.exp(2j * np.pi * share[:, None, None] * offsets / waves)).round(9).astype("c8")
-        for share in (np.sin(angles), np.cos(angles))
-    )
+    shares = np.array([np.sin(angles), np.cos(angles)])[..., None, None]
+    filters = envelopes * np.exp(2j * np.pi * shares * offsets / waves)
+    down, across = filters.round(9).astype(np.complex64)
     return np.ascontiguousarray(down.reshape(-1, _SIDE).T).view(np.float32), across

@@ -1,0 +1,165 @@
+"""`--stranger-rate`, and calibrating on the owner's own strangers."""
+
+import msgspec
+import numpy as np
+import onnx
+import pytest
+from onnx import compose, parser
+
+from calibration.background.cameras import Camera
+from calibration.background.crowd import is_background, photograph
+from calibration.background.learn import Crowd
+from calibration.negatives import Negatives
+from calibration.networks import arcface
+from calibration.networks.sources import VERIFIER, ModelStore
+from calibration.settings import parse_rate
+from calibration.tightening import tightened_threshold
+from edge.bundle.archive import read_manifest
+from edge.bundle.contents import load_bundle
+from edge.errors import FacelatchError
+from edge.faces.detect import Detector
+from edge.match.sample import Sampler, Samples
+from edge.network import Network
+from tests.program import facelatch, identify, lay_out, the_error
+
+
+@pytest.mark.parametrize("text", ["0.0001", "1e-4", "1E-04", "0.01%", "1/10000", "1 in 10,000"])
+def test_a_rate_may_be_written_as_people_write_it(text):
+    assert parse_rate(text) == pytest.approx(1e-4)
+
+
+@pytest.mark.parametrize("text", ["10000", "0", "-1e-4", "nan", "1/0", "0,0001", "1/10.000", ""])
+def test_a_doubtful_rate_is_refused(text):
+    with pytest.raises(FacelatchError, match="1/10000"):
+        parse_rate(text)
+
+
+@pytest.fixture
+def run_train(tmp_path, models, orl):
+    photos = lay_out(tmp_path, {"ann": orl[0][:4], "bob": orl[1][:4], "cy": orl[2][:4]})
+    fixed = photos, "-o", tmp_path / "door.bundle", "--models", models, "--liveness=off"
+    return lambda *options: facelatch("train", *fixed, *options)
+
+
+def test_the_threshold_follows_the_rate_and_the_household(run_train, tmp_path):
+    assert run_train("--stranger-rate", "1/1000000").returncode == 0
+    manifest = read_manifest(tmp_path / "door.bundle")
+    assert (manifest.stranger_rate, manifest.threshold) == pytest.approx((1e-6, np.log10(3e6)))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--front-end", "haar"), "--strangers DIR"),
+        (("--grid", "2x2"), "--strangers DIR"),
+        (("--grid", "3x3"), "20×10"),
+        (("--verifier", "sface"), "dlib, none, or an ONNX file"),
+        (("--preprocessing", "sface"), "only with --verifier FILE"),
+        (("--strangers", "nowhere"), "not a folder"),
+    ],
+)
+def test_what_is_not_calibrated_is_refused(run_train, options, cause):
+    assert cause in the_error(run_train(*options))
+
+
+def test_a_folder_too_small_for_the_rate_is_refused(run_train, tmp_path, orl):
+    strangers = lay_out(tmp_path / "others", {f"s{n}": orl[n] for n in range(3, 13)})
+    error = the_error(run_train("--strangers", strangers))
+    assert "too small for a stranger rate of 1 in 10,000" in error
+    assert "425 people" in error
+
+
+@pytest.fixture
+def lfw_strangers(shared, tmp_path):
+    """Loose photos, one each."""
+    folder = tmp_path / "strangers"
+    folder.mkdir()
+    people = [p for p in sorted((shared / "data/lfw").iterdir()) if not is_background(p.name)]
+    for person in people[:210]:
+        (folder / person.name).symlink_to(min(person.iterdir()))
+    return folder
+
+
+def test_own_strangers_never_lower_the_threshold_and_may_not_hide_a_resident(
+    run_train, lfw_strangers, tmp_path, orl
+):
+    options = "--strangers", lfw_strangers, "--stranger-rate", "1/1000"
+    assert "your strangers bear it out" in run_train(*options).stderr
+    assert read_manifest(tmp_path / "door.bundle").threshold == pytest.approx(np.log10(3000))
+    (lfw_strangers / "visitor").symlink_to(orl[1][9])
+    assert "visitor would open the door as bob" in the_error(run_train(*options))
+
+
+def test_a_stranger_who_would_just_get_in_raises_the_threshold(orl_household, orl):
+    """A resident's own photo stands in for a look-alike."""
+    bundle = load_bundle(orl_household.bundle)
+    detector, sample = (
+        Detector(bundle.networks.detector),
+        Sampler(bundle.networks.verifier, "gabor"),
+    )
+    paths = [photos[9] for photos in (orl[0], *orl[3:])]
+    shots = photograph([[path] for path in paths], detector, [Camera()], sample)
+    faces = Samples.join(shots.by_camera[0])
+    score = bundle.matcher.scores(bundle.matcher.encoder(faces))[0, 0]
+    manifest = msgspec.structs.replace(bundle.manifest, threshold=score - 1)
+    negatives = Negatives(Crowd([faces], shots.people), paths)
+    assert tightened_threshold(manifest, bundle.matcher, negatives) == pytest.approx(score)
+
+
+def small_network(body, output="float[1,48] vector"):
+    header = '<ir_version: 7, opset_import: ["": 13]>'
+    return parser.parse_model(f"{header} net (float[1,3,112,112] face) => ({output}) {{ {body} }}")
+
+
+def test_the_stated_preprocessing_is_folded_into_the_network(tmp_path):
+    pool = "p = AveragePool<kernel_shape=[28,28], strides=[28,28]>(face) vector = Flatten(p)"
+    onnx.save(small_network(pool), tmp_path / "net.onnx")
+    network = Network(arcface.convert(tmp_path / "net.onnx", "rgb,100,2"))
+    [vector] = network(np.full((112, 112, 3), (110, 120, 130), np.uint8))
+    np.testing.assert_allclose(vector[::16], (15, 10, 5))
+    for unstated in (None, "rgb", "rgb,0,0"):
+        with pytest.raises(FacelatchError, match="--preprocessing"):
+            arcface.convert(tmp_path / "net.onnx", unstated)
+
+
+def test_a_file_that_is_no_face_network_is_refused(tmp_path, models):
+    onnx.save(small_network("same = Relu(face)", "float[1,3,112,112] same"), tmp_path / "same.onnx")
+    (tmp_path / "text.onnx").write_text("<html>")
+    for file in (tmp_path / "same.onnx", tmp_path / "text.onnx", *models.iterdir()):
+        with pytest.raises(FacelatchError, match="not a face network"):
+            arcface.convert(file, "sface")
+
+
+def test_another_network_front_end_and_grid_are_calibrated_from_scratch(
+    run_train, lfw_strangers, tmp_path, models, orl
+):
+    """dlib's network, dressed as a 112×112 one that takes RGB from -1 to 1."""
+    dress = small_network(
+        """
+        order = Constant<value=int64[3] {2,1,0}>()
+        bgr = Gather<axis=1>(face, order)
+        half = Constant<value=float {127.5}>()
+        scaled = Mul(bgr, half)
+        bytes = Add(scaled, half)
+        part = Constant<value=float[8] {0,0,0.215,0.083,1,1,1.05,0.918}>()
+        size = Constant<value=int64[4] {1,3,150,150}>()
+        chip = Resize<mode="linear", coordinate_transformation_mode="tf_crop_and_resize">(
+            bytes, part, , size)
+        """,
+        "float[1,3,150,150] chip",
+    )
+    dlib = onnx.load_from_string(ModelStore(models).onnx(VERIFIER))
+    onnx.save(compose.merge_models(dress, dlib, [("chip", "input")]), tmp_path / "net.onnx")
+    result = run_train(
+        *("--verifier", tmp_path / "net.onnx", "--preprocessing", "insightface"),
+        *("--front-end", "haar", "--grid", "2x2"),
+        *("--strangers", lfw_strangers, "--stranger-rate", "1/1000"),
+    )
+    assert result.returncode == 0, result.stderr
+    own = identify(tmp_path / "door.bundle", *orl[0][4:], *orl[1][4:])
+    others = identify(tmp_path / "door.bundle", *(p for ten in orl[3:] for p in ten[:3]))
+    assert (
+        sum(line["person"] == who for line, who in zip(own, ["ann"] * 6 + ["bob"] * 6, strict=True))
+        >= 9
+    )
+    assert {line["person"] for line in others} == {None}
