@@ -194,7 +194,7 @@ def _film(
     sensor: Sensor,
     random: np.random.Generator,
 ) -> Pixels:
-    cells = round(1.8 * pose.face_width / _RAY_SPACING)
+    cells = round(2 * pose.face_width / _RAY_SPACING)
     side = 2 * cells * _RAY_SPACING
     rays = (np.arange(-cells, cells, dtype=np.float32) + 0.5) * _RAY_SPACING
     places = cv2.resize(_trace(pose, rays), (side, side))

@@ -33,7 +33,7 @@ _ROWS, _COLUMNS = np.array(
 _X, _Y = np.array([_COLUMNS, _ROWS], np.float32) / _EYE_DISTANCE
 _INNER_FACE = (0.72, 0.95)  # any wider, and the scene behind a cut-out would move in it
 _NOSE = np.exp(-((_X / 0.2) ** 2) - ((_Y + 0.15) / 0.3) ** 2)
-_SMOOTH = np.array([np.ones_like(_X), _X, _Y, _X * _Y, _Y**2, -(_X**2)])
+_SMOOTH = np.array([np.ones_like(_X), _X, _Y, -(_X**2), -2 * _X * _Y, -(_Y**2)])
 _FOLD_ANGLES = np.radians([-67, -45, -27, -12, 0, 12, 27, 45, 67, 90])[:, None, None]
 _ACROSS_FOLD = (np.cos(_FOLD_ANGLES) * _X + np.sin(_FOLD_ANGLES) * _Y) / 0.14
 _FOLDS = np.maximum(0, 1 - abs(_ACROSS_FOLD - np.arange(-4, 5)[:, None])).astype(np.float32)
@@ -52,8 +52,8 @@ class Step(NamedTuple):
 
     parallax: Floats
     """The nose's own travel, for each direction of fold."""
-    bulge: float
-    """How far the middle of the face outran its sides."""
+    bulge: Floats
+    """(2, 2): how far the middle of the face outran its rim, as a quadratic form in x and y."""
     mismatch: float
     """The share of the picture that no motion explains: 0 for the same, 1 for unrelated."""
 
@@ -103,15 +103,15 @@ def _flow(before: View, after: View) -> Floats:
     return np.asarray(cv2.GaussianBlur(flow, (5, 5), 0), np.float32)
 
 
-def _fit(across: Floats, down: Floats, change: Floats) -> tuple[Floats, float]:
+def _fit(across: Floats, down: Floats, change: Floats) -> tuple[Floats, Floats]:
     """Least squares for `change = across × sideways travel + down × downward travel`."""
     terms = np.vstack([_SMOOTH * down, _SMOOTH * across, _NOSE * across, change])
     products = terms @ terms.T + 1e-4 * np.eye(len(terms))
-    bulge = np.linalg.solve(products[:-2, :-2], products[:-2, -1])[-1]
+    wide, skew, tall = np.linalg.solve(products[:-2, :-2], products[:-2, -1])[-3:]
 
     folds = np.concatenate([_FOLDS * across, _FOLDS * down], axis=1)
     shared = folds @ terms.T
     own = folds @ folds.transpose(0, 2, 1) + 0.01 * np.eye(folds.shape[1])
     unfolded = products - shared.transpose(0, 2, 1) @ np.linalg.solve(own, shared)
     parallax = np.linalg.solve(unfolded[:, :-1, :-1], unfolded[:, :-1, -1:])[:, -1, 0]
-    return parallax, float(bulge)
+    return parallax, np.array([[wide, skew], [skew, tall]])

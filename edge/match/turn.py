@@ -15,18 +15,17 @@ from edge.match.parallax import Step, View, measure_step, view_of
 Sighting = tuple[Frame, Face]
 
 _MEMORY = 3.0
-_MIN_INTERVAL = 0.06  # more than 15 steps a second would add only work
+_MIN_INTERVAL = 0.06  # unless the head is quick, more steps would add only work
 _MAX_GAP = 0.4
 _MAX_JUMP = 0.6  # face widths
-_MAX_MISMATCH = 0.1
+_MAX_MISMATCH = 0.15
 
 # In eye distances. A sweep of 0.2 is a turn of about 30°.
 _MIN_SWEEP = 0.18
 _WAVER = 0.04
-_MIN_PARALLAX = 0.06
+_MIN_PARALLAX = 0.05
 _MIN_BULGE = 0.3
-# A head gives about 0.13. A sheet folded almost edge-on bulges far more than it fakes a nose.
-_MIN_PARALLAX_PER_BULGE = 0.07
+_MIN_ROUNDNESS = 0.12  # the bulge in its weakest direction; paper curves only one way at a time
 _MIN_STEPS = 3
 _FLAT_SWEEP = 0.25
 _FLAT_PARALLAX = 0.02
@@ -59,14 +58,16 @@ class Turn:
         if broken or frame.time - self._judged_at > _MEMORY:
             self.proof, self.flat = (), False
         last = self._moments[-1] if self._moments else None
-        if last and frame.time - last.sighting[0].time < _MIN_INTERVAL:
+        offset = nose_offset(face)[0]
+        soon = last and frame.time - last.sighting[0].time < _MIN_INTERVAL
+        if last and soon and abs(offset - last.offset) < _WAVER:
             return
         view = view_of(frame.pixels, face)
         step = measure_step(last.view, view) if last else None
         if step and not step.mismatch < _MAX_MISMATCH:  # another picture, or something in front
             self._moments.clear()
             self.proof, step = (), None
-        self._moments.append(_Moment((frame, face), view, nose_offset(face)[0], step))
+        self._moments.append(_Moment((frame, face), view, offset, step))
         while frame.time - self._moments[0].sighting[0].time > _MEMORY:
             self._moments.popleft()
         for side in (-1, 1):
@@ -88,12 +89,13 @@ class Turn:
         gains = side * np.array([step.parallax for step in steps])
         # The best step does not count: a cut between two photos has all its parallax in one.
         parallax = (gains.cumsum(axis=0) - np.maximum.accumulate(gains)).min(axis=1)
-        bulge = side * np.cumsum([step.bulge for step in steps])
+        bulge = side * np.cumsum([step.bulge for step in steps], axis=0)
         solid = (
             (np.arange(len(steps)) + 1 >= _MIN_STEPS)
             & (travel >= _MIN_SWEEP)
-            & (bulge >= _MIN_BULGE)
-            & (parallax >= np.maximum(_MIN_PARALLAX, _MIN_PARALLAX_PER_BULGE * bulge))
+            & (parallax >= _MIN_PARALLAX)
+            & (bulge[:, 0, 0] >= _MIN_BULGE)
+            & (np.linalg.eigvalsh(bulge)[:, 0] >= _MIN_ROUNDNESS)
         )
         now = sweep[0].sighting[0].time
         if solid.any():
