@@ -23,7 +23,7 @@ class _Recipe(NamedTuple):
 # A small household shows little of what its camera does to Sp-(2D)²LDA, so that counts less.
 _FUSED = _Recipe((0.2, 0.5, 1, 1.25, 1.5), tail_scale=0.08, margin=0)
 # Alone, it sees more in a shared sitting than any imitation camera gives it.
-_LDA_ALONE = _Recipe((1, 1, 1, 1, 1), tail_scale=0.02, margin=2)
+_LDA_ALONE = _Recipe((1, 1, 1, 1, 1), tail_scale=0.02, margin=3)
 _NETWORK_SPREAD = 0.2
 """A network is weighted so that strangers' closeness has about this standard deviation."""
 _LEAST_SHARED_FLAW = 0.5
