@@ -12,6 +12,7 @@ _SIDE = 80
 _CONTEXT = 2.7  # it looks for paper edges and bezels, so it sees this much around the face
 _WIDEN = 1.15  # passes as many live faces as the detector's own box does, and fewer prints
 _LIVE_CLASS = 1
+_MIN_CHANCE = 0.7  # any higher, and more than 3% of live frames are refused
 _MIN_COLOUR = 1.0  # grey levels
 
 
@@ -23,7 +24,7 @@ class PassiveLiveness:
         """None for a live face."""
         if _is_monochrome(pixels):  # the network calls every grey face a fake
             return Reason.NO_COLOUR
-        return None if self.chance_live(pixels, face) > 0.5 else Reason.SPOOF
+        return None if self.chance_live(pixels, face) > _MIN_CHANCE else Reason.SPOOF
 
     def chance_live(self, pixels: Pixels, face: Face) -> float:
         frame, box = np.array(pixels.shape[1::-1]), np.array([_WIDEN * face.width, face.height])
