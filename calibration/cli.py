@@ -1,6 +1,7 @@
 """The trainer's commands. They join `facelatch` by entry point, and load their work lazily."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -8,9 +9,13 @@ from typing import Annotated
 import typer
 
 from calibration import options
+from calibration.report.wording import counted
 from calibration.settings import Settings, parse_rate
 from edge.errors import FacelatchError
 from edge.text import printable
+from edge.visit.policy import Liveness
+
+_WARNINGS_SHOWN = 10
 
 
 def train(
@@ -24,23 +29,83 @@ def train(
     preprocessing: options.Preprocessing = None,
     front_end: options.FrontEndName = Settings.front_end,
     grid: options.Grid = Settings.grid,
+    report: options.Report = None,
 ) -> None:
     """Turn folders of photos or short clips into a bundle for the door."""
     with _needing("train"):
+        from calibration import console
+        from calibration.forecast import make_forecast
         from calibration.kit import assemble_kit
         from calibration.photos.album import open_album
-        from calibration.trainer import check_destination, train_bundle
+        from calibration.trainer import check_bundle_destination, enrol, read_faces
+
+        if report:
+            from calibration.report.page import check_report_destination
+            from calibration.report.training import write_training_report
     from edge.bundle.contents import save_bundle
 
     rate = parse_rate(stranger_rate)
     settings = Settings(models, liveness, rate, strangers, verifier, preprocessing, front_end, grid)
     album = open_album(photos)
-    check_destination(output)
-    bundle = train_bundle(album, assemble_kit(settings, len(album.files)))
+    check_bundle_destination(output)
+    if report:
+        if report.resolve() == output.resolve():
+            raise FacelatchError(f"the bundle and the report are both {report}. Name two files.")
+        check_report_destination(report)
+    kit = assemble_kit(settings, len(album.files))
+    found = read_faces(album, kit)
+    bundle = enrol(found, kit)
     save_bundle(bundle, output)
-    count = len(bundle.manifest.people)
-    people = "1 person" if count == 1 else f"{count} people"
-    print(printable(f"Wrote {output}: {people}, liveness {liveness}."))
+    forecast = make_forecast(found, bundle, kit)
+    for warning in forecast.warnings[:_WARNINGS_SHOWN]:
+        console.say(f"Warning: {warning}")
+    if more := len(forecast.warnings[_WARNINGS_SHOWN:]):
+        console.say(f"And {counted(more, 'more warning')}, which --report FILE lists.")
+    people = counted(len(bundle.manifest.people), "person")
+    _print([f"Wrote {output}: {people}, liveness {liveness}.", *forecast.advice])
+    if report:
+        write_training_report(report, found, bundle, kit, forecast)
+        console.say(f"The report is in {report}.")
+
+
+def evaluate(
+    photos: options.Photos,
+    models: options.Models = None,
+    household: options.Household = None,
+    photos_each: options.PhotosEach = None,
+    draws: Annotated[int, typer.Option(metavar="N", min=1, help="Households to draw.")] = 30,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Of the first draw.")] = 0,
+    skip_background: options.SkipBackground = False,
+    liveness: options.LivenessMode = Liveness.OFF,
+    stranger_rate: options.StrangerRate = "1/10000",
+    strangers: options.Strangers = None,
+    verifier: options.Verifier = Settings.verifier,
+    preprocessing: options.Preprocessing = None,
+    front_end: options.FrontEndName = Settings.front_end,
+    grid: options.Grid = Settings.grid,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    report: options.Report = None,
+) -> None:
+    """Measure how often residents are refused and strangers let in, on a labelled folder."""
+    with _needing("train"):
+        from calibration import console
+        from calibration.evaluation.collection import open_collection
+        from calibration.evaluation.run import evaluate_album
+
+        if report:
+            from calibration.report.evaluation import write_evaluation_report
+            from calibration.report.page import check_report_destination
+
+    rate = parse_rate(stranger_rate)
+    settings = Settings(models, liveness, rate, strangers, verifier, preprocessing, front_end, grid)
+    if report:
+        check_report_destination(report)
+    album = open_collection(photos, skip_background=skip_background)
+    summary = evaluate_album(album, settings, household, photos_each, draws, seed)
+    _print([json.dumps(summary.as_json())] if as_json else summary.lines())
+    if report:
+        write_evaluation_report(report, photos, summary)
+        console.say(f"The report is in {report}.")
 
 
 def demo(
@@ -53,6 +118,10 @@ def demo(
         from calibration.demo.show import run_demo
 
         run_demo(picture)
+
+
+def _print(lines: Iterable[str]) -> None:
+    print(*map(printable, lines), sep="\n", flush=True)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The options that `train` and `evaluate` share."""
+"""The options of `train` and `evaluate`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,3 +30,20 @@ Preprocessing = Annotated[
 ]
 FrontEndName = Annotated[FrontEnd, typer.Option(help="What Sp-(2D)²LDA works on.")]
 Grid = Annotated[str, typer.Option(metavar="RxC", help="Its blocks, down and across.")]
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, which shows faces.")
+]
+Household = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="Residents in each draw: 10, or what the folder allows."),
+]
+PhotosEach = Annotated[
+    int | None,
+    typer.Option(metavar="N", min=1, help="Files that each enrols: 4, or what the folder allows."),
+]
+SkipBackground = Annotated[
+    bool,
+    typer.Option(
+        "--skip-background", help="For LFW: leave out the people behind the shipped statistics."
+    ),
+]

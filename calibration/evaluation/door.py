@@ -1,0 +1,83 @@
+"""Bringing measured photos, and whole clips, before the door's own decision."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from calibration.evaluation.shots import Shot
+from edge.arrays import Floats, Pixels
+from edge.bundle.contents import Bundle
+from edge.camera.files import read_frames
+from edge.errors import UnreadableError
+from edge.faces.face import Face
+from edge.match.matcher import Matcher
+from edge.match.sample import Samples
+from edge.visit.evidence import LOOKS_PER_TRY, Look, Visit
+from edge.visit.judge import Judge
+from edge.visit.policy import FacePolicy
+from edge.visit.replay import decide
+from edge.visit.verdict import Reason, Verdict
+from edge.visit.wariness import Wariness
+
+_BATCH = 256  # faces; scoring takes some 200 bytes for each face and resident
+
+
+def decide_photos(bundle: Bundle, shots: Sequence[Shot]) -> Iterator[Verdict]:
+    """Each is a visit of its own, which shows that frame for one try."""
+    usable = [shot.samples for shot in shots if shot.samples and not shot.hindrance]
+    scored = score_faces(bundle.matcher, usable)
+    people, threshold = bundle.manifest.people, bundle.manifest.threshold
+    for shot in shots:
+        if shot.hindrance or not people:
+            yield Verdict(shot.hindrance or Reason.NO_MATCH, 0)
+            continue
+        scores, signature = next(scored)
+        visit = Visit(people, threshold, Wariness(bundle.matcher.same_face), 0)
+        said = [visit.add(Look(0, scores, shot.objection, signature)) for _ in range(LOOKS_PER_TRY)]
+        yield said[-1] or visit.refusal(0, leaving=True) or Verdict(Reason.TOO_BRIEF, 0)
+
+
+def score_faces(matcher: Matcher, faces: Sequence[Samples]) -> Iterator[tuple[Floats, Floats]]:
+    """Each face's scores and its signature."""
+    for start in range(0, len(faces), _BATCH):
+        features = matcher.encoder(Samples.join(faces[start : start + _BATCH]))
+        yield from zip(matcher.scores(features), features.signatures, strict=True)
+
+
+class ClipJudge(Judge):
+    """Plays one clip to many households, and runs the networks only on what is new to it."""
+
+    def __init__(self, bundle: Bundle, clip: Path) -> None:
+        super().__init__(bundle, FacePolicy())
+        self._clip = clip
+        for owner, name in (
+            (self.detector, "search"),
+            (self.detector, "close_up"),
+            (self, "_sample"),
+        ):
+            setattr(owner, name, _remembering(getattr(owner, name)))
+
+    def decide_at(self, bundle: Bundle) -> Verdict:
+        self.manifest, self.matcher = bundle.manifest, bundle.matcher
+        if not self.manifest.people:
+            return Verdict(Reason.NO_MATCH, 0)
+        try:
+            return decide(self, read_frames(self._clip))
+        except UnreadableError:  # past the part that was read for enrolment
+            return Verdict(Reason.UNREADABLE, 0)
+
+
+def _remembering(step: Callable[[Pixels, Any], Any]) -> Callable[[Pixels, Face | float], Any]:
+    results = {}
+
+    def remembered(pixels: Pixels, where: Face | float) -> Any:
+        place = where.landmarks.tobytes() if isinstance(where, Face) else where
+        key = zlib.crc32(np.ascontiguousarray(pixels).data), place
+        if key not in results:
+            results[key] = step(pixels, where)
+        return results[key]
+
+    return remembered

@@ -1,0 +1,130 @@
+"""Measuring each file once, as far as that does not depend on who is enrolled."""
+
+import itertools
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from calibration import console
+from calibration.background.crowd import central_face
+from calibration.evaluation.collection import without
+from calibration.kit import Kit
+from calibration.photos.album import Album
+from calibration.photos.figures import FigureFinder
+from calibration.report.thumbnail import thumbnail
+from edge.arrays import Pixels
+from edge.bundle.archive import FORMAT_VERSION, Manifest
+from edge.bundle.contents import Bundle
+from edge.camera.files import read_frames
+from edge.camera.frame import Frame
+from edge.errors import UnreadableError
+from edge.faces.align import cut_chip
+from edge.faces.face import Face
+from edge.faces.quality import Flaws
+from edge.match.matcher import Matcher
+from edge.match.sample import Samples
+from edge.match.strangers import Templates
+from edge.visit.judge import Judge
+from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.verdict import Reason
+
+_MAX_THREADS = 8  # each holds a decoded photo
+
+
+@dataclass(frozen=True)
+class Shot:
+    """The labelled subject of one file."""
+
+    samples: Samples | None
+    """To enrol. None without a usable face."""
+    thumbnail: bytes | None = None
+    hindrance: Reason | None = None
+    """Why the door would not judge this photo."""
+    objection: Reason | None = None
+    """Why it would doubt that the photo's face is live."""
+    is_clip: bool = False
+
+
+@dataclass(frozen=True)
+class Corpus:
+    album: Album
+    shots: dict[Path, Shot]
+    """In the album's order."""
+
+
+class Meter:
+    def __init__(self, kit: Kit) -> None:
+        self._judge = Judge(vacant_bundle(kit), FacePolicy())
+        self._sample = kit.sampler()
+        self._find_figures = FigureFinder(self._judge.detector, self._sample, kit.agreement())
+
+    def __call__(self, path: Path) -> Shot:
+        opening = list(itertools.islice(read_frames(path), 2))
+        return self.photo(opening[0].pixels) if len(opening) == 1 else self._clip(path)
+
+    def subject(self, pixels: Pixels) -> Face | None:
+        """Of several faces, the central one; or the widest, if none is near the centre."""
+        detector = self._judge.detector
+        faces = detector.find(pixels, self._judge.policy.min_width * pixels.shape[1])
+        central = central_face(detector, pixels) if len(faces) > 1 else None
+        return central or next(iter(faces), None)
+
+    def photo(self, pixels: Pixels) -> Shot:
+        face = self.subject(pixels)
+        if face is None:
+            return Shot(None, hindrance=Reason.NO_FACE)
+        frame, picture = Frame(pixels, 0), thumbnail(cut_chip(pixels, face.landmarks))
+        hindrance, samples = self._judge.not_asking(frame, face), self._sample(pixels, face)
+        if isinstance(samples, Reason):
+            return Shot(None, picture, hindrance or samples)
+        if hindrance or self._judge.mode is Liveness.OFF:
+            return Shot(samples, picture, hindrance)
+        if self._judge.mode is Liveness.TURN:
+            return Shot(samples, picture, Reason.TURN_HEAD)
+        look = self._judge.look(frame, face)
+        if isinstance(look, Reason):
+            return Shot(samples, picture, look)
+        return Shot(samples, picture, objection=look.objection)
+
+    def _clip(self, path: Path) -> Shot:
+        figures = self._find_figures(path).figures
+        if not figures:
+            return Shot(None, is_clip=True)
+        return Shot(figures[0].samples, thumbnail(figures[0].chip), is_clip=True)
+
+
+def measure_corpus(album: Album, measure: Callable[[Path], Shot]) -> Corpus:
+    def read(path: Path) -> Shot | str:
+        try:
+            return measure(path)
+        except UnreadableError as error:
+            return str(error)
+        finally:
+            advance()
+
+    paths = [path for own in album.files.values() for path in own]
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    try:
+        with console.progress("Reading", len(paths)) as advance:
+            found = dict(zip(paths, pool.map(read, paths), strict=True))
+    finally:
+        pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for every file
+    return Corpus(
+        without(album, {path: why for path, why in found.items() if isinstance(why, str)}),
+        {path: shot for path, shot in found.items() if isinstance(shot, Shot)},
+    )
+
+
+def vacant_bundle(kit: Kit) -> Bundle:
+    """A door with nobody enrolled, which still applies every gate."""
+    settings, encoder = kit.settings, kit.background.faces.encoder()
+    shapes = encoder.sittings.mean.shape, (len(encoder.whitening),), (len(Flaws._fields),)
+    blank = encoder(Samples(*(np.zeros((1, *shape), np.float32) for shape in shapes)))
+    nobody = Templates.of(blank.mean(np.zeros((0, 1))))
+    rate, liveness = settings.stranger_rate, settings.liveness
+    manifest = Manifest(FORMAT_VERSION, (), rate, np.inf, liveness, False, settings.front_end)
+    return Bundle(manifest, kit.networks, Matcher(encoder, nobody, kit.background.strangers))

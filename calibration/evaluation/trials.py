@@ -1,0 +1,74 @@
+"""Every visit to every drawn household, and how it ended."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from calibration import console
+from calibration.evaluation.door import ClipJudge, decide_photos
+from calibration.evaluation.draws import Draw
+from calibration.evaluation.shots import Corpus, vacant_bundle
+from calibration.kit import Kit
+from calibration.photos.album import Album
+from calibration.trainer import fit_bundle
+from edge.bundle.contents import Bundle
+from edge.visit.verdict import Verdict
+
+
+class Attempt(NamedTuple):
+    path: Path
+    visitor: str
+    is_resident: bool
+    verdict: Verdict
+
+
+class Trial(NamedTuple):
+    """One household's."""
+
+    draw: Draw
+    threshold: float
+    attempts: list[Attempt]
+
+
+def visits_to(draw: Draw, album: Album) -> Iterator[tuple[Path, str]]:
+    """Each file that was not enrolled, and whose it is."""
+    for name, paths in album.files.items():
+        yield from ((path, name) for path in paths if path not in draw.get(name, ()))
+
+
+def bundle_for(draw: Draw, corpus: Corpus, kit: Kit) -> Bundle:
+    """A resident with no usable file is not in it, and so is always refused."""
+    usable = {
+        name: samples
+        for name, paths in draw.items()
+        if (samples := [found for path in paths if (found := corpus.shots[path].samples)])
+    }
+    return fit_bundle(usable, kit) if usable else vacant_bundle(kit)
+
+
+def run_trials(draws: Sequence[Draw], corpus: Corpus, kit: Kit) -> list[Trial]:
+    clips = [path for path, shot in corpus.shots.items() if shot.is_clip]
+    visits = [dict(visits_to(draw, corpus.album)) for draw in draws]
+    bundles, verdicts = [], []
+    with console.progress("Visiting", len(draws) + len(clips)) as advance:
+        for draw, visitors in zip(draws, visits, strict=True):
+            bundle = bundle_for(draw, corpus, kit)
+            photos = {path: shot for path in visitors if not (shot := corpus.shots[path]).is_clip}
+            said = decide_photos(bundle, list(photos.values()))
+            verdicts.append(dict(zip(photos, said, strict=True)))
+            bundles.append(bundle)
+            advance()
+        for clip in clips:
+            judge = ClipJudge(bundles[0], clip)
+            for bundle, visitors, decided in zip(bundles, visits, verdicts, strict=True):
+                if clip in visitors:
+                    decided[clip] = judge.decide_at(bundle)
+            advance()
+    return [
+        Trial(
+            draw,
+            bundle.manifest.threshold,
+            [Attempt(path, name, name in draw, decided[path]) for path, name in visitors.items()],
+        )
+        for draw, bundle, visitors, decided in zip(draws, bundles, visits, verdicts, strict=True)
+    ]

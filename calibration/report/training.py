@@ -1,0 +1,65 @@
+"""The report on a bundle."""
+
+from pathlib import Path
+
+import numpy as np
+
+from calibration.evaluation.door import score_faces
+from calibration.evaluation.tradeoff import Scores
+from calibration.forecast import Forecast, Resident
+from calibration.kit import Kit
+from calibration.photos.harvest import Harvest
+from calibration.report import charts
+from calibration.report.page import Person, Portrait, write_page
+from calibration.report.thumbnail import thumbnail
+from calibration.report.wording import counted
+from edge.arrays import Floats
+from edge.bundle.contents import Bundle
+
+
+def write_training_report(
+    path: Path, found: Harvest, bundle: Bundle, kit: Kit, forecast: Forecast
+) -> None:
+    residents, bar = forecast.residents, forecast.bar
+    own = np.concatenate([resident.held_out for resident in residents])
+    each_other = np.concatenate([resident.on_others for resident in residents])
+    groups = {"Residents, each file left out in turn": own, "Residents as each other": each_other}
+    strangers, label = each_other, "Residents posing as each other"
+    if kit.negatives:
+        label = "Your strangers"
+        strangers = groups[label] = _best_scores(bundle, kit)
+    write_page(
+        path,
+        "training.html",
+        [_person(one, found, bar) for one in sorted(residents, key=lambda r: -r.refusals(bar))],
+        household=counted(len(residents), "person"),
+        settings=kit.settings,
+        forecast=forecast,
+        distributions=charts.distributions(groups, bar),
+        tradeoff=charts.tradeoff(Scores(own, strangers), bar, label),
+        notes=sorted(found.notes.items()),
+        left_out=sorted(found.left_out.items()),
+    )
+
+
+def _best_scores(bundle: Bundle, kit: Kit) -> Floats:
+    assert kit.negatives is not None
+    crowd = kit.negatives.crowd.by_camera[0]
+    faces = [crowd.take([row]) for row in range(len(crowd.maps))]
+    return np.array([scores.max() for scores, _ in score_faces(bundle.matcher, faces)])
+
+
+def _person(resident: Resident, found: Harvest, bar: float) -> Person:
+    facts = [counted(len(resident.figures), "file")]
+    if resident.refused_another_day is not None:
+        facts.append(f"about {resident.refused_another_day:.0%} of first tries refused")
+    if resident.flaws:
+        facts.append(f"faces mostly {', '.join(resident.flaws)}")
+    portraits = []
+    for file in resident.held_out.argsort().tolist() or [0]:
+        figure, scores = resident.figures[file], resident.held_out[file : file + 1]
+        caption = "".join(f"{score:.1f}" for score in scores)
+        refused = (scores < max(bar, resident.on_others[file])).any()
+        flagged = bool(refused) or figure.path in found.notes
+        portraits.append(Portrait(figure.path, thumbnail(figure.chip), caption, flagged))
+    return Person(resident.name, facts, portraits)
