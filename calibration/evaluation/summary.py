@@ -70,7 +70,8 @@ class Summary:
         )
         yield f"Residents refused: {_in_words(self.refused)}."
         if self.reasons:
-            yield f"Why: {', '.join(f'{why} {count:,}' for why, count in self.reasons.items())}."
+            reasons = ", ".join(f"{why} ({count:,})" for why, count in self.reasons.items())
+            yield f"Reasons for refusal: {reasons}."
         yield f"Residents let in under the wrong name: {len(self.misnamed):,}{_who(self.misnamed)}."
         yield f"Strangers let in: {_in_words(self.admitted)}{_who(self.intruders)}."
         yield self._finding_in_words()

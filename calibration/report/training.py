@@ -23,8 +23,11 @@ def write_training_report(
     residents, bar = forecast.residents, forecast.bar
     own = np.concatenate([resident.held_out for resident in residents])
     each_other = np.concatenate([resident.on_others for resident in residents])
-    groups = {"Residents, each file left out in turn": own, "Residents as each other": each_other}
-    strangers, label = each_other, "Residents posing as each other"
+    groups = {
+        "Residents, each file left out in turn": own,
+        "Residents on each other (stand-ins)": each_other,
+    }
+    strangers, label = each_other, "Stand-in strangers"
     if kit.negatives:
         label = "Your strangers"
         strangers = groups[label] = _best_scores(bundle, kit)
