@@ -28,8 +28,7 @@ def train_bundle(album: Album, kit: Kit, *, demo: bool = False) -> Bundle:
 def read_faces(album: Album, kit: Kit) -> Harvest:
     agreement = kit.agreement()
     find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
-    with console.progress("Reading", sum(map(len, album.files.values()))) as advance:
-        found = harvest(album, find, agreement.levels, advance)
+    found = harvest(album, find, agreement.levels)
     console.list_left_out(found.left_out)
     for path, note in sorted(found.notes.items()):
         console.say(f"Kept {path}: {note}")

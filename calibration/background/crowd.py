@@ -1,9 +1,7 @@
 """Photographing many people through the imitation cameras."""
 
-import os
 import zlib
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -11,13 +9,12 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
-from calibration import console
 from calibration.background.cameras import Camera
+from calibration.parallel import read_each
 from calibration.photos.album import open_album
 from calibration.subpattern import Labels
 from edge.arrays import Pixels
 from edge.camera.files import read_frames
-from edge.errors import UnreadableError
 from edge.faces.align import warp
 from edge.faces.detect import Detector
 from edge.faces.face import Face
@@ -66,22 +63,15 @@ def photograph(
     photos = [(person, path) for person, paths in enumerate(albums) for path in paths]
 
     def through_cameras(index: int) -> list[Measured] | str:
-        advance()
-        try:
-            portrait = _portrait(detector, next(read_frames(photos[index][1])).pixels)
-        except UnreadableError as error:
-            return str(error)
+        portrait = _portrait(detector, next(read_frames(photos[index][1])).pixels)
         random = np.random.default_rng(index)
         shots = [camera.shoot(*portrait, random) for camera in cameras] if portrait else []
         found = [measure(shot, face) for shot in shots if (face := central_face(detector, shot))]
         usable = [result for result in found if not isinstance(result, Reason)]
         return usable if len(usable) == len(cameras) else "no usable face"
 
-    with (
-        console.progress("Measuring strangers", len(photos)) as advance,
-        ThreadPoolExecutor(os.cpu_count()) as pool,
-    ):
-        rows = list(zip(photos, pool.map(through_cameras, range(len(photos))), strict=True))
+    results = read_each("Measuring strangers", range(len(photos)), through_cameras)
+    rows = list(zip(photos, results, strict=True))
     whole = [(*photo, row) for photo, row in rows if not isinstance(row, str)]
     return Shots(
         [[row[camera] for *_, row in whole] for camera in range(len(cameras))],

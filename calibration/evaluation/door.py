@@ -56,7 +56,7 @@ class ClipJudge(Judge):
         for owner, name in (
             (self.detector, "search"),
             (self.detector, "close_up"),
-            (self, "_sample"),
+            (self, "sample"),
         ):
             setattr(owner, name, _remembering(getattr(owner, name)))
 

@@ -1,18 +1,16 @@
 """Measuring each file once, as far as that does not depend on who is enrolled."""
 
 import itertools
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from calibration import console
 from calibration.background.crowd import central_face
 from calibration.evaluation.collection import without
 from calibration.kit import Kit
+from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.photos.figures import FigureFinder
 from calibration.report.thumbnail import thumbnail
@@ -21,7 +19,6 @@ from edge.bundle.archive import FORMAT_VERSION, Manifest
 from edge.bundle.contents import Bundle
 from edge.camera.files import read_frames
 from edge.camera.frame import Frame
-from edge.errors import UnreadableError
 from edge.faces.align import cut_chip
 from edge.faces.face import Face
 from edge.faces.quality import Flaws
@@ -31,8 +28,6 @@ from edge.match.strangers import Templates
 from edge.visit.judge import Judge
 from edge.visit.policy import FacePolicy, Liveness
 from edge.visit.verdict import Reason
-
-_MAX_THREADS = 8  # each holds a decoded photo
 
 
 @dataclass(frozen=True)
@@ -59,7 +54,7 @@ class Corpus:
 class Meter:
     def __init__(self, kit: Kit) -> None:
         self._judge = Judge(vacant_bundle(kit), FacePolicy())
-        self._sample = kit.sampler()
+        self._sample = self._judge.sample
         self._find_figures = FigureFinder(self._judge.detector, self._sample, kit.agreement())
 
     def __call__(self, path: Path) -> Shot:
@@ -98,21 +93,8 @@ class Meter:
 
 
 def measure_corpus(album: Album, measure: Callable[[Path], Shot]) -> Corpus:
-    def read(path: Path) -> Shot | str:
-        try:
-            return measure(path)
-        except UnreadableError as error:
-            return str(error)
-        finally:
-            advance()
-
     paths = [path for own in album.files.values() for path in own]
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
-    try:
-        with console.progress("Reading", len(paths)) as advance:
-            found = dict(zip(paths, pool.map(read, paths), strict=True))
-    finally:
-        pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for every file
+    found = dict(zip(paths, read_each("Reading", paths, measure), strict=True))
     return Corpus(
         without(album, {path: why for path, why in found.items() if isinstance(why, str)}),
         {path: shot for path, shot in found.items() if isinstance(shot, Shot)},

@@ -20,7 +20,7 @@ class Judge:
         self.policy = policy
         self.manifest = bundle.manifest
         self.detector = Detector(bundle.networks.detector)
-        self._sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end)
+        self.sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end)
         self.matcher = bundle.matcher
         self.mode = policy.liveness_for(bundle.manifest.liveness)
         self._liveness = None
@@ -42,7 +42,7 @@ class Judge:
         return Reason.TOO_FAR if face.width < self.policy.min_width * width else badly_placed(face)
 
     def look(self, frame: Frame, face: Face) -> Look | Reason:
-        sample = self.not_asking(frame, face) or self._sample(frame.pixels, face)
+        sample = self.not_asking(frame, face) or self.sample(frame.pixels, face)
         if isinstance(sample, Reason):
             return sample
         objection = self._liveness.objection(frame.pixels, face) if self._liveness else None

@@ -18,7 +18,7 @@ def read(models):
     kit = assemble_kit(Settings(models, Liveness.OFF), residents=1)
     agreement = kit.agreement()
     find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
-    return lambda *files: harvest(Album({"ann": list(files)}), find, agreement.levels, lambda: None)
+    return lambda *files: harvest(Album({"ann": list(files)}), find, agreement.levels)
 
 
 @pytest.fixture
