@@ -6,7 +6,8 @@ import numpy as np
 
 from calibration.evaluation.door import score_faces
 from calibration.evaluation.tradeoff import Scores
-from calibration.forecast import Forecast, Resident
+from calibration.forecast import Forecast
+from calibration.forecast.residents import Resident
 from calibration.kit import Kit
 from calibration.photos.harvest import Harvest
 from calibration.report import charts
