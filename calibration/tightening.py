@@ -12,6 +12,7 @@ from edge.match.matcher import Matcher
 from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
 
 _PLAINLY_A_RESIDENT = 2.0  # above the threshold
+_PLAINLY_ONE_PERSON = 9.0  # left in, such a pair would raise the threshold past every resident
 _PHOTOS_ENROLLED = 4
 _EVENTS = 100  # pairs past the threshold; more would add time and no precision
 _BATCH = 120
@@ -50,5 +51,13 @@ def _against_each_other(manifest: Manifest, matcher: Matcher, negatives: Negativ
         households = matcher.strangers.scores(
             Comparison.of(features, templates).in_households(size)
         )
-        scores.append(households[~own.T.reshape(households.shape).any(axis=-1)])
+        strangers = ~own.T.reshape(households.shape).any(axis=-1)
+        peaks = np.where(strangers[..., None], households, -np.inf).reshape(own.T.shape)
+        photo, column = np.unravel_index(peaks.argmax(), peaks.shape)
+        if peaks.max() > _PLAINLY_ONE_PERSON:
+            raise FacelatchError(
+                f"{negatives.paths[photo]} and {negatives.paths[own[column].argmax()]} look like "
+                "one person. Put all of each stranger's photos in one folder, or take one out."
+            )
+        scores.append(households[strangers])
     return float(np.quantile(np.concatenate(scores), 1 - pair_rate, method="higher"))

@@ -46,7 +46,8 @@ def fit_sizes(album: Album, household: int | None, photos_each: int | None) -> t
         raise FacelatchError(
             "no household can be drawn: that takes a resident with two readable files, and a "
             f"stranger. Found {counted(people, 'person')}, with at most {counted(most, 'file')} "
-            "each. Put each person's photos in a folder of their own."
+            f"each, and left out {counted(len(album.left_out), 'file')}. Put each person's photos "
+            "in a folder of their own."
         )
     photos_each = photos_each or min(PHOTOS_EACH, most - 1)
     if photos_each >= most:

@@ -14,6 +14,7 @@ from calibration.evaluation.shots import Corpus
 from calibration.evaluation.trials import Attempt, Trial
 from calibration.report.wording import counted, listed, one_in, percent
 from calibration.settings import Settings
+from edge.visit.verdict import Reason
 
 
 class Finding(StrEnum):
@@ -52,11 +53,18 @@ class Summary:
         named = ("wrong name" if a.verdict.person else a.verdict.reason for a in self._refusals)
         return dict(Counter(map(str, named)).most_common())
 
+    @cached_property
+    def unjudged(self) -> int:
+        """Strangers' visits that ended before their score mattered, and so test nothing."""
+        attempts = attempts_of(self.trials, residents=False)
+        return sum(one.verdict.reason not in (Reason.MATCH, Reason.NO_MATCH) for one in attempts)
+
     @property
     def finding(self) -> Finding:
         if self.admitted.low > self.settings.stranger_rate:
             return Finding.EXCEEDED
-        confirmed = self.admitted.high <= self.settings.stranger_rate
+        judged = 1 - self.unjudged / self.admitted.visits
+        confirmed = self.admitted.high <= self.settings.stranger_rate * judged
         return Finding.CONFIRMED if confirmed else Finding.UNDECIDED
 
     def lines(self) -> Iterator[str]:
@@ -74,6 +82,8 @@ class Summary:
             yield f"Reasons for refusal: {reasons}."
         yield f"Residents let in under the wrong name: {len(self.misnamed):,}{_who(self.misnamed)}."
         yield f"Strangers let in: {_in_words(self.admitted)}{_who(self.intruders)}."
+        if self.unjudged:
+            yield f"Strangers stopped by a poor picture or liveness, untested: {self.unjudged:,}."
         yield self._finding_in_words()
 
     def as_json(self) -> dict[str, Any]:
@@ -92,6 +102,7 @@ class Summary:
             "refusal_reasons": self.reasons,
             "wrong_name": len(self.misnamed),
             "strangers_admitted": {"rate": self.admitted.share, **self.admitted._asdict()},
+            "strangers_unjudged": self.unjudged,
             "distinct_pairs": rates.distinct_pairs(self.trials),
             "finding": self.finding,
         }
@@ -107,6 +118,8 @@ class Summary:
             return f"These data confirm {asked}."
         if self.finding is Finding.EXCEEDED:
             return f"These data exceed {asked}. Check the labels of those who were let in."
+        if 2 * self.unjudged > self.admitted.visits:
+            return f"These data say little of {asked}: most strangers were never judged by score."
         if self.admitted.share > rate:
             return (
                 f"Strangers got in more often than {asked} allows, though too few people were "

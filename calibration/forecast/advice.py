@@ -1,5 +1,6 @@
 """The forecast in the owner's words."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -18,9 +19,9 @@ def advise(residents: list[Resident], rate: float, bar: float, *, with_network: 
 def _wrong_openings(rate: float) -> str:
     yearly = rate * STRANGERS_A_YEAR
     often = (
-        f"one wrong opening in {1 / yearly:,.0f} years"
+        f"one wrong opening in {math.floor(round(1 / yearly, 6)):,} years"
         if yearly <= 0.5
-        else f"{counted(round(yearly), 'wrong opening')} a year"
+        else f"{counted(math.ceil(round(yearly, 6)), 'wrong opening')} a year"
     )
     return (
         f"Strangers: at most {one_in(rate)} visits opens the door. If {STRANGERS_A_YEAR:,} "
@@ -36,8 +37,9 @@ def _refusals(residents: list[Resident], bar: float) -> Iterator[str]:
     if by_share:
         shares = "; ".join(f"{share} for {listed(names)}" for share, names in by_share.items())
         yield (
-            f"Refusals: on another day and camera, a first try fails about this often: {shares}. "
-            "A visit gets several tries."
+            f"Refusals: with this many fair photos, a first try on another day and camera "
+            f"typically fails this often: {shares}. "
+            "Poor photos do worse, and each further try is stricter."
         )
     if files := sum(len(resident.held_out) for resident in residents):
         refused = sorted((r for r in residents if r.refusals(bar)), key=lambda r: -r.refusals(bar))

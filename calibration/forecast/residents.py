@@ -82,7 +82,7 @@ def refused_share(table: Floats, people: int, photos: int, bar: float) -> float 
     if not table.size:
         return None
     percentiles = table[_reached(HOUSEHOLD_SIZES, people), _reached(PHOTO_COUNTS, photos)]
-    return float(np.interp(bar, percentiles, np.linspace(0, 1, len(percentiles))))
+    return float(np.interp(bar, percentiles, np.linspace(0.01, 1, len(percentiles))))
 
 
 def _reached(steps: Sequence[int], count: int) -> int:

@@ -56,7 +56,7 @@ def _best_scores(bundle: Bundle, kit: Kit) -> Floats:
 def _person(resident: Resident, found: Harvest, bar: float) -> Person:
     facts = [counted(len(resident.figures), "file")]
     if resident.refused_another_day is not None:
-        facts.append(f"about {resident.refused_another_day:.0%} of first tries refused")
+        facts.append(f"typically {resident.refused_another_day:.0%} of first tries refused")
     if resident.flaws:
         facts.append(f"faces mostly {', '.join(resident.flaws)}")
     portraits = []

@@ -29,13 +29,20 @@ class Tries:
     """One face's, wherever it has been in between."""
 
     signature: Floats
-    count: int = 0
-    last: float = -math.inf
+    times: list[float]
+    """Each try lapses by itself, or a resident who kept retrying would never be forgiven."""
+
+    @property
+    def count(self) -> int:
+        return len(self.times)
+
+    def lapse(self, now: float) -> None:
+        self.times = [time for time in self.times if now - time <= MEMORY_SECONDS]
 
     def take(self, now: float) -> bool:
-        if now < self.last + PAUSE_PER_TRY * self.count:
+        if self.times and now < self.times[-1] + PAUSE_PER_TRY * self.count:
             return False
-        self.count, self.last = self.count + 1, now
+        self.times.append(now)
         return True
 
 
@@ -48,11 +55,13 @@ class Wariness:
         self._spoofed_at = -math.inf
 
     def tries_of(self, signature: Floats, now: float, *, if_new: int) -> Tries:
-        for old in [face for face in self._faces if now - face.last > MEMORY_SECONDS]:
-            self._faces.remove(old)
+        for known in list(self._faces):
+            known.lapse(now)
+            if not known.times:
+                self._faces.remove(known)
         face = max(self._faces, key=lambda face: face.signature @ signature, default=None)
         if face is None or face.signature @ signature < self._same_face:
-            face = Tries(signature, if_new)
+            face = Tries(signature, [now - PAUSE_PER_TRY * (if_new + 1)] * if_new)
         else:
             self._faces.remove(face)
             face.signature = unit_length(3 * face.signature + signature)

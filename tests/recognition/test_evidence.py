@@ -90,6 +90,15 @@ def test_stepping_away_does_not_bring_the_first_try_back_but_ten_minutes_do():
     assert porch.visit(live(BARELY_ANN, 3)) == ["Ann"]
 
 
+def test_retrying_now_and_then_does_not_renew_old_tries():
+    porch = Porch()
+    porch.visit(live((4, 0), 40))
+    porch.now += 400
+    assert porch.visit(live((6.8, 0), 3)) == [Reason.NO_MATCH]
+    porch.now += 300
+    assert porch.visit(live((6.8, 0), 3)) == ["Ann"]
+
+
 def test_a_run_of_refusals_tightens_the_threshold_a_little_and_for_a_while():
     porch = Porch()
     for face in range(100):

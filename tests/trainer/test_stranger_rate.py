@@ -90,6 +90,14 @@ def test_own_strangers_never_lower_the_threshold_and_may_not_hide_a_resident(
     assert "visitor would open the door as bob" in the_error(run_train(*options))
 
 
+def test_one_stranger_in_two_folders_is_named(run_train, tmp_path, shared):
+    people = {p.name: sorted(p.iterdir())[:2] for p in (shared / "data/caltech").iterdir()}
+    people["postman"] = sorted((shared / "data/caltech/man_01").iterdir())[2:6]
+    strangers = lay_out(tmp_path / "others", people)
+    error = the_error(run_train("--strangers", strangers, "--stranger-rate", "1/20"))
+    assert all(part in error for part in ("man_01", "postman", "look like one person"))
+
+
 def test_a_stranger_who_would_just_get_in_raises_the_threshold(orl_household, orl):
     """A resident's own photo stands in for a look-alike."""
     bundle = load_bundle(orl_household.bundle)
