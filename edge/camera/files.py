@@ -1,7 +1,6 @@
 """Decoding photos and clips. The content decides which a file is, never its name."""
 
 import itertools
-import os
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -70,9 +69,11 @@ def _to_pixels(picture: Image.Image) -> Pixels:
 
 
 def _video_frames(path: Path) -> Iterator[Frame]:
-    # Absolute, so that FFmpeg cannot take the name for an address. Bytes, because OpenCV
-    # crashes on a name that is not UTF-8.
-    video = cv2.VideoCapture(os.fsencode(path.absolute()), cv2.CAP_FFMPEG)  # type: ignore[call-overload]
+    with path.open("rb") as file:
+        name = str(path.absolute())  # or FFmpeg could take it for an address
+        if any("\udc80" <= letter <= "\udcff" for letter in name):  # not UTF-8: OpenCV would crash
+            name = f"/dev/fd/{file.fileno()}"
+        video = cv2.VideoCapture(name, cv2.CAP_FFMPEG)
     try:
         _check_size(video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT))
         period = 1 / np.clip(video.get(cv2.CAP_PROP_FPS) or 25, 1, 240)
