@@ -5,7 +5,6 @@ Reads a JSON list of photos on standard input, and saves their distances from ea
 
 import json
 import sys
-import time
 from typing import Any
 
 import face_recognition
@@ -29,11 +28,9 @@ def encode(path: str) -> Any:
 
 def main(output: str) -> None:
     paths = json.load(sys.stdin)
-    began = time.process_time()
     encodings = np.array([encode(path) for path in paths])
-    seconds_each = (time.process_time() - began) / len(paths)
     distances = np.array([face_recognition.face_distance(encodings, one) for one in encodings])
-    np.savez(output, paths=paths, distances=distances, seconds_each=seconds_each)
+    np.savez(output, paths=paths, distances=distances)
 
 
 if __name__ == "__main__":

@@ -34,13 +34,13 @@ def train(
     """Turn folders of photos or short clips into a bundle for the door."""
     with _needing("train"):
         from calibration import console
+        from calibration.destination import check_bundle_destination, check_report_destination
         from calibration.forecast import make_forecast
         from calibration.kit import assemble_kit
         from calibration.photos.album import open_album
-        from calibration.trainer import check_bundle_destination, enrol, read_faces
+        from calibration.trainer import enrol, read_faces
 
         if report:
-            from calibration.report.page import check_report_destination
             from calibration.report.training import write_training_report
     from edge.bundle.contents import save_bundle
 
@@ -89,12 +89,12 @@ def evaluate(
     """Measure how often residents are refused and strangers let in, on a labelled folder."""
     with _needing("train"):
         from calibration import console
+        from calibration.destination import check_report_destination
         from calibration.evaluation.collection import open_collection
         from calibration.evaluation.run import evaluate_album
 
         if report:
             from calibration.report.evaluation import write_evaluation_report
-            from calibration.report.page import check_report_destination
 
     rate = parse_rate(stranger_rate)
     settings = Settings(models, liveness, rate, strangers, verifier, preprocessing, front_end, grid)

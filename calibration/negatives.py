@@ -16,6 +16,7 @@ from calibration.background.cameras import CAMERAS, Camera
 from calibration.background.crowd import photograph
 from calibration.background.learn import Crowd
 from calibration.photos.album import LOOSE, read_album
+from calibration.report.wording import one_in
 from calibration.subpattern import Labels
 from edge.arrays import unit_length
 from edge.errors import FacelatchError
@@ -69,7 +70,7 @@ class Demand:
         )
         if worth < needed or len(counts) < self.least_people:
             raise FacelatchError(
-                f"{folder} is too small for a stranger rate of 1 in {1 / self.stranger_rate:,.0f} "
+                f"{folder} is too small for a stranger rate of {one_in(self.stranger_rate)} "
                 f"against a household of {self.residents}: that takes photos of {needed:,} people, "
                 f"and it holds {sum(counts):,} of {len(counts):,}. Add people, or ask for less."
             )

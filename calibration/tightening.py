@@ -8,6 +8,7 @@ from calibration.background.build import first_photos
 from calibration.negatives import Negatives
 from edge.bundle.archive import Manifest
 from edge.errors import FacelatchError
+from edge.match.features import Features
 from edge.match.matcher import Matcher
 from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
 
@@ -20,12 +21,18 @@ _BATCH = 120
 
 def tightened_threshold(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
     """Never lower: one folder cannot show every light and camera that the door will meet."""
-    reached = _against_residents(manifest, matcher, negatives)
-    return max(manifest.threshold, reached, _against_each_other(manifest, matcher, negatives))
+    features = matcher.encoder(negatives.crowd.by_camera[0])
+    return max(
+        manifest.threshold,
+        _against_residents(manifest, matcher, negatives, features),
+        _against_each_other(manifest, matcher, negatives, features),
+    )
 
 
-def _against_residents(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
-    scores = matcher.scores(matcher.encoder(negatives.crowd.by_camera[0]))
+def _against_residents(
+    manifest: Manifest, matcher: Matcher, negatives: Negatives, features: Features
+) -> float:
+    scores = matcher.scores(features)
     photo, person = np.unravel_index(scores.argmax(), scores.shape)
     if scores.max() > manifest.threshold + _PLAINLY_A_RESIDENT:
         raise FacelatchError(
@@ -35,10 +42,11 @@ def _against_residents(manifest: Manifest, matcher: Matcher, negatives: Negative
     return float(np.quantile(scores.max(axis=1), 1 - manifest.stranger_rate, method="higher"))
 
 
-def _against_each_other(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
+def _against_each_other(
+    manifest: Manifest, matcher: Matcher, negatives: Negatives, features: Features
+) -> float:
     """The strangers stand in for residents too, which gives pairs enough to see a small rate."""
     people = negatives.crowd.people
-    features = matcher.encoder(negatives.crowd.by_camera[0])
     size = min(len(manifest.people), max(HOUSEHOLD_SIZES))
     pair_rate = manifest.stranger_rate / len(manifest.people)
     everyone = np.random.default_rng(0).permutation(np.unique(people))

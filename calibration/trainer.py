@@ -1,8 +1,6 @@
 """Photos in, a bundle out."""
 
-import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import msgspec
 
@@ -13,7 +11,7 @@ from calibration.photos.album import Album
 from calibration.photos.figures import FigureFinder
 from calibration.photos.harvest import Harvest, harvest
 from calibration.tightening import tightened_threshold
-from edge.bundle.archive import FORMAT_VERSION, MANIFEST, Manifest
+from edge.bundle.archive import FORMAT_VERSION, Manifest
 from edge.bundle.contents import Bundle
 from edge.errors import FacelatchError
 from edge.faces.detect import Detector
@@ -62,27 +60,3 @@ def fit_bundle(samples: Mapping[str, Sequence[Samples]], kit: Kit, *, demo: bool
         raised = tightened_threshold(manifest, matcher, kit.negatives)
         manifest = msgspec.structs.replace(manifest, threshold=raised)
     return Bundle(manifest, kit.networks, matcher)
-
-
-def check_destination(path: Path) -> None:
-    """Before the work, so that a slip does not waste it."""
-    if not path.parent.is_dir():
-        raise FacelatchError(f"the folder {path.parent} does not exist. Create it first.")
-    if path.is_dir():
-        raise FacelatchError(f"{path} is a folder. Name a file in it.")
-    if path.exists() and not path.is_file():
-        raise FacelatchError(f"{path} is not a regular file. Name another.")
-    if not os.access(path.parent, os.W_OK):
-        raise FacelatchError(f"the folder {path.parent} cannot be written to. Name another.")
-
-
-def check_bundle_destination(path: Path) -> None:
-    """Going by the name or the first bytes alone, so that a damaged bundle can be replaced."""
-    check_destination(path)
-    if path.exists() and path.suffix != ".bundle":
-        with path.open("rb") as file:
-            start = file.read(80)
-        if start and not (MANIFEST.encode() in start and b"format_version" in start):
-            raise FacelatchError(
-                f"{path} exists and is not a bundle. Name another file, or delete it first."
-            )

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from calibration.demo.film import porch, write_film
 from calibration.demo.sheet import Panel, write_sheet
 from calibration.demo.supplies import FACES_CREDIT, copy_models, sample_faces
+from calibration.destination import check_destination
 from calibration.kit import assemble_kit
 from calibration.photos.album import Album
 from calibration.settings import Settings
-from calibration.trainer import check_destination, train_bundle
+from calibration.trainer import train_bundle
 from edge.arrays import Pixels
 from edge.bundle.contents import save_bundle
 from edge.errors import FacelatchError

@@ -28,7 +28,7 @@ _BATCH = 256  # faces; scoring takes some 200 bytes for each face and resident
 def decide_photos(bundle: Bundle, shots: Sequence[Shot]) -> Iterator[Verdict]:
     """Each is a visit of its own, which shows that frame for one try."""
     usable = [shot.samples for shot in shots if shot.samples and not shot.hindrance]
-    scored = score_faces(bundle.matcher, usable)
+    scored = _score_faces(bundle.matcher, usable)
     people, threshold = bundle.manifest.people, bundle.manifest.threshold
     for shot in shots:
         if shot.hindrance or not people:
@@ -40,7 +40,7 @@ def decide_photos(bundle: Bundle, shots: Sequence[Shot]) -> Iterator[Verdict]:
         yield said[-1] or visit.refusal(0, leaving=True) or Verdict(Reason.TOO_BRIEF, 0)
 
 
-def score_faces(matcher: Matcher, faces: Sequence[Samples]) -> Iterator[tuple[Floats, Floats]]:
+def _score_faces(matcher: Matcher, faces: Sequence[Samples]) -> Iterator[tuple[Floats, Floats]]:
     """Each face's scores and its signature."""
     for start in range(0, len(faces), _BATCH):
         features = matcher.encoder(Samples.join(faces[start : start + _BATCH]))

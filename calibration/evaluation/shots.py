@@ -21,7 +21,6 @@ from edge.camera.files import read_frames
 from edge.camera.frame import Frame
 from edge.faces.align import cut_chip
 from edge.faces.face import Face
-from edge.faces.quality import Flaws
 from edge.match.matcher import Matcher
 from edge.match.sample import Samples
 from edge.match.strangers import Templates
@@ -76,14 +75,11 @@ class Meter:
         hindrance, samples = self._judge.not_asking(frame, face), self._sample(pixels, face)
         if isinstance(samples, Reason):
             return Shot(None, picture, hindrance or samples)
-        if hindrance or self._judge.mode is Liveness.OFF:
+        if hindrance:
             return Shot(samples, picture, hindrance)
         if self._judge.mode is Liveness.TURN:
             return Shot(samples, picture, Reason.TURN_HEAD)
-        look = self._judge.look(frame, face)
-        if isinstance(look, Reason):
-            return Shot(samples, picture, look)
-        return Shot(samples, picture, objection=look.objection)
+        return Shot(samples, picture, objection=self._judge.objection(frame, face))
 
     def _clip(self, path: Path) -> Shot:
         figures = self._find_figures(path).figures
@@ -104,9 +100,7 @@ def measure_corpus(album: Album, measure: Callable[[Path], Shot]) -> Corpus:
 def vacant_bundle(kit: Kit) -> Bundle:
     """A door with nobody enrolled, which still applies every gate."""
     settings, encoder = kit.settings, kit.background.faces.encoder()
-    shapes = encoder.sittings.mean.shape, (len(encoder.whitening),), (len(Flaws._fields),)
-    blank = encoder(Samples(*(np.zeros((1, *shape), np.float32) for shape in shapes)))
-    nobody = Templates.of(blank.mean(np.zeros((0, 1))))
+    nobody = Templates.of(encoder.blank().mean(np.zeros((0, 1))))
     rate, liveness = settings.stranger_rate, settings.liveness
     manifest = Manifest(FORMAT_VERSION, (), rate, np.inf, liveness, False, settings.front_end)
     return Bundle(manifest, kit.networks, Matcher(encoder, nobody, kit.background.strangers))

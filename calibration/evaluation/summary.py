@@ -14,7 +14,6 @@ from calibration.evaluation.shots import Corpus
 from calibration.evaluation.trials import Attempt, Trial
 from calibration.report.wording import counted, listed, one_in, percent
 from calibration.settings import Settings
-from edge.visit.verdict import Reason
 
 
 class Finding(StrEnum):
@@ -57,7 +56,7 @@ class Summary:
     def unjudged(self) -> int:
         """Strangers' visits that ended before their score mattered, and so test nothing."""
         attempts = attempts_of(self.trials, residents=False)
-        return sum(one.verdict.reason not in (Reason.MATCH, Reason.NO_MATCH) for one in attempts)
+        return sum(not one.is_judged for one in attempts)
 
     @property
     def finding(self) -> Finding:

@@ -8,7 +8,6 @@ import numpy as np
 from calibration.evaluation.rates import attempts_of
 from calibration.evaluation.trials import Attempt, Trial
 from edge.arrays import Floats
-from edge.visit.verdict import Reason
 
 
 class Scores(NamedTuple):
@@ -42,5 +41,5 @@ def _share_below(scores: Floats, bars: Floats) -> Floats:
 def _score(attempt: Attempt) -> float:
     verdict = attempt.verdict
     misnamed = attempt.is_resident and verdict.nearest != attempt.visitor
-    judged = verdict.reason in (Reason.MATCH, Reason.NO_MATCH)
-    return verdict.score if judged and not misnamed and verdict.score is not None else -np.inf
+    counts = attempt.is_judged and not misnamed
+    return verdict.score if counts and verdict.score is not None else -np.inf

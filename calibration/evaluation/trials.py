@@ -12,7 +12,7 @@ from calibration.kit import Kit
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
 from edge.bundle.contents import Bundle
-from edge.visit.verdict import Verdict
+from edge.visit.verdict import Reason, Verdict
 
 
 class Attempt(NamedTuple):
@@ -20,6 +20,11 @@ class Attempt(NamedTuple):
     visitor: str
     is_resident: bool
     verdict: Verdict
+
+    @property
+    def is_judged(self) -> bool:
+        """By its score, and not stopped by a poor picture or by liveness."""
+        return self.verdict.reason in (Reason.MATCH, Reason.NO_MATCH)
 
 
 class Trial(NamedTuple):

@@ -38,10 +38,13 @@ class Resident:
     refused_another_day: float | None
     """None where the calibration cannot say."""
 
-    def refusals(self, bar: float) -> int:
+    def refused_files(self, bar: float) -> list[int]:
         """Among the files that were left out in turn."""
         rivals = self.on_others[: len(self.held_out)]
-        return int((self.held_out < np.maximum(bar, rivals)).sum())
+        return [int(file) for file in np.flatnonzero(self.held_out < np.maximum(bar, rivals))]
+
+    def refusals(self, bar: float) -> int:
+        return len(self.refused_files(bar))
 
     @property
     def flaws(self) -> list[str]:

@@ -96,13 +96,14 @@ def _has_a_subject(scene: Scene) -> bool:
 
 def _one_person(portraits: list[Figure], levels: Levels) -> list[Figure]:
     """Drop the few that differ from the many. Poor pictures differ anyway, and prove nothing."""
-    core = _largest_agreeing(portraits, levels)
     if levels.different < 0:  # nothing can show that two faces differ
         return portraits
+    core = _largest_agreeing(portraits, levels)
     if len(core) == 1:
         fair = [figure for figure in portraits if not figure.is_poor]
+        total = _sum(fair)
         if len(fair) > 1 and any(
-            _likeness(figure, _sum(fair) - figure.signature) < levels.stranger for figure in fair
+            _likeness(figure, total - figure.signature) < levels.stranger for figure in fair
         ):
             raise _TwoPeopleError
         return portraits

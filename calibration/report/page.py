@@ -9,15 +9,12 @@ import jinja2
 from markupsafe import Markup
 
 from calibration.report.thumbnail import SIDE
-from calibration.trainer import check_destination
-from edge.errors import FacelatchError
 from edge.private import write_private
 from edge.text import printable
 
 _MAX_FACES = 2000
 _MAX_FACES_EACH = 12
 _MAX_ROWS = 500
-_SIGNATURE = b'<meta name="generator" content="facelatch">'
 
 
 class Portrait(NamedTuple):
@@ -32,17 +29,6 @@ class Person(NamedTuple):
     facts: list[str]
     portraits: list[Portrait]
     """Those that matter most come first, since the rest may not be shown."""
-
-
-def check_report_destination(path: Path) -> None:
-    check_destination(path)
-    if path.exists():
-        with path.open("rb") as file:
-            start = file.read(256)
-        if start and _SIGNATURE not in start:
-            raise FacelatchError(
-                f"{path} exists and is not a report. Name another file, or delete it first."
-            )
 
 
 def write_page(path: Path, template: str, people: Sequence[Person], **content: Any) -> None:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.evaluation.door import score_faces
 from calibration.evaluation.tradeoff import Scores
 from calibration.forecast import Forecast
 from calibration.forecast.residents import Resident
@@ -14,7 +13,6 @@ from calibration.report import charts
 from calibration.report.page import Person, Portrait, write_page
 from calibration.report.thumbnail import thumbnail
 from calibration.report.wording import counted
-from edge.arrays import Floats
 from edge.bundle.contents import Bundle
 
 
@@ -31,7 +29,8 @@ def write_training_report(
     strangers, label = each_other, "Stand-in strangers"
     if kit.negatives:
         label = "Your strangers"
-        strangers = groups[label] = _best_scores(bundle, kit)
+        faces = bundle.matcher.encoder(kit.negatives.crowd.by_camera[0])
+        strangers = groups[label] = bundle.matcher.scores(faces).max(axis=1)
     write_page(
         path,
         "training.html",
@@ -46,24 +45,16 @@ def write_training_report(
     )
 
 
-def _best_scores(bundle: Bundle, kit: Kit) -> Floats:
-    assert kit.negatives is not None
-    crowd = kit.negatives.crowd.by_camera[0]
-    faces = [crowd.take([row]) for row in range(len(crowd.maps))]
-    return np.array([scores.max() for scores, _ in score_faces(bundle.matcher, faces)])
-
-
 def _person(resident: Resident, found: Harvest, bar: float) -> Person:
     facts = [counted(len(resident.figures), "file")]
     if resident.refused_another_day is not None:
         facts.append(f"typically {resident.refused_another_day:.0%} of first tries refused")
     if resident.flaws:
         facts.append(f"faces mostly {', '.join(resident.flaws)}")
-    portraits = []
+    portraits, refused = [], resident.refused_files(bar)
     for file in resident.held_out.argsort().tolist() or [0]:
         figure, scores = resident.figures[file], resident.held_out[file : file + 1]
         caption = "".join(f"{score:.1f}" for score in scores)
-        refused = (scores < max(bar, resident.on_others[file])).any()
-        flagged = bool(refused) or figure.path in found.notes
+        flagged = file in refused or figure.path in found.notes
         portraits.append(Portrait(figure.path, thumbnail(figure.chip), caption, flagged))
     return Person(resident.name, facts, portraits)

@@ -8,6 +8,8 @@ from edge.arrays import Floats, Pixels
 CHIP_SIDE = 150
 CHIP_LANDMARKS = np.array([(46.8, 44), (103.2, 44), (75, 74.5), (51.4, 103), (98.6, 103)])
 """Where the landmarks fall in a chip, the aligned face that the face network was trained on."""
+CHIP_EYE_DISTANCE = CHIP_LANDMARKS[1, 0] - CHIP_LANDMARKS[0, 0]
+EYES_AND_MOUTH = [0, 1, 3, 4]
 
 ARCFACE_SIDE = 112
 _ARCFACE_LANDMARKS = np.array(

@@ -6,15 +6,13 @@ import cv2
 import numpy as np
 
 from edge.arrays import Pixels
-from edge.faces.align import CHIP_LANDMARKS, similarity
+from edge.faces.align import CHIP_EYE_DISTANCE, CHIP_LANDMARKS, EYES_AND_MOUTH, similarity
 from edge.faces.face import Face
 from edge.visit.verdict import Reason
 
 INNER_FACE = np.s_[25:125, 30:120]
 """The part of a chip that holds no background."""
 
-_EYES_AND_MOUTH = [0, 1, 3, 4]
-_EYE_DISTANCE = CHIP_LANDMARKS[1, 0] - CHIP_LANDMARKS[0, 0]
 
 # The stranger rate is calibrated up to about these limits, and unknown past them.
 MIN_FACE_PIXELS = 32
@@ -45,8 +43,8 @@ class Flaws(NamedTuple):
 
 def nose_offset(face: Face) -> tuple[float, float]:
     """How far the nose is from its usual place, sideways and down, in eye distances."""
-    upright = similarity(face.landmarks[_EYES_AND_MOUTH], CHIP_LANDMARKS[_EYES_AND_MOUTH])
-    sideways, down = (face.moved(upright).landmarks[2] - CHIP_LANDMARKS[2]) / _EYE_DISTANCE
+    upright = similarity(face.landmarks[EYES_AND_MOUTH], CHIP_LANDMARKS[EYES_AND_MOUTH])
+    sideways, down = (face.moved(upright).landmarks[2] - CHIP_LANDMARKS[2]) / CHIP_EYE_DISTANCE
     return float(sideways), float(down)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from edge.arrays import Floats, unit_length
+from edge.faces.quality import Flaws
 from edge.match.projection import Projection
 from edge.match.sample import Samples
 
@@ -56,6 +57,11 @@ class Encoder:
 
     It is weaker on some kinds of face, whose owners would otherwise bear more of the risk.
     """
+
+    def blank(self) -> Features:
+        """One row of the right shapes, for no face in particular."""
+        embedding, flaws = np.zeros((1, len(self.whitening))), np.zeros((1, len(Flaws._fields)))
+        return self(Samples(self.sittings.mean[None], embedding, flaws))
 
     def __call__(self, samples: Samples) -> Features:
         cleaned, sitting = self.sittings.split(samples.maps)

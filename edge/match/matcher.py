@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from edge.arrays import Floats
-from edge.faces.quality import Flaws
 from edge.match.features import Encoder, Features
-from edge.match.sample import Samples
 from edge.match.strangers import Comparison, StrangerModel, Templates
 
 
@@ -32,10 +28,5 @@ class Matcher:
         """Raise ValueError unless the parts fit each other."""
         if with_network != bool(self.encoder.whitening.size):
             raise ValueError("its templates and its networks do not belong together")
-        blank = Samples(
-            self.encoder.sittings.mean[None],
-            np.zeros((1, len(self.encoder.whitening))),
-            np.zeros((1, len(Flaws._fields))),
-        )
-        if self.scores(self.encoder(blank)).shape != (1, people):
+        if self.scores(self.encoder.blank()).shape != (1, people):
             raise ValueError("it does not hold one template for each person")

@@ -11,13 +11,12 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Pixels
-from edge.faces.align import CHIP_LANDMARKS, similarity, warp
+from edge.faces.align import CHIP_EYE_DISTANCE, CHIP_LANDMARKS, EYES_AND_MOUTH, similarity, warp
 from edge.faces.face import Face
 
 _SIDE = 64
 _EYE_DISTANCE = 26
-_EYES_AND_MOUTH = [0, 1, 3, 4]
-_TEMPLATE = (CHIP_LANDMARKS - CHIP_LANDMARKS[2]) / (CHIP_LANDMARKS[1, 0] - CHIP_LANDMARKS[0, 0])
+_TEMPLATE = (CHIP_LANDMARKS - CHIP_LANDMARKS[2]) / CHIP_EYE_DISTANCE
 _PLACES = np.dstack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2))
 _OUTLIER = 0.3  # in a view's contrast; a blink or a glint should not steer the fit
 
@@ -59,8 +58,8 @@ class Step(NamedTuple):
 
 
 def view_of(pixels: Pixels, face: Face) -> View:
-    places = _TEMPLATE[_EYES_AND_MOUTH] * _EYE_DISTANCE + _SIDE / 2
-    upright = similarity(face.landmarks[_EYES_AND_MOUTH], places)
+    places = _TEMPLATE[EYES_AND_MOUTH] * _EYE_DISTANCE + _SIDE / 2
+    upright = similarity(face.landmarks[EYES_AND_MOUTH], places)
     crop = warp(pixels, upright, _SIDE, cv2.BORDER_REPLICATE)
     grey = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
     detail = cv2.GaussianBlur(grey, (5, 5), 0.8) - cv2.GaussianBlur(grey, (13, 13), 3)

@@ -41,10 +41,14 @@ class Judge:
             return Reason.OUTSIDE_ZONE
         return Reason.TOO_FAR if face.width < self.policy.min_width * width else badly_placed(face)
 
+    def objection(self, frame: Frame, face: Face) -> Reason | None:
+        """Passive liveness's, if that is on."""
+        return self._liveness.objection(frame.pixels, face) if self._liveness else None
+
     def look(self, frame: Frame, face: Face) -> Look | Reason:
         sample = self.not_asking(frame, face) or self.sample(frame.pixels, face)
         if isinstance(sample, Reason):
             return sample
-        objection = self._liveness.objection(frame.pixels, face) if self._liveness else None
+        objection = self.objection(frame, face)
         features = self.matcher.encoder(sample)
         return Look(frame.time, self.matcher.scores(features)[0], objection, features.signatures[0])

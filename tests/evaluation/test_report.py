@@ -4,8 +4,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from calibration.report.page import check_report_destination
-from calibration.trainer import check_bundle_destination
+from calibration.destination import check_bundle_destination, check_report_destination
 from edge.errors import FacelatchError
 from tests.program import facelatch, lay_out, the_error
 
