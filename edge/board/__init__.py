@@ -1,0 +1,1 @@
+"""The Raspberry Pi itself: its boot settings, and setting it up."""
