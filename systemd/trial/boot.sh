@@ -1,0 +1,14 @@
+#!/bin/bash
+# Boot a native root from make-root.sh and run checks.sh in it: boot.sh ROOT [NSPAWN_OPTION...]
+set -euo pipefail
+
+root=$1
+shift
+repository=$(realpath "$(dirname "$0")/../..")
+rm -f "$root/var/log/checks.log"
+status=0
+systemd-nspawn --quiet --directory "$root" --bind-ro "$repository:/srv/facelatch" \
+    --link-journal=no --console=pipe "$@" --boot -- --show-status=no \
+    systemd.run=/srv/facelatch/systemd/trial/checks.sh </dev/null || status=$?
+cat "$root/var/log/checks.log"
+exit "$status"

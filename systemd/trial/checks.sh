@@ -1,0 +1,108 @@
+#!/bin/bash
+# An installation's whole life, under a real systemd. boot.sh runs this inside a throwaway root.
+# shellcheck disable=SC2016,SC2034  # each check is evaluated later
+set -euo pipefail
+
+[[ -d /srv/stand-ins ]] || {
+    echo "This erases the door's data. Run it through boot.sh." >&2
+    exit 1
+}
+exec >/var/log/checks.log 2>&1
+cd /
+readonly GOOD=/srv/facelatch BAD=/srv/broken BOOT=/boot/firmware/config.txt
+
+check() {
+    if eval "$2"; then
+        echo "ok: $1"
+    else
+        echo "FAILED: $1"
+        cat /tmp/said
+        journalctl --no-pager -u facelatch -n 30
+        exit 1
+    fi
+}
+
+as() { runuser -u "$1" -- "${@:2}" >/tmp/said 2>&1; }
+installer() { as pi sudo "$1/systemd/install.sh" "${@:2}"; }
+said() { grep -q -- "$1" /tmp/said; }
+door() { systemctl show --value -p "$1" facelatch; }
+running() { [[ $(door SubState) == running ]]; }
+owner() { stat -c '%U:%G %a' "$1"; }
+python() { /opt/facelatch/bin/python -I -c "$1"; }
+# The stand-in lgpio logs each level. The relay here is active-low, so 1 is locked.
+level() { tail -n 1 /run/facelatch/levels17 | tr -d ']' | cut -d ' ' -f 2; }
+
+soon() {
+    for _ in {1..300}; do
+        if eval "$1"; then return; fi
+        sleep 0.05
+    done
+    return 1
+}
+
+# break_copy FILE LINE
+break_copy() {
+    rm -rf "$BAD"
+    mkdir "$BAD"
+    cp -r "$GOOD"/{edge,calibration,systemd,pyproject.toml,requirements.lock,README.md,LICENSE} "$BAD"
+    echo "$2" >>"$BAD/$1"
+}
+
+unchanged() {
+    [[ $(realpath /opt/facelatch) == "$release" && $(echo /opt/facelatch-releases/*) == "$release" ]] &&
+        cmp "$GOOD/systemd/facelatch.service" /etc/systemd/system/facelatch.service &&
+        running && as pi facelatch status
+}
+
+check "starts clean" 'installer $GOOD purge --yes'
+id visitor &>/dev/null || useradd visitor
+sed -i '/^# facelatch begin/,$d' "$BOOT"
+stock=$(cat "$BOOT")
+
+check "refuses a plain user" '! as pi $GOOD/systemd/install.sh && said "needs root"'
+check "installs" 'installer $GOOD && said "facelatch setup"'
+check "guesses no pin" '! running && ! systemctl -q is-enabled facelatch && [[ $(<$BOOT) == "$stock" ]]'
+check "makes private folders" '[[ $(owner /run/facelatch) == "facelatch:facelatch 750" &&
+    $(owner /var/lib/facelatch) == "facelatch:facelatch 700" ]]'
+check "keeps apt's NumPy" '[[ $(python "import numpy; print(numpy.__file__)") == /usr/lib/* ]]'
+check "sets the hardware watchdog" 'grep -q ^RuntimeWatchdogSec /etc/systemd/system.conf.d/*'
+check "is confined" 'systemd-analyze security --threshold=20 facelatch | tail -n 1'
+
+printf '[relay]\npin = 17\nactive_high = false\npulse_seconds = 30\n' |
+    install -g facelatch -m 640 /dev/stdin /etc/facelatch/door.toml
+check "runs twice" 'installer $GOOD && grep -qx gpio=17=op,dh $BOOT'
+check "starts with no camera or bundle" 'systemctl -q enable --now facelatch && [[ $(level) == 1 ]]'
+check "answers its group" 'as pi facelatch status'
+check "answers nobody else" '! as visitor facelatch unlock && ! said Traceback && [[ $(level) == 1 ]]'
+check "unlocks" 'as pi facelatch unlock && soon "[[ \$(level) == 0 ]]"'
+
+mv /etc/facelatch/door.toml{,.away}
+kill -KILL "$(door MainPID)"
+check "locks after a kill, with no settings" 'soon "[[ \$(level) == 1 ]]"'
+mv /etc/facelatch/door.toml{.away,}
+check "comes back" 'soon running && as pi facelatch unlock && soon "[[ \$(level) == 0 ]]"'
+frozen=$(door MainPID)
+kill -STOP "$frozen"
+check "locks when frozen" 'soon "[[ \$(level) == 1 ]]"'
+check "comes back again" 'soon "running && [[ \$(door MainPID) != $frozen ]]"'
+
+check "takes a mode" 'as pi facelatch mode lockdown'
+before=$(door InvocationID) boot=$(cat "$BOOT")
+check "upgrades" 'installer $GOOD && running && [[ $(door InvocationID) != "$before" ]]'
+check "loses nothing" 'as pi facelatch status && said lockdown && as pi facelatch log && said unlock &&
+    [[ $(<$BOOT) == "$boot" ]]'
+
+release=$(realpath /opt/facelatch) before=$(door InvocationID)
+break_copy edge/cli/main.py 'raise ImportError("broken")'
+check "drops a version that does not load" '! installer $BAD && said "does not load" && unchanged &&
+    [[ $(door InvocationID) == "$before" ]]'
+break_copy systemd/facelatch.service $'[Service]\nExecStartPre=/bin/false'
+check "goes back from one that does not start" '! installer $BAD && said "went back" && unchanged'
+
+check "uninstalls" 'installer $GOOD uninstall && said config.txt && ! running &&
+    [[ ! -L /opt/facelatch && ! -L /usr/local/bin/facelatch && $(<$BOOT) == "$boot" ]]'
+check "finds its data again" 'installer $GOOD && as pi facelatch status && said lockdown'
+check "purges only when told twice" '! installer $GOOD purge && running'
+check "purges" 'installer $GOOD purge --yes && ! getent passwd facelatch && ! getent group facelatch &&
+    [[ ! -e /var/lib/facelatch && ! -e /etc/facelatch && $(<$BOOT) == "$boot" ]]'
+echo "All checks passed."

@@ -1,0 +1,54 @@
+"""What needs no root. systemd/trial/ runs the whole installer."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.program import the_error
+
+REPOSITORY = Path(__file__).parents[2]
+
+
+def call(script):
+    """Reading install.sh with `source` defines its functions and runs none."""
+    command = ["bash", "-c", f'source "$1"; {script}', "-", REPOSITORY / "systemd/install.sh"]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def check_system(folder, name, bits):
+    (folder / "os-release").write_text(f'NAME="Debian GNU/Linux"\nVERSION_CODENAME={name}\n')
+    return call(f"getconf() {{ echo {bits}; }}; check_system '{folder}/os-release'")
+
+
+@pytest.mark.parametrize("name", ["bookworm", "trixie", '"trixie"'])
+def test_both_releases_are_accepted(tmp_path, name):
+    assert check_system(tmp_path, name, 64).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "bits", "cause"),
+    [("bookworm", 32, "32-bit"), ("bullseye", 64, "bullseye"), ("", 64, "unknown")],
+)
+def test_other_systems_are_refused(tmp_path, name, bits, cause):
+    assert cause in the_error(check_system(tmp_path, name, bits))
+
+
+def test_a_plain_user_is_told_to_use_sudo():
+    assert "sudo" in the_error(call("id() { echo 1000; }; need_root"))
+
+
+@pytest.mark.parametrize(("arguments", "remedy"), [("purge", "--yes"), ("remove", "uninstall")])
+def test_unclear_wishes_do_nothing(arguments, remedy):
+    assert remedy in the_error(call(f"need_root() {{ exit 0; }}; main {arguments}"))
+
+
+@pytest.mark.parametrize("numpy", ["1.24.2", "2.2.4"])
+def test_the_systems_numpy_stays_and_all_else_is_as_tested(numpy):
+    locked = set((REPOSITORY / "requirements.lock").read_text().splitlines())
+    pins = call(f"constraints {numpy}").stdout.splitlines()
+    assert [pin for pin in pins if pin.startswith("numpy==")] == [f"numpy=={numpy}"]
+    assert sum(pin.startswith("opencv") for pin in pins) == 1
+    older = {"opencv-python-headless==4.10.0.84"} if numpy < "2" else set()
+    assert set(pins) - locked == {f"numpy=={numpy}", *older}
+    assert {pin.split("==")[0] for pin in pins} == {pin.split("==")[0] for pin in locked}
