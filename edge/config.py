@@ -1,6 +1,7 @@
 """door.toml."""
 
 import tomllib
+import zoneinfo
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +14,7 @@ HeaderPin = Annotated[int, msgspec.Meta(ge=2, le=27)]
 """A GPIO (BCM) number. GPIO 0 and 1 belong to a HAT's identity chip."""
 
 Rotation = Literal[0, 90, 180, 270]
+Seconds = Annotated[float, msgspec.Meta(ge=1, le=3600)]
 
 _PINS_WITH_FIXED_PULL_UP = (2, 3)
 
@@ -57,6 +59,76 @@ class RelayConfig(_Table, frozen=True):
         return Wiring(self.pin or 17, self.active_high is not False)
 
 
+class LockConfig(_Table, frozen=True):
+    kind: Literal["fail-secure", "fail-safe"] = "fail-secure"
+    continuous_duty: bool = False
+    """The maker rates it to stay released for hours. A strike that is not will overheat."""
+
+
+class Switch(_Table, frozen=True):
+    """A contact between its pin and ground."""
+
+    pin: HeaderPin
+    active_when: Literal["closed", "open"] = "closed"
+
+
+class Sensor(Switch, frozen=True):
+    """Closed at rest, so that a cut wire is noticed."""
+
+    active_when: Literal["closed", "open"] = "open"
+
+
+class ScanButton(Switch, frozen=True):
+    seconds: Seconds = 10
+
+
+class DoorContact(Sensor, frozen=True):
+    held_open_seconds: Seconds = 30
+    forced_open_alarm: bool = True
+
+
+class FireInput(Sensor, frozen=True):
+    releases: bool | None = None
+    """By default, only a fail-safe lock."""
+
+
+class Output(_Table, frozen=True):
+    pin: HeaderPin
+    active_high: bool = True
+
+
+class Lamp(Output, frozen=True):
+    seconds: Seconds = 20
+
+
+class WiegandConfig(_Table, frozen=True):
+    d0: HeaderPin
+    d1: HeaderPin
+
+
+class SiteConfig(_Table, frozen=True):
+    time_zone: str | None = None
+    """By default, the system's."""
+    battery_clock: bool = False
+
+    def __post_init__(self) -> None:
+        try:
+            self.zone()
+        except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+            raise ValueError(
+                f"`time_zone` {self.time_zone!r} is unknown; write it like 'Europe/Paris'"
+            ) from None
+
+    def zone(self) -> zoneinfo.ZoneInfo | None:
+        return None if self.time_zone is None else zoneinfo.ZoneInfo(self.time_zone)
+
+
+class JournalConfig(_Table, frozen=True):
+    keep_days: Annotated[int, msgspec.Meta(ge=1, le=3660)] = 90
+    max_megabytes: Annotated[int, msgspec.Meta(ge=1, le=4096)] = 256
+    snapshots: bool = False
+
+
 class CameraConfig(_Table, frozen=True):
     source: str | Annotated[int, msgspec.Meta(ge=0)] = "pi"
     rotation: Rotation = 0
@@ -75,6 +147,54 @@ class Config(_Table, frozen=True):
     camera: CameraConfig = CameraConfig()
     faces: FacePolicy = FacePolicy()
     overrides: Overrides = Overrides()
+    lock: LockConfig = LockConfig()
+    site: SiteConfig = SiteConfig()
+    journal: JournalConfig = JournalConfig()
+    exit_button: Switch | None = None
+    door_contact: DoorContact | None = None
+    fire: FireInput | None = None
+    tamper: Sensor | None = None
+    doorbell: Switch | None = None
+    scan_button: ScanButton | None = None
+    wiegand: WiegandConfig | None = None
+    lamp: Lamp | None = None
+    green_led: Output | None = None
+    red_led: Output | None = None
+    buzzer: Output | None = None
+
+    def __post_init__(self) -> None:
+        users: dict[int, str] = {}
+        for key, pin in self.pins().items():
+            other = users.setdefault(pin, key)
+            if other != key and {other, key} != {"doorbell.pin", "scan_button.pin"}:
+                raise ValueError(f"`{other}` and `{key}` are both GPIO {pin}")
+        if self.fire_releases and self.lock.kind == "fail-secure" and not self.lock.continuous_duty:
+            raise ValueError(
+                "`fire.releases` keeps a fail-secure lock powered for as long as the alarm lasts, "
+                "so it needs `lock.continuous_duty = true`"
+            )
+
+    @property
+    def fire_releases(self) -> bool:
+        if self.fire is None:
+            return False
+        return self.lock.kind == "fail-safe" if self.fire.releases is None else self.fire.releases
+
+    def switches(self) -> dict[str, Switch]:
+        """Those that are wired, by the name of their table."""
+        return {k: v for k, v in msgspec.structs.asdict(self).items() if isinstance(v, Switch)}
+
+    def outputs(self) -> dict[str, Output]:
+        """Those that are wired, other than the relay."""
+        return {k: v for k, v in msgspec.structs.asdict(self).items() if isinstance(v, Output)}
+
+    def pins(self) -> dict[str, int]:
+        """Every pin in use, by its key."""
+        parts: dict[str, Switch | Output] = {**self.switches(), **self.outputs()}
+        pins = {"relay.pin": self.relay.pin} if self.relay.pin else {}
+        if self.wiegand:
+            pins |= {"wiegand.d0": self.wiegand.d0, "wiegand.d1": self.wiegand.d1}
+        return pins | {f"{name}.pin": part.pin for name, part in parts.items()}
 
 
 def read_config(path: Path) -> Config:

@@ -7,22 +7,70 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+_DRAFT = ".facelatch-"
+_BLOCK = 1 << 20
+
 
 @contextmanager
 def write_private(path: Path) -> Iterator[IO[bytes]]:
     """Write `path` with mode 0600. A kill or a power cut leaves the old file or the new, whole."""
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".facelatch-", suffix=".part")
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=_DRAFT, suffix=".part")
     try:
         with os.fdopen(descriptor, "wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        Path(draft).replace(path)
+        move_durably(Path(draft), path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def move_durably(source: Path, path: Path) -> None:
+    source.replace(path)
     if os.name == "posix":  # the rename is durable only once its folder is
         folder = os.open(path.parent, os.O_RDONLY)
         try:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+@contextmanager
+def shredding(path: Path) -> Iterator[None]:
+    """Overwrite a file's blocks if it is replaced or removed meanwhile.
+
+    A flash card may keep older copies of a block, out of any program's reach.
+    """
+    if os.name != "posix" or not path.exists():  # Windows cannot replace an open file
+        yield
+        return
+    with path.open("r+b") as old:
+        yield
+        status = os.fstat(old.fileno())
+        if status.st_nlink == 0:
+            for start in range(0, status.st_size, _BLOCK):
+                old.write(bytes(min(_BLOCK, status.st_size - start)))
+            old.flush()
+            os.fsync(old.fileno())
+
+
+def shred(path: Path) -> None:
+    with shredding(path):
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def scratch_file(folder: Path) -> Iterator[Path]:
+    """A private file, which is shredded unless it has been moved."""
+    descriptor, name = tempfile.mkstemp(dir=folder, prefix=_DRAFT)
+    os.close(descriptor)
+    try:
+        yield Path(name)
+    finally:
+        shred(Path(name))
+
+
+def shred_drafts(folder: Path) -> None:
+    """Those that a kill has left behind. Only for a folder in which nobody is writing."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        shred(draft)

@@ -6,6 +6,7 @@ import cv2
 
 from edge.camera.capture import open_rtsp_camera, open_usb_camera
 from edge.camera.frame import Frame
+from edge.camera.garbage import without_garbage
 from edge.camera.newest import NewestFrames
 from edge.camera.pi import open_pi_camera
 from edge.camera.playback import play
@@ -17,7 +18,7 @@ _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_C
 
 def open_feed(source: Source, rotation: Rotation) -> Iterator[Frame]:
     # Opened here and not on the draining thread: macOS asks for camera access only on the main one.
-    frames = NewestFrames(_open(source))
+    frames = without_garbage(NewestFrames(_open(source)))
     if rotation == 0:
         return frames
     return (Frame(cv2.rotate(frame.pixels, _TURNS[rotation]), frame.time) for frame in frames)

@@ -7,7 +7,9 @@ from importlib.metadata import entry_points
 
 import typer
 
+from edge.cli import door, files, people
 from edge.cli.identify import identify
+from edge.cli.log import log
 from edge.cli.run import run
 from edge.errors import FacelatchError
 
@@ -22,8 +24,13 @@ def build_app() -> typer.Typer:
     )
     for entry in entry_points(group="facelatch.commands"):
         app.command(entry.name)(entry.load())
-    app.command()(identify)
-    app.command()(run)
+    app.add_typer(people.app, name="people")
+    for command in (
+        *(identify, run, files.install),
+        *(door.status, door.unlock, door.mode, door.clock, log),
+        *(files.backup, files.restore),
+    ):
+        app.command()(command)
     return app
 
 

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import platformdirs
 import typer
+
+from edge.cli.options import State
 
 
 def run(
@@ -26,23 +27,23 @@ def run(
             help="`pi`, a webcam's number or /dev/video path, an rtsp:// address or a video file.",
         ),
     ] = None,
-    state: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where the installed bundle is kept.")
-    ] = platformdirs.user_state_path("facelatch", appauthor=False),  # noqa: B008 - shown in --help
+    state: State = None,
     mock_gpio: Annotated[
         bool, typer.Option("--mock-gpio", help="Drive a simulated relay, and no real pin.")
     ] = False,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON line per event.")] = False,
 ) -> None:
     """Watch the camera, and unlock the door for the people in the bundle."""
+    from edge.cli.files import report_install
     from edge.control.daemon import run_door
     from edge.control.output import as_json, as_text
+    from edge.places import Places
 
     run_door(
         bundle=bundle,
-        config_file=config,
+        places=Places.of(state, config),
         camera=camera,
-        state=state,
         mock_gpio=mock_gpio,
         format_event=as_json if json else as_text,
+        on_install=report_install,
     )

@@ -3,41 +3,71 @@
 import math
 import os
 import queue
-from contextlib import closing
-from dataclasses import dataclass
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from edge.bundle.archive import Manifest
+from edge import events
+from edge.bundle.archive import Manifest, read_manifest
 from edge.camera.source import Source, VideoFile, parse_source
-from edge.config import Config, read_config
-from edge.control import events
+from edge.commands.messages import Installed
+from edge.commands.office import Office
+from edge.commands.records import Records
+from edge.commands.server import serving
+from edge.commands.transfers import install
+from edge.config import Config, Wiring
 from edge.control.child import VISION_COMMAND, VisionProcess
-from edge.control.door import Door
 from edge.control.failsafe import recorded_relay
-from edge.control.installed import RunningBundle
 from edge.control.interlock import check_fit_for_real_pins
-from edge.control.loop import ControlLoop, Message, Stop
+from edge.control.live import LiveLink
+from edge.control.loop import ControlLoop, Message
 from edge.control.notify import Notifier
 from edge.control.output import EventOutput, Format
-from edge.control.relay import mock_relay
+from edge.control.panel import Panel
+from edge.control.pins import mock_header, real_header
+from edge.control.reader import Reader
 from edge.control.signals import catch_signals
-from edge.control.state import own_state
 from edge.control.supervisor import Supervisor
+from edge.door.alarms import Trouble
+from edge.errors import BundleError
+from edge.places import Places
+from edge.store.ownership import own_state
 from edge.vision.messages import Job
 
 _VIDEO_FILE_ATTEMPTS = 3  # a camera may come back; a damaged file fails the same way for ever
+_TEND_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
 class _Site:
+    places: Places
     config: Config
+    wiring: Wiring
     source: Source
-    bundle: RunningBundle
     mock_gpio: bool
 
+    @property
+    def unattended(self) -> bool:
+        """A service, or a door with a way in or out that needs no camera."""
+        wired = self.config.exit_button or self.config.fire or self.config.wiegand
+        return bool(wired or os.environ.get("NOTIFY_SOCKET"))
+
     def job(self) -> Job:
-        path = os.fsencode(self.bundle.path)
-        return Job(path, self.source, self.config.camera.rotation, self.config.faces)
+        config = self.config
+        return Job(
+            os.fsencode(self.places.bundle),
+            self.source,
+            config.camera.rotation,
+            config.faces,
+            on_request=config.scan_button is not None,
+            snapshots=config.journal.snapshots,
+            has_lamp=config.lamp is not None,
+        )
 
     def check(self, manifest: Manifest) -> None:
         if not self.mock_gpio:
@@ -45,7 +75,6 @@ class _Site:
 
     def accept(self, loaded: Manifest) -> events.Ready:
         self.check(loaded)
-        self.bundle.install(loaded)
         liveness = self.config.faces.liveness_for(loaded.liveness)
         return events.Ready(str(self.source), len(loaded.people), liveness, self.mock_gpio)
 
@@ -53,41 +82,88 @@ class _Site:
 def run_door(
     *,
     bundle: Path | None,
-    config_file: Path | None,
+    places: Places,
     camera: str | None,
-    state: Path,
     mock_gpio: bool,
     format_event: Format,
+    on_install: Callable[[Installed], None],
 ) -> None:
-    state = state.absolute()  # claiming a real pin changes the working directory
-    file = config_file or state / "door.toml"
-    with (
+    config = places.read_config()
+    wiring = config.relay.mock_wiring() if mock_gpio else config.relay.real_wiring(places.config)
+    if camera is None:
+        source = parse_source(str(config.camera.source), places.config.parent)
+    else:
+        source = parse_source(camera, Path())
+    with ExitStack() as stack:
+        if demo := bundle is not None and read_manifest(bundle).demo:
+            # Published faces must never count as a door's first bundle.
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            places = replace(places, state=scratch, runtime=scratch)
+        site = _Site(places, config, wiring, source, mock_gpio)
+        stack.enter_context(own_state(places.state))
+        records = Records(places, config)
+        records.bundles.check = site.check
+        stack.callback(records.scribe.flush)
+        if bundle:
+            installed = install(records, bundle.absolute(), demo=demo)
+            records.scribe.record(events.Change(f"bundle of {installed.faces} installed", "run"))
+            on_install(installed)
+        elif not (places.bundle.exists() or site.unattended):
+            raise BundleError(
+                f"no bundle is installed in {places.state}. Name one from `facelatch train`: "
+                "facelatch run BUNDLE."
+            )
         # Not sys.stdout: Python's exit would wait for that, if a stalled reader had it blocked.
-        open(1, "wb", buffering=0, closefd=False) as stdout,
-        closing(EventOutput(stdout.write, format_event)) as output,
-        own_state(state),
-    ):
-        config = read_config(file) if config_file or file.exists() else Config()
-        wiring = config.relay.mock_wiring() if mock_gpio else config.relay.real_wiring(file)
-        running = RunningBundle(bundle, state)
-        manifest = running.check()
-        if camera is None:
-            source = parse_source(str(config.camera.source), file.parent)
-        else:
-            source = parse_source(camera, Path())
-        site = _Site(config, source, running, mock_gpio)
-        site.check(manifest)
+        stdout = stack.enter_context(open(1, "wb", buffering=0, closefd=False))
+        output = stack.enter_context(closing(EventOutput(stdout.write, format_event)))
+        _assemble(site, records, output, stack).run()
 
-        inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()  # safe to fill from a handler
-        catch_signals(lambda: inbox.put(Stop()))
-        with mock_relay(wiring) if mock_gpio else recorded_relay(wiring, state) as relay:
-            ControlLoop(
-                door=Door(config.relay.pulse_seconds),
-                relay=relay,
-                supervisor=Supervisor(lambda: VisionProcess(VISION_COMMAND, site.job(), inbox.put)),
-                notifier=Notifier(os.environ.get("NOTIFY_SOCKET")),
-                inbox=inbox,
-                emit=output.emit,
-                accept=site.accept,
-                attempts=_VIDEO_FILE_ATTEMPTS if isinstance(source, VideoFile) else math.inf,
-            ).run()
+
+def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitStack) -> ControlLoop:
+    inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()  # safe to fill from a signal handler
+    catch_signals(lambda: inbox.put(lambda: loop.stop()))
+
+    def emit(event: events.Event, relay_on: bool, picture: bytes | None) -> None:
+        output.emit(event, relay_on)
+        if not isinstance(event, events.Prompt):
+            records.scribe.record(event, picture)
+
+    if site.mock_gpio:
+        header = stack.enter_context(mock_header())
+        relay = header.output(site.wiring)
+    else:
+        header = stack.enter_context(real_header())
+        relay = stack.enter_context(recorded_relay(header, site.wiring, site.places.runtime))
+    loop = ControlLoop(
+        config=site.config,
+        rules=records.rules,
+        panel=Panel(header, relay, site.config),
+        supervisor=Supervisor(lambda: VisionProcess(VISION_COMMAND, site.job(), inbox.put)),
+        notifier=Notifier(os.environ.get("NOTIFY_SOCKET")),
+        inbox=inbox,
+        emit=emit,
+        accept=site.accept,
+        clock=records.clock.now,
+        unattended=site.unattended,
+        attempts=_VIDEO_FILE_ATTEMPTS if isinstance(site.source, VideoFile) else math.inf,
+    )
+    if site.config.wiegand:
+        Reader(
+            header,
+            site.config.wiegand,
+            salt=lambda: records.rules.salt,
+            deliver=lambda shown: inbox.put(partial(loop.read, shown)),
+        )
+    records.link = LiveLink(loop, output.emit)
+    try:
+        stack.enter_context(serving(site.places.socket, Office(records).answer))
+    except OSError as error:
+        records.link.alarm(Trouble.COMMANDS, f"cannot listen at {site.places.socket}: {error}")
+    threading.Thread(target=_tend, args=(records,), name="records", daemon=True).start()
+    return loop
+
+
+def _tend(records: Records) -> None:
+    while True:
+        records.tend()
+        time.sleep(_TEND_SECONDS)

@@ -6,42 +6,45 @@
 import argparse
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
 from edge.config import Wiring
-from edge.control.relay import Relay, RelayError, real_relay
+from edge.control.pins import Driver, Header, PinError, real_header
 from edge.errors import FacelatchError
+from edge.places import Places
 from edge.private import write_private
 
 RECORD = "relay.json"
 
 
 @contextmanager
-def recorded_relay(wiring: Wiring, state: Path) -> Iterator[Relay]:
-    """The real relay, with a record of it for as long as a kill could leave it on."""
-    with write_private(state / RECORD) as file:
+def recorded_relay(header: Header, wiring: Wiring, runtime: Path) -> Iterator[Driver]:
+    """The relay, with a record of it for as long as a kill could leave it on."""
+    with write_private(runtime / RECORD) as file:
         file.write(msgspec.json.encode(wiring))
-    with real_relay(wiring) as relay:
-        try:
-            yield relay
-        finally:
-            relay.off()
-            # Left behind, the record would open the door once it is rewired the other way round.
-            (state / RECORD).unlink(missing_ok=True)
+    relay = header.output(wiring)
+    try:
+        yield relay
+    finally:
+        relay.set(False)
+        # Left behind, the record would open the door once it is rewired the other way round.
+        with suppress(OSError):
+            (runtime / RECORD).unlink()
 
 
-def lock_from_record(state: Path) -> None:
-    record = state / RECORD
+def lock_from_record(runtime: Path) -> None:
+    record = runtime / RECORD
     try:
         wiring = msgspec.json.decode(record.read_bytes(), type=Wiring)
     except FileNotFoundError:
         return
     except msgspec.DecodeError as error:
-        raise RelayError(f"{record} is damaged: {error}. Start the door to lock it.") from error
-    with real_relay(wiring):
+        raise PinError(f"{record} is damaged: {error}. Start the door to lock it.") from error
+    with real_header() as header:
+        header.output(wiring)
         record.unlink()
 
 
@@ -52,7 +55,7 @@ def main() -> None:
     if not state.is_dir():
         parser.error(f"there is no directory {state}")
     try:
-        lock_from_record(state)
+        lock_from_record(Places.of(state).runtime)
     except (FacelatchError, OSError) as error:
         sys.exit(f"facelatch: {error}")
 

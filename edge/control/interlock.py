@@ -6,7 +6,7 @@ from edge.config import Config, ConfigError
 from edge.visit.policy import Liveness
 
 
-def check_fit_for_real_pins(manifest: Manifest, source: Source, config: Config) -> None:
+def check_fit_for_real_pins(manifest: Manifest, source: Source | None, config: Config) -> None:
     if manifest.demo:
         raise ConfigError(
             "a demo bundle opens for published photos, so it never drives real pins. Use "

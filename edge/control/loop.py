@@ -1,128 +1,169 @@
-"""The loop that keeps the relay's deadline. While the relay is on, it waits on nothing else."""
+"""The loop that keeps the relay's deadline. It never waits on a disk, a pipe or a process."""
 
 import math
 import queue
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from edge import events
+from edge.access.moment import Moment
+from edge.access.rules import Rules
 from edge.bundle.archive import Manifest
-from edge.control import events
+from edge.config import Config
 from edge.control.child import Child
-from edge.control.door import Door
 from edge.control.notify import Notifier
-from edge.control.relay import Relay
+from edge.control.panel import Panel
 from edge.control.supervisor import Supervisor
+from edge.door.alarms import Trouble
+from edge.door.controller import Controller
+from edge.door.cues import KEY, Cues
 from edge.errors import FacelatchError
-from edge.vision.messages import Ended, Failed, Loaded, Ready, Report, Seen
+from edge.vision import messages as vision
 
-_TICK_SECONDS = 0.1
+Message = tuple[Child, vision.Report] | Callable[[], object]
+"""A report from the vision process, or something that another thread wants done on this one."""
 
-
-class Stop:
-    """A request to lock and exit."""
-
-
-Message = tuple[Child, Report] | Stop
+Emit = Callable[[events.Event, bool, bytes | None], None]
+"""An event, whether the relay is on, and a snapshot."""
 
 
 @dataclass
 class ControlLoop:
-    door: Door
-    relay: Relay
+    config: Config
+    rules: Rules
+    panel: Panel
     supervisor: Supervisor
     notifier: Notifier
     inbox: queue.SimpleQueue[Message]
-    emit: Callable[[events.Event, bool | None], None]
+    emit: Emit
     accept: Callable[[Manifest], events.Ready]
     """Raises `FacelatchError` unless the door may run on what a vision process has loaded."""
+    clock: Callable[[], Moment]
+    unattended: bool = False
+    """Whether to carry on if the camera or the bundle fails before the first `ready`."""
     attempts: float = math.inf
     """How many failures of the vision process end the daemon."""
-    clock: Callable[[], float] = time.monotonic
 
+    _said: list[events.Event] = field(default_factory=list, init=False)
     _accepted: events.Ready | None = field(default=None, init=False)
-    _has_been_ready: bool = field(default=False, init=False)
     _ending: bool = field(default=False, init=False)
+    _stopped: bool = field(default=False, init=False)
     _failures: int = field(default=0, init=False)
 
+    def __post_init__(self) -> None:
+        self.door = Controller(self.config, self.rules, self._said.append, self._look_again)
+        self.watching = False
+        self._cues = Cues(self.config.lamp.seconds if self.config.lamp else 0)
+
     def run(self) -> None:
-        """Until stopped, or a video file has ended. A failure before the first `ready` raises."""
+        """Until stopped, or a video file has ended and its pulse with it."""
         try:
-            while not (self._ending and self.door.locks_at is None):
-                self.keep_time()
+            self.notifier.ready(self.clock().steady)
+            self.keep_time()
+            while not (self._stopped or (self._ending and self.door.latch.next_deadline is None)):
                 try:
                     self.handle(self.inbox.get(timeout=self._time_to_spare()))
                 except queue.Empty:
-                    continue
+                    self.keep_time()
         finally:
-            self._act(self.door.shut())
+            self.door.latch.shut()
+            self._drive(self.clock().steady)
             self.supervisor.stop()
 
-    def keep_time(self) -> None:
-        now = self.clock()
-        self._act(self.door.tick(now))
-        self.notifier.feed_watchdog(now)
-        failure = self.supervisor.check_silence(now)
-        if failure is None and self.door.locks_at is None:  # starting a process waits on the disk
-            failure = self.supervisor.start_if_due(now)
-        if failure is not None:
-            self._fail(failure.cause)
+    def stop(self) -> None:
+        self._stopped = True
 
     def handle(self, message: Message) -> None:
-        if isinstance(message, Stop):
-            self._act(self.door.shut())
-            self._end()
-            return
-        child, report = message
+        picture = None
+        if callable(message):
+            message()
+        elif self.supervisor.hear(*message, self.clock().steady):
+            picture = self._hear(*message)
+        self.keep_time(picture)
+
+    def keep_time(self, picture: bytes | None = None) -> None:
         now = self.clock()
-        if not self.supervisor.hear(child, report, now):
-            return
+        for name, active in self.panel.switches.changes(now.steady):
+            self.door.switch(name, active, now.steady)
+        if failure := self.supervisor.check_silence(now.steady):
+            self._fail(failure.cause)
+        self.door.tick(now)
+        self._drive(now.steady, picture)
+        if self.panel.relay.is_on == self.door.latch.released:
+            self.notifier.feed_watchdog(now.steady)
+        if self.door.latch.next_deadline is None:  # starting a process can stall every thread
+            self.supervisor.start_if_due(now.steady)
+
+    def read(self, shown: str | bytes | None) -> None:
+        """A card's number, a PIN's hash, or None for any other key."""
+        if shown is None:
+            self._cues.play(KEY, self.clock().steady)
+        else:
+            self.door.credential(shown, self.clock())
+
+    def _hear(self, child: Child, report: vision.Report) -> bytes | None:
+        now = self.clock()
         match report:
-            case Loaded(manifest):
-                self._consider(child, manifest)
-            case Ready() if self._accepted:
-                self._has_been_ready = True
-                self.door.vision_started(now)
-                self.notifier.ready(now)
-                self.emit(self._accepted, None)
-            case Seen(verdict) if self._accepted:
-                self._act(self.door.judge(verdict, now))
-            case Ended():
-                self._end()
-            case Failed(cause):
+            case vision.Loaded(manifest):
+                self._consider(child, manifest, now.steady)
+            case vision.Ready() if self._accepted:
+                self.watching = self.unattended = True
+                self.door.gate.lingering.vision_started(now.steady)
+                self.door.alarms.set(Trouble.CAMERA, None)
+                self._said.append(self._accepted)
+            case vision.Seen(verdict) if self._accepted:
+                self.door.face(verdict, now)
+                return verdict.picture
+            case vision.Stirred():
+                self._cues.stirred_in_the_dark(now.steady)
+            case vision.Ended():
+                self._ending = True
+                self.supervisor.stop()
+            case vision.Failed(cause):
                 self._fail(cause)
+        return None
+
+    def _drive(self, now: float, picture: bytes | None = None) -> None:
+        """The relay first, and only then any word of it."""
+        door = self.door
+        self.panel.release(door.latch.released)
+        for event in self._said:
+            self._cues.hear(event, now)
+            of_that_face = isinstance(event, events.Unlock | events.Deny) and event.box
+            self.emit(event, self.panel.relay.is_on, picture if of_that_face else None)
+            picture = None if of_that_face else picture
+        self._said.clear()
+        if self.panel.has_signals:
+            released, alarms = door.latch.released, door.alarms.active
+            self.panel.show(
+                self._cues.levels(now, released=released, mode=door.mode, alarms=alarms)
+            )
 
     def _time_to_spare(self) -> float:
-        if self.door.locks_at is None:
-            return _TICK_SECONDS
-        return max(0, min(_TICK_SECONDS, self.door.locks_at - self.clock()))
+        deadline = self.door.latch.next_deadline
+        left = math.inf if deadline is None else deadline - self.clock().steady
+        return max(0, min(self.panel.period, left))
 
-    def _act(self, action: events.Action | None) -> None:
-        if isinstance(action, events.Unlock):
-            self.relay.on()
-        elif isinstance(action, events.Lock):
-            self.relay.off()
-        if action is not None:
-            self.emit(action, self.relay.is_on)
+    def _look_again(self, until: float) -> None:
+        self.supervisor.send(vision.LookAgain(max(until, 0)))
 
-    def _consider(self, child: Child, manifest: Manifest) -> None:
+    def _consider(self, child: Child, manifest: Manifest, now: float) -> None:
         try:
             self._accepted = self.accept(manifest)
         except FacelatchError as error:
             self._fail(str(error))
         else:
-            child.proceed()
+            self.door.gate.lingering.vision_lost(now)
+            child.send(vision.Proceed())
 
     def _fail(self, cause: str) -> None:
         self._failures += 1
-        if not self._has_been_ready or self._failures >= self.attempts:
+        if not self.unattended or self._failures >= self.attempts:
             raise FacelatchError(cause)
-        now = self.clock()
-        self._accepted = None
-        self.door.vision_lost(now)
+        now = self.clock().steady
+        self._accepted, self.watching = None, False
+        self.door.gate.lingering.vision_lost(now)
         self.supervisor.restart_later(now)
-        self.emit(events.Fault(cause), None)
-
-    def _end(self) -> None:
-        self._ending = True
-        self.supervisor.stop()
+        if cause != self.door.alarms.active.get(Trouble.CAMERA):  # once, not at every attempt
+            self._said.append(events.Fault(cause))
+        self.door.alarms.set(Trouble.CAMERA, cause)

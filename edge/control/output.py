@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import msgspec
 
-from edge.control.events import Event, Fault
+from edge.events import Deny, Event, Fault, Lock, Prompt, Unlock
 from edge.text import printable
 
 BACKLOG = 1000
@@ -28,7 +28,7 @@ def as_json(event: Event, when: float, relay_on: bool | None) -> str:
 def as_text(event: Event, when: float, relay_on: bool | None) -> str:
     clock = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(when))
     relay = {None: "", True: " [relay on]", False: " [relay off]"}[relay_on]
-    return printable(f"{clock} {type(event).__name__.lower():6} {event}{relay}")
+    return printable(f"{clock} {event.kind:6} {event}{relay}")
 
 
 class EventOutput:
@@ -48,7 +48,8 @@ class EventOutput:
             gap = Fault(f"{self._lost} events were lost, because nothing was reading them")
             self._lines.put(self._format(gap, time.time(), None))
             self._lost = 0
-        self._lines.put(self._format(event, time.time(), relay_on))
+        decision = isinstance(event, Unlock | Lock | Deny | Prompt)
+        self._lines.put(self._format(event, time.time(), relay_on if decision else None))
 
     def close(self) -> None:
         self._lines.put(None)

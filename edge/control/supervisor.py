@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from edge.control.child import Child
-from edge.vision.messages import Failed, Ready, Report, Seen
+from edge.vision.messages import Failed, Order, Ready, Reload, Report, Seen
 
 START_SECONDS = 60.0
 """For loading the networks, and again for opening the camera."""
@@ -24,14 +24,19 @@ class Supervisor:
         self._start_at = -math.inf
         self._delay = FIRST_DELAY
 
-    def start_if_due(self, now: float) -> Failed | None:
+    def start_if_due(self, now: float) -> None:
         if self._child is None and now >= self._start_at:
-            try:
-                self._child = self._spawn()
-            except OSError as error:
-                return Failed(f"cannot start the vision process: {error}")
-            self._heard_at = now
-        return None
+            self._child, self._heard_at = self._spawn(), now
+
+    def send(self, order: Order) -> None:
+        if self._child is not None:
+            self._child.send(order)
+
+    def reload(self) -> None:
+        """A process that failed for want of a bundle need not sit out its delay."""
+        self.send(Reload())
+        if self._child is None and self._start_at < math.inf:
+            self._start_at = -math.inf
 
     def check_silence(self, now: float) -> Failed | None:
         patience = START_SECONDS if self._watching_since is None else SILENCE_SECONDS

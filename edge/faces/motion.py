@@ -6,6 +6,7 @@ from edge.arrays import Pixels
 from edge.faces.detect import shrink
 
 _THUMBNAIL = (40, 30)
+_DARK = 50
 _CHANGE = 10  # grey levels in one cell; averaging leaves sensor noise well below it
 
 
@@ -20,3 +21,7 @@ class Motion:
             return False
         self._before = now
         return True
+
+
+def is_dark(pixels: Pixels) -> bool:
+    return bool(pixels[::16, ::16].mean() < _DARK)

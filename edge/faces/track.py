@@ -17,7 +17,12 @@ _SEARCH_WHILE_STILL = 1.0
 @dataclass(eq=False)
 class Track:
     face: Face
-    seen_at: float
+    frame: Frame
+    """The last one that showed it."""
+
+    @property
+    def seen_at(self) -> float:
+        return self.frame.time
 
 
 class Tracker:
@@ -37,7 +42,7 @@ class Tracker:
         for track in sorted(self.tracks, key=lambda track: -track.seen_at):
             face = self._detector.close_up(frame.pixels, track.face)
             if face and not _among(face, seen):
-                track.face, track.seen_at = face, frame.time
+                track.face, track.frame = face, frame
                 seen.append(track)
         if self._search_is_due(frame, following=bool(seen)):
             self._searched_at = frame.time
@@ -59,9 +64,9 @@ class Tracker:
             hidden = [t for t in self.tracks if t not in seen and face.distance_to(t.face) < 1.5]
             if hidden:
                 track = min(hidden, key=lambda track: track.face.distance_to(face))
-                track.face, track.seen_at = face, frame.time
+                track.face, track.frame = face, frame
             else:
-                track = Track(face, frame.time)
+                track = Track(face, frame)
                 self.tracks.append(track)
             seen.append(track)
         # A crowd in the distance must not take the place of whoever is at the door.

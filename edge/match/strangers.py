@@ -118,7 +118,7 @@ def closeness(cosines: Floats) -> Floats:
 
 def threshold(stranger_rate: float, people: int) -> float:
     """The score that holds the rate against a whole household: everyone in it adds a chance."""
-    return float(np.log10(people / stranger_rate))
+    return float(np.log10(max(people, 1) / stranger_rate))
 
 
 def _mean_of_others(cosines: Floats) -> Floats:

@@ -1,16 +1,16 @@
-"""The vision process: a job on standard input, reports on standard output."""
+"""The vision process: a job and orders on standard input, reports on standard output."""
 
 import os
+import queue
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
 import msgspec
 
 from edge.errors import FacelatchError
-from edge.vision.messages import PROCEED, Failed, Job, Loaded, Report, to_line
+from edge.vision.messages import Failed, Job, Loaded, LookAgain, Order, Proceed, Report, to_line
 
 
 def main() -> None:
@@ -30,29 +30,47 @@ def main() -> None:
 
 
 def _reports(job: Job) -> Iterator[Report]:
-    proceed = threading.Event()
-    threading.Thread(target=_follow_control, args=(proceed,), daemon=True).start()
+    orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
+    _in_background(lambda: _follow_control(orders))
 
     # Imported here, so that a broken installation is reported like any other failure.
-    from edge.bundle.contents import load_bundle
     from edge.camera.feed import open_feed
-    from edge.vision.watch import watch
-    from edge.visit.judge import Judge
-    from edge.visit.watcher import Watcher
+    from edge.vision.watch import News, Watch, load_judge
 
-    bundle = load_bundle(Path(os.fsdecode(job.encoded_bundle_path)))
-    watcher = Watcher(Judge(bundle, job.faces))
-    yield Loaded(bundle.manifest)
-    proceed.wait()
-    yield from watch(open_feed(job.source, job.rotation), watcher)
+    proceed = threading.Event()
+    news: queue.SimpleQueue[News] = queue.SimpleQueue()
 
-
-def _follow_control(proceed: threading.Event) -> None:
-    """The pipe closes however the control process ends, and this one ends with it."""
-    for line in sys.stdin.buffer:
-        if line == PROCEED:
+    def obey() -> None:
+        try:
+            for order in iter(orders.get, None):
+                if isinstance(order, Proceed):
+                    proceed.set()
+                else:
+                    news.put(order if isinstance(order, LookAgain) else load_judge(job))
+        except Exception as error:  # noqa: BLE001 - raised again by the watch
+            news.put(error)
             proceed.set()
-    os._exit(0)
+
+    judge = load_judge(job)
+    yield Loaded(judge.manifest)
+    watch = Watch(job, judge, news)
+    del judge  # a reload must be able to free it
+    _in_background(obey)
+    proceed.wait()
+    yield from watch.reports(open_feed(job.source, job.rotation))
+
+
+def _follow_control(orders: queue.SimpleQueue[Order]) -> None:
+    """The pipe closes however the control process ends, and this one ends with it."""
+    try:
+        for line in sys.stdin.buffer:
+            orders.put(msgspec.json.decode(line, type=Order))
+    finally:
+        os._exit(0)
+
+
+def _in_background(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, daemon=True).start()
 
 
 def _cause(error: Exception) -> str:

@@ -1,7 +1,9 @@
 """What the control and vision processes say to each other, one JSON line each. Free of numpy.
 
-control: Job            PROCEED
-vision:       Loaded             Ready  (Seen | Heartbeat)...  Ended, or at any point Failed
+control: Job          Proceed        (Reload | LookAgain)...
+vision:       Loaded           Ready  (Seen | Stirred | Heartbeat)...  Ended, or at any point Failed
+
+A reload is answered with Loaded and Ready again.
 """
 
 import msgspec
@@ -12,8 +14,6 @@ from edge.config import Rotation
 from edge.visit.policy import FacePolicy
 from edge.visit.verdict import Verdict
 
-PROCEED = b"proceed\n"
-
 
 class Job(msgspec.Struct, frozen=True):
     """Sent down a pipe, because any user can read a command line and `source` holds a password."""
@@ -22,16 +22,35 @@ class Job(msgspec.Struct, frozen=True):
     source: Source
     rotation: Rotation
     faces: FacePolicy
+    on_request: bool = False
+    """No frame is examined unless a `LookAgain` covers it."""
+    snapshots: bool = False
+    has_lamp: bool = False
+
+
+class Proceed(msgspec.Struct, frozen=True, tag=True):
+    """The manifest is accepted."""
+
+
+class Reload(msgspec.Struct, frozen=True, tag=True):
+    """Another bundle is installed. The old one runs until the new one has loaded."""
+
+
+class LookAgain(msgspec.Struct, frozen=True, tag=True):
+    until: float
+
+
+Order = Proceed | Reload | LookAgain
 
 
 class Loaded(msgspec.Struct, frozen=True, tag=True):
-    """The networks run. The camera stays shut until control has accepted this manifest."""
+    """The networks run. The camera stays shut until control has accepted the first manifest."""
 
     manifest: Manifest
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):
-    """The first frame has come."""
+    """A frame has come."""
 
 
 class Heartbeat(msgspec.Struct, frozen=True, tag=True):
@@ -42,6 +61,10 @@ class Seen(msgspec.Struct, frozen=True, tag=True):
     verdict: Verdict
 
 
+class Stirred(msgspec.Struct, frozen=True, tag=True):
+    """Something moves, and it is too dark to tell what."""
+
+
 class Ended(msgspec.Struct, frozen=True, tag=True):
     """The video file is over."""
 
@@ -50,8 +73,8 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
     cause: str
 
 
-Report = Loaded | Ready | Heartbeat | Seen | Ended | Failed
+Report = Loaded | Ready | Heartbeat | Seen | Stirred | Ended | Failed
 
 
-def to_line(message: Job | Report) -> bytes:
+def to_line(message: Job | Order | Report) -> bytes:
     return msgspec.json.encode(message) + b"\n"

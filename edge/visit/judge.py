@@ -1,8 +1,11 @@
 """Judging one face in one frame, with a bundle's networks and templates."""
 
+import numpy as np
+
 from edge.bundle.contents import Bundle
 from edge.camera.frame import Frame
 from edge.errors import BundleError
+from edge.faces.align import CHIP_LANDMARKS, CHIP_SIDE
 from edge.faces.detect import Detector
 from edge.faces.face import Face
 from edge.faces.quality import badly_placed
@@ -32,6 +35,17 @@ class Judge:
                 )
             self._liveness = PassiveLiveness(bundle.networks.liveness)
 
+    def rehearse(self) -> None:
+        """Run every network once, so that one which loads but does not fit is found in time."""
+        side = 2 * CHIP_SIDE
+        pixels = np.random.default_rng(0).integers(64, 192, (side, side, 3), np.uint8)
+        face = Face(np.full(2, CHIP_SIDE / 2), CHIP_SIDE, CHIP_SIDE, CHIP_LANDMARKS, 1)
+        self.detector.find(pixels, CHIP_SIDE)
+        self.objection(Frame(pixels, 0), face)
+        sample = self.sample(pixels, face)
+        if not isinstance(sample, Reason):
+            self.matcher.scores(self.matcher.encoder(sample))
+
     def not_asking(self, frame: Frame, face: Face) -> Reason | None:
         """Being seen is not asking to come in."""
         height, width = frame.pixels.shape[:2]
@@ -46,6 +60,8 @@ class Judge:
         return self._liveness.objection(frame.pixels, face) if self._liveness else None
 
     def look(self, frame: Frame, face: Face) -> Look | Reason:
+        if not self.manifest.people:
+            return self.not_asking(frame, face) or Reason.NO_MATCH
         sample = self.not_asking(frame, face) or self.sample(frame.pixels, face)
         if isinstance(sample, Reason):
             return sample

@@ -33,6 +33,8 @@ class Verdict(msgspec.Struct, frozen=True):
     """Left, top, width and height of the face in the frame."""
     prompt: bool = False
     """Advice for the visitor, and no refusal yet."""
+    picture: bytes | None = None
+    """A JPEG of the face, if the journal keeps snapshots."""
 
     @property
     def person(self) -> str | None:

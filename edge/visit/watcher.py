@@ -8,6 +8,7 @@ import msgspec
 
 from edge.camera.frame import Frame
 from edge.faces.face import Face
+from edge.faces.snapshot import snapshot
 from edge.faces.track import Track, Tracker
 from edge.visit.evidence import SUPPORT, Visit
 from edge.visit.judge import Judge
@@ -29,8 +30,9 @@ class _Visitor:
 
 
 class Watcher:
-    def __init__(self, judge: Judge) -> None:
+    def __init__(self, judge: Judge, *, snapshots: bool = False) -> None:
         self._judge = judge
+        self._snapshots = snapshots
         # Faces too far to count are followed too, so that they can be told to come closer.
         self._tracker = Tracker(judge.detector, min(judge.policy.min_width, FacePolicy().min_width))
         self._wariness = Wariness(judge.matcher.same_face)
@@ -46,12 +48,17 @@ class Watcher:
                 turning = TurningFace(self._judge) if self._judge.mode is Liveness.TURN else None
                 self._visitors[track] = _Visitor(self._new_visit(frame.time), turning)
             said = self._weigh(self._visitors[track], frame, track.face)
-            verdicts += [_placed(verdict, track) for verdict in said]
+            verdicts += [self._placed(verdict, track) for verdict in said]
         return verdicts
 
     def finish(self) -> list[Verdict]:
         """End every visit, because the clip has ended."""
         return self._end(list(self._visitors))
+
+    def look_again(self) -> None:
+        """Let everyone in view begin a new visit. Their tries so far still count."""
+        self._visitors.clear()
+        self._last_seen.clear()
 
     def _new_visit(self, now: float) -> Visit:
         manifest = self._judge.manifest
@@ -94,9 +101,10 @@ class Watcher:
         for track in tracks:
             visitor = self._visitors.pop(track)
             if not visitor.admitted and (no := visitor.visit.refusal(track.seen_at, leaving=True)):
-                verdicts.append(_placed(no, track))
+                verdicts.append(self._placed(no, track))
         return verdicts
 
-
-def _placed(verdict: Verdict, track: Track) -> Verdict:
-    return msgspec.structs.replace(verdict, box=track.face.box)
+    def _placed(self, verdict: Verdict, track: Track) -> Verdict:
+        pictured = self._snapshots and verdict.nearest is not None
+        picture = snapshot(track.frame.pixels, track.face) if pictured else None
+        return msgspec.structs.replace(verdict, box=track.face.box, picture=picture)

@@ -1,0 +1,1 @@
+"""Who may enter, how and when. Pure, and free of numpy."""

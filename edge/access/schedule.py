@@ -1,0 +1,123 @@
+"""Weekly schedules, such as "mon-fri 08:00-18:00; sat 22:00-02:00", on the site's wall clock."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from datetime import date, datetime, timedelta
+
+import msgspec
+
+from edge.errors import FacelatchError
+
+HOLIDAY = 7
+"""A holiday counts as an eighth day of the week, in place of the one that it falls on."""
+
+_DAY = 24 * 60
+_LONGEST = 1000
+_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "holidays")
+_GROUPS = {"daily": range(8), "weekdays": range(5), "weekend": (5, 6), "weekends": (5, 6)}
+_TIME = r"(\d{1,2})(?:[:.](\d\d))?(?: ?([ap]m))?"
+_PART = re.compile(rf"{_TIME}-{_TIME}|(?P<first>[a-z]+)(?:-(?P<last>[a-z]+))?|(?P<other>[^ ,;:])")
+
+
+class Window(msgspec.Struct, frozen=True, array_like=True):
+    days: tuple[int, ...]
+    """On which it starts. Monday is 0."""
+    start: int
+    end: int
+    """Minutes after the midnight that began that day; past 1440 for a night shift."""
+
+    def __str__(self) -> str:
+        runs: list[list[int]] = []
+        for day in self.days:
+            if runs and runs[-1][-1] == day - 1 and day != HOLIDAY:
+                runs[-1][1:] = [day]
+            else:
+                runs.append([day])
+        days = ",".join("-".join(_NAMES[day][:3] for day in run) for run in runs)
+        end = self.end - _DAY if self.end > _DAY else self.end
+        hours = "-".join(f"{time // 60:02}:{time % 60:02}" for time in (self.start, end))
+        return f"{'daily' if len(self.days) == len(_NAMES) else days} {hours}"
+
+
+Schedule = tuple[Window, ...]
+
+
+def covers(schedule: Schedule, local: datetime, holidays: Container[date]) -> bool:
+    for days_ago in (0, 1):
+        began = local.date() - timedelta(days_ago)
+        day = HOLIDAY if began in holidays else began.weekday()
+        minute = days_ago * _DAY + local.hour * 60 + local.minute
+        if any(day in window.days and window.start <= minute < window.end for window in schedule):
+            return True
+    return False
+
+
+def describe(schedule: Schedule) -> str:
+    return "; ".join(map(str, schedule))
+
+
+def parse_schedule(text: str) -> Schedule:
+    """Each run of days takes the hours that follow it."""
+    if len(text) > _LONGEST:
+        raise FacelatchError(f"a schedule may have at most {_LONGEST:,} characters.")
+    plain = " ".join(unicodedata.normalize("NFKC", text).lower().split())
+    windows: list[Window] = []
+    days: set[int] = set()
+    timed = False
+    try:
+        for part in _PART.finditer(re.sub(r" ?[-\u2010-\u2015\u2212] ?| to ", "-", plain)):
+            if part["other"]:
+                raise ValueError("hours need a start and an end")
+            if part["first"]:
+                days = (set() if timed else days) | _days(part["first"], part["last"])
+            elif days:
+                windows.append(Window(tuple(sorted(days)), *_hours(part.groups()[:6])))
+            else:
+                raise ValueError("the days must come before their hours")
+            timed = not part["first"]
+        if not timed:
+            raise ValueError("it must end with hours")
+    except ValueError as error:
+        raise FacelatchError(
+            f"cannot read the schedule {text!r}: {error}. Write it like "
+            "'mon-fri 08:00-18:00; sat 22:00-02:00'."
+        ) from None
+    return tuple(windows)
+
+
+def _days(first: str, last: str | None) -> set[int]:
+    if last is None:
+        return set(_GROUPS.get(first) or [_day(first)])
+    start, end = _day(first), _day(last)
+    if HOLIDAY in (start, end):
+        raise ValueError("holidays cannot be part of a range")
+    return {(start + count) % 7 for count in range((end - start) % 7 + 1)}
+
+
+def _day(word: str) -> int:
+    for number, name in enumerate(_NAMES):
+        if len(word) > 1 and name.startswith(word):
+            return number
+    raise ValueError(f"{word!r} is not a day")
+
+
+def _hours(fields: tuple[str | None, ...]) -> tuple[int, int]:
+    start, end = _minutes(*fields[:3]), _minutes(*fields[3:])
+    if start in (end, _DAY):
+        raise ValueError("a whole day is 00:00-24:00")
+    # "9-5" taken at its word would admit someone all night.
+    padded = (fields[3] or "").startswith("0")
+    overnight_from_morning = 0 < end < start < 13 * 60 and not (padded or fields[5])
+    if overnight_from_morning or bool(fields[2]) != bool(fields[5]):
+        raise ValueError("it could mean morning or evening, so use two-digit hours up to 24")
+    return start, end if end > start else end + _DAY
+
+
+def _minutes(hour: str | None = None, minute: str | None = None, half: str | None = None) -> int:
+    hours, minutes = int(hour or 0), int(minute or 0)
+    if minutes > 59 or hours * 60 + minutes > _DAY or (half and not 1 <= hours <= 12):
+        raise ValueError(f"{hours}:{minutes:02}{half or ''} is not a time")
+    if half:
+        hours = hours % 12 + (12 if half == "pm" else 0)
+    return hours * 60 + minutes

@@ -1,0 +1,84 @@
+"""`facelatch install`, `backup` and `restore`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge.cli.options import State, Yes, ask_secret, client, confirm
+from edge.cli.people import print_people
+from edge.commands.messages import Install, Installed
+from edge.errors import FacelatchError
+from edge.text import printable
+
+log = logging.getLogger(__name__)
+
+
+def install(
+    bundle: Annotated[Path, typer.Argument(metavar="BUNDLE", help="From `facelatch train`.")],
+    state: State = None,
+) -> None:
+    """Check a bundle and swap it in. The door keeps running, and a bad bundle changes nothing."""
+    with bundle.open("rb") as file:
+        installed = client(state).ask(Install(printable(str(bundle))), Installed, file)
+    print(f"Installed, with {installed.faces} {'face' if installed.faces == 1 else 'faces'}.")
+    report_install(installed)
+
+
+def report_install(installed: Installed) -> None:
+    if installed.waiting:
+        names = printable(", ".join(installed.waiting))
+        log.info("refused until you run `facelatch people allow NAME`: %s", names)
+    if installed.forgotten:
+        log.info("left out %d whom this door has forgotten.", installed.forgotten)
+    if installed.dropped:
+        names = printable(", ".join(installed.dropped))
+        log.info("no longer in the bundle, but a card or a PIN still opens for: %s", names)
+
+
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], state: State = None) -> None:
+    """Write the people, rules, bundle, journal and settings to one encrypted file."""
+    from edge.commands.backups import write_backup
+    from edge.private import write_private
+
+    if file.exists():
+        raise FacelatchError(f"{file} exists. Name a new file.")
+    passphrase = ask_secret("Passphrase", twice=True)
+    with write_private(file) as sealed:
+        lacking = write_backup(client(state), passphrase, sealed)
+    print(printable(f"Wrote {file}. Without the passphrase, nobody can read it."))
+    if lacking:
+        log.warning("it lacks some or all of the journal: %s", lacking)
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `facelatch backup`.")],
+    settings: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write the old door's door.toml to this new file."),
+    ] = None,
+    yes: Yes = False,
+    state: State = None,
+) -> None:
+    """Show whom a backup would admit, then take it in. Later revocations stand."""
+    from edge.commands.backups import restore_backup
+    from edge.private import write_private
+
+    if settings and settings.exists():
+        raise FacelatchError(f"{settings} exists. Name a new file for the settings.")
+    door = client(state)
+    with file.open("rb") as sealed:
+        passphrase = ask_secret("Passphrase", twice=False)
+        preview = restore_backup(door, passphrase, sealed, confirmed=False)
+        print_people(preview.people)
+        weekly = f", held open {preview.hold_schedule}" if preview.hold_schedule else ""
+        print(f"Mode: {preview.mode}{weekly}", flush=True)
+        confirm("Restore this?", yes=yes)
+        restore_backup(door, passphrase, sealed, confirmed=True)
+    print("Restored.")
+    if settings and preview.settings is None:
+        log.warning("the backup holds no door.toml.")
+    elif settings and preview.settings is not None:
+        with write_private(settings) as copy:
+            copy.write(preview.settings)

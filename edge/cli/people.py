@@ -1,0 +1,169 @@
+"""`facelatch people`."""
+
+import os
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+
+from edge.access.edits import Edit
+from edge.access.rules import Entry, Standing
+from edge.cli.options import (
+    STATE_VARIABLE,
+    Json,
+    State,
+    Yes,
+    ask_secret,
+    client,
+    confirm,
+    print_json,
+)
+from edge.commands import messages
+from edge.errors import FacelatchError
+from edge.text import printable
+
+app = typer.Typer(help="See and change who may enter.", rich_markup_mode=None)
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+People = list[messages.Listing]
+
+COPIES_ELSEWHERE = (
+    "Copies elsewhere are yours to delete: their photos and the trainer's report, every bundle "
+    "trained with them (train again without their folder), earlier backups and exports, and the "
+    "system's own log, which has their name."
+)
+
+
+@app.callback(invoke_without_command=True)
+def people(context: typer.Context, state: State = None, json: Json = False) -> None:
+    if state:  # given before the subcommand, it must still mean this door
+        os.environ[STATE_VARIABLE] = str(state)
+    if context.invoked_subcommand is None:
+        list_people(None, state, json)
+
+
+@app.command("list")
+def list_people(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
+    state: State = None,
+    json: Json = False,
+) -> None:
+    """Show everyone, or one person."""
+    found = client(state).ask(messages.ListPeople(name), People)
+    if json:
+        for person in found:
+            print_json(person)
+    else:
+        print_people(found)
+
+
+@app.command("add", help="Add someone with a card or a PIN.")
+@app.command("set", help="Change someone's hours, cards, PIN or record of consent.")
+def edit(
+    context: typer.Context,
+    name: Name,
+    schedule: Annotated[
+        str | None,
+        typer.Option(metavar="HOURS", help="Such as 'mon-fri 08:00-18:00', or 'always'."),
+    ] = None,
+    starts: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="'2027-03-01 14:00', or 'none'.")
+    ] = None,
+    ends: Annotated[
+        str | None,
+        typer.Option("--until", metavar="DATE", help="A bare date includes that day. Or 'none'."),
+    ] = None,
+    entry: Annotated[
+        Entry | None, typer.Option(case_sensitive=False, help="What they have to show.")
+    ] = None,
+    card: Annotated[
+        list[str] | None, typer.Option(metavar="NUMBER", help="Give them this card.")
+    ] = None,
+    remove_card: Annotated[
+        list[str] | None, typer.Option(metavar="NUMBER", help="Withdraw this card.")
+    ] = None,
+    pin: Annotated[
+        bool | None, typer.Option("--pin/--no-pin", help="Ask for a new PIN, or remove theirs.")
+    ] = None,
+    consent: Annotated[
+        str | None,
+        typer.Option(metavar="NOTE", help="Record how they agreed to the use of a face."),
+    ] = None,
+    state: State = None,
+) -> None:
+    change = Edit(
+        _cleared_by(schedule, "always"),
+        _cleared_by(starts, "none"),
+        _cleared_by(ends, "none"),
+        entry,
+        tuple(card or ()),
+        tuple(remove_card or ()),
+        _new_pin() if pin else None if pin is None else "",
+        consent,
+    )
+    new = context.info_name == "add"
+    if change == Edit() and not new:
+        raise FacelatchError("nothing to change. See `facelatch people set --help`.")
+    print_people(client(state).ask(messages.EditPerson(name, change, new), People))
+
+
+@app.command("allow", help="Approve a new face, or end a suspension or a revocation.")
+@app.command("suspend", help="Refuse someone for now. They keep their cards and PIN.")
+@app.command("revoke", help="Refuse someone, and take away their cards and PIN.")
+def set_standing(context: typer.Context, name: Name, state: State = None) -> None:
+    standing = next(each for each in Standing if each.startswith(str(context.info_name)))
+    print_people(client(state).ask(messages.SetStanding(name, standing), People))
+
+
+@app.command()
+def forget(name: Name, yes: Yes = False, state: State = None) -> None:
+    """Erase someone's templates, pictures and name from this device, for good."""
+    door = client(state)
+    [person] = door.ask(messages.ListPeople(name), People)
+    confirm(printable(f"Erase {person.name} for good?"), yes=yes)
+    door.ask(messages.Forget(person.name))
+    print(printable(f"{person.name} is erased from this device."), COPIES_ELSEWHERE)
+
+
+@app.command()
+def holidays(
+    add: Annotated[list[str] | None, typer.Option(metavar="DATE")] = None,
+    remove: Annotated[list[str] | None, typer.Option(metavar="DATE")] = None,
+    state: State = None,
+) -> None:
+    """Show or change the days on which only a schedule's holiday hours apply."""
+    request = messages.EditHolidays(tuple(add or ()), tuple(remove or ()))
+    for day in client(state).ask(request, messages.Holidays):
+        print(f"{day} {day:%A}")
+
+
+def print_people(people: Iterable[messages.Listing]) -> None:
+    rows = [("NAME", "NOW", "WAYS IN", "LIMITS AND NOTES")]
+    for person in people:
+        notes = [
+            person.schedule,
+            person.starts and f"from {person.starts}",
+            person.ends and f"until {person.ends}",
+            "face waits for `people allow`" if person.face == "waiting" else None,
+            *(f"card {card}" for card in person.cards),
+            person.consent and f"consent: {person.consent.note}",
+        ]
+        note = "; ".join(note for note in notes if isinstance(note, str))
+        ways = ", ".join(person.ways_in) or "-"
+        rows.append((printable(person.name), person.refusal or "may enter", ways, printable(note)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _cleared_by(text: str | None, word: str) -> str | None:
+    """An empty shell variable must not lift a limit."""
+    if text is not None and not text.strip():
+        raise FacelatchError(f"an empty value could be a slip. To lift that limit, write '{word}'.")
+    return "" if text and text.strip().lower() == word else text
+
+
+def _new_pin() -> str:
+    if pin := ask_secret("PIN", twice=True).strip():
+        return pin
+    raise FacelatchError("no PIN was given.")

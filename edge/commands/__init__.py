@@ -1,0 +1,1 @@
+"""The owner's commands: client -> socket -> office -> the store and the running door."""

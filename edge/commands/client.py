@@ -1,0 +1,89 @@
+"""Asking the door. While no daemon runs, the same office answers from the files."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO, Any, TypeVar, overload
+
+import msgspec
+
+from edge.commands.address import address_of
+from edge.commands.messages import Answer, Envelope, Request
+from edge.errors import FacelatchError
+from edge.places import Places
+
+Result = TypeVar("Result")
+
+_ANSWER_SECONDS = 30
+
+
+class NotRunningError(FacelatchError):
+    """No daemon listens."""
+
+
+@dataclass(frozen=True)
+class Client:
+    places: Places
+    through: str | None = None
+    only_running: bool = False
+
+    @overload
+    def ask(self, request: Request) -> None: ...
+    @overload
+    def ask(
+        self, request: Request, kind: type[Result], file: IO[bytes] | None = None
+    ) -> Result: ...
+    def ask(self, request: Request, kind: Any = None, file: IO[bytes] | None = None) -> Any:
+        try:
+            line = msgspec.json.encode(Envelope(request, self.through)) + b"\n"
+        except UnicodeEncodeError:
+            raise FacelatchError("that text is not UTF-8. Check the terminal's encoding.") from None
+        try:
+            reply = self._send(line, file)
+        except NotRunningError:
+            if self.only_running:
+                raise
+            from edge.commands.offline import answer_offline
+
+            reply = answer_offline(self.places, request, line, file)
+        answer = msgspec.json.decode(reply, type=Answer)
+        if answer.error is not None:
+            raise FacelatchError(answer.error)
+        return msgspec.json.decode(answer.result, type=kind) if kind else None
+
+    def _send(self, line: bytes, file: IO[bytes] | None) -> bytes:
+        with self._connect() as channel:
+            channel.settimeout(None if file else _ANSWER_SECONDS)
+            try:
+                sent = socket.send_fds(channel, [line], [file.fileno()] if file else [])
+                if sent < len(line):
+                    channel.sendall(line[sent:])
+                with channel.makefile("rb") as replies:
+                    reply = replies.readline()
+            except OSError:
+                reply = b""
+        if not reply.endswith(b"\n"):
+            raise FacelatchError(
+                "the door did not answer, and may not have done it. See `facelatch status`."
+            )
+        return reply
+
+    @contextmanager
+    def _connect(self) -> Iterator[socket.socket]:
+        absent = NotRunningError(f"no door is running on {self.places.state}.")
+        if os.name != "posix":
+            raise absent
+        with socket.socket(socket.AF_UNIX) as channel:
+            try:
+                with address_of(self.places.socket) as address:
+                    channel.connect(address)
+            except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError):
+                raise absent from None
+            except PermissionError:
+                raise FacelatchError(
+                    f"this user may not open {self.places.socket}. Join the door's group "
+                    "(sudo adduser $USER facelatch) and log in again, or use sudo."
+                ) from None
+            yield channel

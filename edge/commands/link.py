@@ -1,0 +1,28 @@
+"""The office's line to the door. This one stands for a door that is not running."""
+
+from edge.access.rules import Rules
+from edge.commands.messages import Status
+from edge.door.alarms import Trouble
+from edge.errors import FacelatchError
+from edge.events import Event
+
+
+class Link:
+    def adopt(self, rules: Rules) -> None:
+        """Returns once the door is going by these."""
+
+    def reload(self) -> None:
+        """Another bundle is installed."""
+
+    def alarm(self, trouble: Trouble, cause: str | None) -> None:
+        """No cause clears it."""
+
+    def announce(self, event: Event) -> None:
+        """It is in the journal already."""
+
+    def complete(self, status: Status) -> Status:
+        """Add what only the running door knows."""
+        return status
+
+    def unlock(self, by: str) -> None:
+        raise FacelatchError("the door is not running. Start it: sudo systemctl start facelatch.")

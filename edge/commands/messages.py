@@ -1,0 +1,175 @@
+"""What a client may ask of the door, and the answers. One JSON line each way."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+import msgspec
+
+from edge.access.edits import Edit
+from edge.access.rules import Consent, Entry, Mode, Standing
+from edge.store import entries
+
+MAX_HOLD_MINUTES = 24 * 60
+
+
+class _Request(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
+    pass
+
+
+class GetStatus(_Request, frozen=True):
+    pass
+
+
+class Status(msgspec.Struct, frozen=True, kw_only=True):
+    running: bool
+    released: bool = False
+    door_open: bool | None = None
+    """None without a door contact."""
+    watching: bool = False
+    mode: Mode
+    hold_seconds_left: float | None = None
+    hold_schedule: str | None = None
+    may_hold: bool
+    alarms: dict[str, str]
+    people: int
+    time: float
+    time_zone: str | None
+    clock: str | None
+    """Who says that the time is right."""
+
+
+class UnlockOnce(_Request, frozen=True):
+    pass
+
+
+class SetMode(_Request, frozen=True):
+    mode: Mode
+    minutes: Annotated[float, msgspec.Meta(gt=0, le=MAX_HOLD_MINUTES)] = 60
+
+
+class SetHoldSchedule(_Request, frozen=True):
+    schedule: str
+    """Empty for none."""
+
+
+class TrustClock(_Request, frozen=True):
+    pass
+
+
+class ListPeople(_Request, frozen=True):
+    name: str | None = None
+
+
+class Listing(msgspec.Struct, frozen=True):
+    """A person, as a client may see them."""
+
+    name: str
+    standing: Standing
+    face: Literal["none", "waiting", "allowed"]
+    entry: Entry
+    schedule: str | None
+    starts: str | None
+    ends: str | None
+    cards: tuple[str, ...]
+    has_pin: bool
+    consent: Consent | None
+    ways_in: tuple[str, ...]
+    """What would open the door for them, at a time when they may enter."""
+    refusal: str | None
+    """Why they would be refused right now."""
+
+
+class EditPerson(_Request, frozen=True):
+    name: str
+    edit: Edit
+    new: bool = False
+
+
+class SetStanding(_Request, frozen=True):
+    name: str
+    standing: Standing
+
+
+class Forget(_Request, frozen=True):
+    name: str
+
+
+class EditHolidays(_Request, frozen=True):
+    add: tuple[str, ...] = ()
+    remove: tuple[str, ...] = ()
+
+
+Holidays = list[date]
+
+
+class Install(_Request, frozen=True):
+    """Comes with the bundle's file."""
+
+    file_name: str
+
+
+class Installed(msgspec.Struct, frozen=True):
+    faces: int
+    waiting: list[str]
+    forgotten: int
+    """How many of the bundle's people were left out."""
+    dropped: list[str]
+    """Those who are no longer in the bundle, but still have a card or a PIN."""
+
+
+class ReadLog(_Request, frozen=True):
+    query: entries.Query
+    since: str | None = None
+    until: str | None = None
+    """Both as typed, on the site's clock."""
+
+
+class Log(msgspec.Struct, frozen=True):
+    entries: list[entries.Entry]
+    time_zone: str | None
+
+
+class WriteBackup(_Request, frozen=True):
+    """Comes with a pipe to write to. The answer is what the backup lacks, if anything."""
+
+
+class Restore(_Request, frozen=True):
+    """Comes with a pipe to read from."""
+
+    confirmed: bool
+
+
+class Restored(msgspec.Struct, frozen=True):
+    people: list[Listing]
+    mode: Mode
+    hold_schedule: str | None
+    settings: bytes | None
+
+
+Request = (
+    GetStatus
+    | UnlockOnce
+    | SetMode
+    | SetHoldSchedule
+    | TrustClock
+    | ListPeople
+    | EditPerson
+    | SetStanding
+    | Forget
+    | EditHolidays
+    | Install
+    | ReadLog
+    | WriteBackup
+    | Restore
+)
+
+
+class Envelope(msgspec.Struct, frozen=True):
+    request: Request
+    through: Annotated[str, msgspec.Meta(max_length=100)] | None = None
+    """What the client speaks for, such as "page". The journal adds the system user."""
+
+
+class Answer(msgspec.Struct, frozen=True):
+    result: msgspec.Raw = msgspec.field(default_factory=lambda: msgspec.Raw(b"null"))
+    error: str | None = None

@@ -1,0 +1,219 @@
+"""Carrying out the owner's commands."""
+
+import time
+from collections.abc import Callable
+from typing import IO
+
+import msgspec
+from msgspec.structs import replace
+
+from edge.access import edits
+from edge.access.dates import instants, parse_date, parse_local
+from edge.access.rules import Hold, Mode, Rules, Standing
+from edge.access.schedule import parse_schedule
+from edge.commands import messages, transfers
+from edge.commands.listings import described, listings
+from edge.commands.records import Records, UnsavedError
+from edge.errors import FacelatchError
+from edge.events import Change
+from edge.store.entries import FORGOTTEN, Query
+
+_MOST_HOLIDAYS = 5000
+
+
+class Office:
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    def answer(self, line: bytes, file: IO[bytes] | None, user: str) -> bytes:
+        try:
+            envelope = msgspec.json.decode(line, type=messages.Envelope)
+            by = f"{envelope.through} as {user}" if envelope.through else user
+            errand = _Errand(self._records, by, file)
+            answer = messages.Answer(msgspec.Raw(msgspec.json.encode(errand.do(envelope.request))))
+        except (FacelatchError, OSError, msgspec.DecodeError) as error:
+            answer = messages.Answer(error=str(error).encode(errors="backslashreplace").decode())
+        return msgspec.json.encode(answer) + b"\n"
+
+
+class _Errand:
+    """One request."""
+
+    def __init__(self, records: Records, by: str, file: IO[bytes] | None) -> None:
+        self._records = records
+        self._by = by
+        self._file = file
+
+    def do(self, request: messages.Request) -> object:
+        handlers: dict[type, Callable[..., object]] = {
+            messages.GetStatus: self._status,
+            messages.UnlockOnce: lambda: self._records.link.unlock(self._by),
+            messages.SetMode: self._set_mode,
+            messages.SetHoldSchedule: self._set_hold_schedule,
+            messages.TrustClock: self._trust_clock,
+            messages.ListPeople: self._list_people,
+            messages.EditPerson: self._edit_person,
+            messages.SetStanding: self._set_standing,
+            messages.Forget: self._forget,
+            messages.EditHolidays: self._edit_holidays,
+            messages.Install: self._install,
+            messages.ReadLog: self._read_log,
+            messages.WriteBackup: self._write_backup,
+            messages.Restore: self._restore,
+        }
+        return handlers[type(request)](**msgspec.structs.asdict(request))
+
+    def _status(self) -> messages.Status:
+        records, rules = self._records, self._records.rules
+        left = rules.hold.left(records.clock.now()) if rules.hold else 0
+        held = Mode.HOLD_OPEN if left else Mode.NORMAL
+        status = messages.Status(
+            running=False,
+            mode=Mode.LOCKDOWN if rules.lockdown else held,
+            hold_seconds_left=left or None,
+            hold_schedule=described(rules.hold_schedule),
+            may_hold=records.config.lock.continuous_duty,
+            alarms={name.value: cause for name, cause in records.troubles().items() if cause},
+            people=len(rules.people),
+            time=time.time(),
+            time_zone=records.config.site.time_zone,
+            clock=records.clock.witness,
+        )
+        return records.link.complete(status)
+
+    def _set_mode(self, mode: Mode, minutes: float) -> None:
+        def edit(rules: Rules) -> Rules:
+            hold = None
+            if mode is Mode.HOLD_OPEN:
+                self._check_lock_may_be_held()
+                if rules.lockdown:
+                    raise FacelatchError("the door is in lockdown. End that first: mode normal.")
+                now = self._records.clock.now()
+                hold = Hold(60 * minutes, now.boot, now.steady, time.time() if now.local else None)
+            lockdown = mode is Mode.LOCKDOWN
+            return replace(rules, lockdown=lockdown, hold=hold, mode_changed=rules.generation + 1)
+
+        span = f" for {minutes:g} minutes" if mode is Mode.HOLD_OPEN else ""
+        self._change(edit, f"mode {mode}{span}")
+
+    def _set_hold_schedule(self, schedule: str) -> None:
+        hours = parse_schedule(schedule) if schedule else None
+        if hours:
+            self._check_lock_may_be_held()
+        what = f"hold-open schedule {described(hours) or 'cleared'}"
+        self._change(lambda rules: replace(rules, hold_schedule=hours), what)
+
+    def _check_lock_may_be_held(self) -> None:
+        if not self._records.config.lock.continuous_duty:
+            raise FacelatchError(
+                "a strike that is held open can overheat. If its maker rates it for continuous "
+                "duty, set `continuous_duty = true` under [lock] in door.toml."
+            )
+
+    def _trust_clock(self) -> None:
+        clock = self._records.clock
+        word = clock.owners_word()
+        clock.check(word)
+        self._change(lambda rules: replace(rules, clock_word=word), "clock confirmed")
+
+    def _list_people(self, name: str | None) -> list[messages.Listing]:
+        rules = self._records.rules
+        names = list(rules.people) if name is None else [edits.find(rules, name)]
+        return listings(rules, names, self._records.clock.now().local)
+
+    def _edit_person(self, name: str, edit: edits.Edit, new: bool) -> list[messages.Listing]:
+        name = edits.clean_name(name) if new else edits.find(self._records.rules, name)
+
+        def change(rules: Rules) -> Rules:
+            rules = edits.added(rules, name) if new else rules
+            known = edits.find(rules, name)
+            return edits.edited(rules, known, edit, by=self._by, unix_time=time.time())
+
+        self._change(change, ", ".join(filter(None, ("added" if new else "", str(edit)))), name)
+        return self._list_people(name)
+
+    def _set_standing(self, name: str, standing: Standing) -> list[messages.Listing]:
+        rules = self._records.rules
+        known = edits.namesakes(rules, name)
+        if (
+            standing is Standing.ALLOWED
+            and not known
+            and rules.has_forgotten(edits.clean_name(name))
+        ):
+            return self._edit_person(name, edits.Edit(), new=True)
+        name = edits.find(rules, name)
+        self._change(
+            lambda rules: edits.with_standing(rules, edits.find(rules, name), standing),
+            standing.value,
+            name,
+        )
+        return self._list_people(name)
+
+    def _forget(self, name: str) -> None:
+        self._change(
+            lambda rules: edits.forgotten(rules, edits.find(rules, name)), "forgotten", FORGOTTEN
+        )
+        if obstacle := self._records.erase():
+            raise FacelatchError(obstacle)
+
+    def _edit_holidays(self, add: tuple[str, ...], remove: tuple[str, ...]) -> messages.Holidays:
+        added, removed = (set(map(parse_date, days)) for days in (add, remove))
+
+        def edit(rules: Rules) -> Rules:
+            if missing := removed - rules.holidays:
+                raise FacelatchError(f"{min(missing)} is not among the holidays.")
+            if len(rules.holidays | added) > _MOST_HOLIDAYS:
+                raise FacelatchError(f"a door keeps at most {_MOST_HOLIDAYS:,} holidays.")
+            return replace(rules, holidays=(rules.holidays | added) - removed)
+
+        if added or removed:
+            signed = [
+                f"{sign}{day}" for sign, days in (("+", added), ("-", removed)) for day in days
+            ]
+            self._change(edit, "holidays " + " ".join(sorted(signed)))
+        return sorted(self._records.rules.holidays)
+
+    def _install(self, file_name: str) -> messages.Installed:
+        installed = transfers.install_upload(self._records, self._attached(), file_name)
+        self._note(f"bundle of {installed.faces} installed")
+        return installed
+
+    def _read_log(self, query: Query, since: str | None, until: str | None) -> messages.Log:
+        records = self._records
+        if since:
+            query = replace(query, since=instants(parse_local(since), records.clock.zone)[0])
+        if until:
+            end = parse_local(until, is_end=True)
+            query = replace(query, until=instants(end, records.clock.zone)[-1])
+        if query.person and query.person != FORGOTTEN:
+            query = replace(query, person=edits.find(records.rules, query.person))
+        records.scribe.flush()
+        return messages.Log(records.journal.read(query), records.config.site.time_zone)
+
+    def _write_backup(self) -> str | None:
+        lacking = transfers.back_up(self._records, self._attached())
+        self._note("backup made")
+        return lacking
+
+    def _restore(self, confirmed: bool) -> messages.Restored:
+        restored = transfers.restore(self._records, self._attached(), confirmed=confirmed)
+        if confirmed:
+            self._note("backup restored")
+        return restored
+
+    def _attached(self) -> IO[bytes]:
+        if self._file is None:
+            raise FacelatchError("that request needs a file.")
+        return self._file
+
+    def _change(self, edit: Callable[[Rules], Rules], what: str, person: str | None = None) -> None:
+        try:
+            self._records.change(edit)
+        except UnsavedError:
+            self._note(f"{what} (not saved)", person)
+            raise
+        self._note(what, person)
+
+    def _note(self, what: str, person: str | None = None) -> None:
+        self._records.tell(Change(what, self._by, person))
+        self._records.scribe.flush()

@@ -1,0 +1,1 @@
+"""The door's state machine. Pure: what happens and the time in, levels and events out."""

@@ -1,0 +1,16 @@
+"""Small pictures for the owner to look at."""
+
+import cv2
+
+from edge.arrays import Pixels
+from edge.faces.align import cut_chip
+from edge.faces.face import Face
+
+
+def snapshot(pixels: Pixels, face: Face) -> bytes:
+    """The face alone: whoever stands behind it could never be erased from a wider picture."""
+    return as_jpeg(cut_chip(pixels, face.landmarks))
+
+
+def as_jpeg(pixels: Pixels) -> bytes:
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

@@ -1,0 +1,1 @@
+"""What the door keeps on its card: the rules, the journal and the installed bundle."""

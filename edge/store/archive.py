@@ -1,0 +1,101 @@
+"""What is inside a backup, once it is decrypted: a zip."""
+
+import itertools
+import os
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from edge.access.rules import Rules
+from edge.errors import FacelatchError
+from edge.places import Places
+from edge.store.entries import BEGINNING, FORGOTTEN, Entry, Query
+from edge.store.journal import Journal, JournalError
+from edge.store.rulebook import decode_rules, encode_rules
+
+_RULES, _BUNDLE, _SETTINGS, _JOURNAL = "rules", "bundle", "door.toml", "journal.jsonl"
+_BATCH = 500
+
+
+def write_backup(
+    file: IO[bytes], rules: Rules, bundle: IO[bytes] | None, places: Places, journal: Journal
+) -> str | None:
+    """Streamed, so that it works on a card that is full or read-only. Returns what it lacks."""
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_RULES, encode_rules(rules))
+        with suppress(FileNotFoundError):
+            archive.writestr(_SETTINGS, places.config.read_bytes())
+        if bundle:
+            with archive.open(_BUNDLE, "w") as member:
+                shutil.copyfileobj(bundle, member)
+            if os.fstat(bundle.fileno()).st_nlink == 0:  # and so is being shredded
+                raise FacelatchError("the bundle changed during the backup. Try again.")
+        with archive.open(_JOURNAL, "w", force_zip64=True) as member:
+            before = None
+            try:
+                while page := journal.read(Query(before=before, limit=_BATCH, pictures=True)):
+                    member.write(msgspec.json.Encoder().encode_lines(page[::-1]))
+                    before = page[0].id
+            except JournalError as error:
+                return str(error)
+    return None
+
+
+class Backup:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        names = archive.namelist()
+        rules = decode_rules(archive.read(_RULES))
+        if rules is None:
+            raise KeyError("sound rules")
+        self.rules = rules
+        self.has_bundle = _BUNDLE in names
+        self.settings = archive.read(_SETTINGS) if _SETTINGS in names else None
+
+    def copy_bundle(self, target: Path) -> None:
+        with self._archive.open(_BUNDLE) as member, target.open("wb") as file:
+            shutil.copyfileobj(member, file)
+
+    def restore_journal(self, journal: Journal, rules: Rules) -> None:
+        """Its entries go before the door's own, and leave out whoever has been forgotten since."""
+        own = journal.read(Query(after=BEGINNING, limit=1))
+        ids = itertools.count(min(own[0].id or 0, 1) - 1 if own else 0, -1)
+        # Newest first. If the door's oldest entry is among them, it has those after it already.
+        entries = self._entries()
+        if own and any(_same(entry, own[0]) for entry in self._entries()):
+            next(entry for entry in entries if _same(entry, own[0]))
+        erased = any(map(rules.has_forgotten, self.rules.people))
+        while batch := list(itertools.islice(entries, _BATCH)):
+            journal.append(_cleaned(entry, next(ids), rules, erased=erased) for entry in batch)
+
+    def _entries(self) -> Iterator[Entry]:
+        with self._archive.open(_JOURNAL) as member:
+            yield from map(msgspec.json.Decoder(Entry).decode, member)
+
+
+@contextmanager
+def open_backup(path: Path) -> Iterator[Backup]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield Backup(archive)
+    except (zipfile.BadZipFile, KeyError, msgspec.DecodeError) as error:
+        raise FacelatchError(f"the backup is incomplete: {error}.") from error
+
+
+def _same(one: Entry, other: Entry) -> bool:
+    return (one.time, one.event) == (other.time, other.event)
+
+
+def _cleaned(entry: Entry, place: int, rules: Rules, *, erased: bool) -> Entry:
+    person, nearest = (
+        FORGOTTEN if name and rules.has_forgotten(name) else name
+        for name in (entry.person, entry.nearest)
+    )
+    may_show_them = person == FORGOTTEN or (erased and person is None)
+    picture = None if may_show_them else entry.picture
+    return msgspec.structs.replace(entry, id=place, person=person, nearest=nearest, picture=picture)

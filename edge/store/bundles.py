@@ -1,0 +1,40 @@
+"""The installed bundle, which is the only place on the device that holds templates."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edge.access.rules import Rules
+from edge.bundle.archive import Manifest, read_manifest
+from edge.errors import BundleError
+from edge.places import Places
+from edge.private import move_durably, scratch_file, shredding
+from edge.store.refit import refit
+from edge.visit.policy import FacePolicy
+
+
+class Bundles:
+    def __init__(self, places: Places, faces: FacePolicy) -> None:
+        self._places = places
+        self._faces = faces
+        self.check: Callable[[Manifest], None] = lambda manifest: None
+        """Raises unless this door may run on such a bundle."""
+
+    def people(self) -> tuple[str, ...] | None:
+        """None while no sound bundle is installed."""
+        try:
+            return read_manifest(self._places.bundle).people
+        except BundleError:
+            return None
+
+    @contextmanager
+    def fitted(self, source: Path, rules: Rules) -> Iterator[Path]:
+        """A copy that is known to run, without anyone who has been forgotten."""
+        forgotten = frozenset(filter(rules.has_forgotten, read_manifest(source).people))
+        with scratch_file(self._places.state) as draft:
+            refit(source, draft, forgotten, self._faces)
+            yield draft
+
+    def swap_in(self, draft: Path) -> None:
+        with shredding(self._places.bundle):
+            move_durably(draft, self._places.bundle)

@@ -1,0 +1,159 @@
+"""The journal's database.
+
+Each operation opens it afresh, so a file that was damaged, removed or made writable again is
+noticed at once. With a rollback journal no copy of an erased row lingers in a write-ahead log.
+"""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from edge.config import JournalConfig
+from edge.errors import FacelatchError
+from edge.private import shred
+from edge.store.entries import FORGOTTEN, Entry, Query
+
+SCHEMA_VERSION = 1
+_SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS events (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, clock_known INTEGER NOT NULL, event TEXT NOT NULL,
+    reason TEXT NOT NULL, person TEXT, nearest TEXT, score REAL, actor TEXT
+) STRICT;
+CREATE INDEX IF NOT EXISTS events_by_person ON events (person) WHERE person IS NOT NULL;
+CREATE TABLE IF NOT EXISTS pictures (id INTEGER PRIMARY KEY, jpeg BLOB NOT NULL) STRICT;
+PRAGMA user_version = {SCHEMA_VERSION};
+COMMIT;
+"""
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAY = 86_400
+
+
+class JournalError(FacelatchError):
+    """The journal cannot be read or written."""
+
+
+class Journal:
+    def __init__(self, path: Path, limits: JournalConfig) -> None:
+        self._path = path
+        self._damaged = path.with_name(path.name + ".damaged")
+        self._limits = limits
+        self._lock = threading.Lock()
+        self.on_damage: Callable[[str], None] = lambda cause: None
+
+    def append(self, entries: Iterable[Entry]) -> None:
+        """An entry with an id goes in that place."""
+        with self._open() as database:
+            for entry in entries:
+                row = msgspec.structs.astuple(entry)[:9]
+                added = database.execute("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", row)
+                if entry.picture:
+                    picture = added.lastrowid, entry.picture
+                    database.execute("INSERT OR REPLACE INTO pictures VALUES (?,?)", picture)
+            self._keep_size(database)
+
+    def read(self, query: Query) -> list[Entry]:
+        """Oldest first."""
+        tests = {
+            "person = ?": query.person,
+            "time >= ?": query.since,
+            "time < ?": query.until,
+            "id > ?": query.after,
+            "id < ?": query.before,
+        }
+        given = {test: value for test, value in tests.items() if value is not None}
+        kinds = f"event IN ({','.join('?' * len(query.kinds))})" if query.kinds else "1"
+        newest = query.after is None
+        with self._open() as database:
+            rows = database.execute(
+                f"SELECT events.*, pictures.id IS NOT NULL, {'jpeg' if query.pictures else 'NULL'} "
+                f"FROM events LEFT JOIN pictures USING (id) WHERE {' AND '.join([*given, kinds])} "
+                f"ORDER BY id {'DESC' if newest else 'ASC'} LIMIT ?",
+                (*given.values(), *query.kinds, query.limit),
+            ).fetchall()
+        return [
+            Entry(key, time, bool(known), event, why, who, near, score, by, bool(pictured), jpeg)
+            for key, time, known, event, why, who, near, score, by, pictured, jpeg in (
+                reversed(rows) if newest else rows
+            )
+        ]
+
+    def expire(self, unix_time: float) -> None:
+        """Only a time that is known to be right may age an entry, and all that came before it."""
+        with self._open() as database:
+            [last] = database.execute(
+                "SELECT max(id) FROM events WHERE clock_known AND time < ?",
+                (unix_time - self._limits.keep_days * _DAY,),
+            ).fetchone()
+            _delete_through(database, last)
+
+    def erase(self, name: str) -> None:
+        """Their entries stay, without the name. A picture of nobody in particular may be them."""
+        shred(self._damaged)
+        with self._open() as database:
+            database.execute(
+                "DELETE FROM pictures WHERE "
+                "coalesce((SELECT person FROM events WHERE events.id = pictures.id), ?1) = ?1",
+                (name,),
+            )
+            for column in ("person", "nearest"):
+                database.execute(
+                    f"UPDATE events SET {column} = ? WHERE {column} = ?", (FORGOTTEN, name)
+                )
+
+    def _keep_size(self, database: sqlite3.Connection) -> None:
+        """Pictures go first, or a day of them could push out a year of entries."""
+        used = (
+            "SELECT (page_count - freelist_count) * page_size "
+            "FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+        )
+        while database.execute(used).fetchone()[0] > self._limits.max_megabytes << 20:
+            oldest = "SELECT id FROM {} ORDER BY id LIMIT {}"
+            pictures = f"DELETE FROM pictures WHERE id IN ({oldest.format('pictures', 10)})"
+            if not database.execute(pictures).rowcount:
+                last = f"SELECT max(id) FROM ({oldest.format('events', 1000)})"
+                _delete_through(database, database.execute(last).fetchone()[0])
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
+        with self._lock:
+            try:
+                os.close(os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o600))
+                with closing(sqlite3.connect(self._path)) as database:
+                    self._prepare(database)
+                    with database:
+                        yield database
+            except (sqlite3.Error, OSError) as error:
+                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+                    self._set_aside()
+                raise JournalError(f"cannot use the journal {self._path}: {error}.") from error
+
+    def _prepare(self, database: sqlite3.Connection) -> None:
+        database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        if version > SCHEMA_VERSION:
+            raise JournalError(f"{self._path} comes from a later facelatch. Upgrade this one.")
+        if version != SCHEMA_VERSION:
+            database.executescript(_SCHEMA)
+
+    def _set_aside(self) -> None:
+        try:
+            shred(self._damaged)
+            self._path.replace(self._damaged)
+        except OSError:
+            return  # the card is read-only, and the next attempt will find the same
+        self.on_damage(
+            f"the journal was damaged, and starts afresh. The old one is {self._damaged}"
+        )
+
+
+def _delete_through(database: sqlite3.Connection, last: int | None) -> None:
+    for table in ("events", "pictures"):
+        database.execute(f"DELETE FROM {table} WHERE id <= ?", (last,))

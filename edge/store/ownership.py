@@ -1,0 +1,57 @@
+"""The state directory, which belongs to one process at a time."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from edge.errors import FacelatchError
+from edge.private import shred_drafts
+
+_WAIT_SECONDS = 2.0  # a command holds it for a moment while no daemon runs
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@contextmanager
+def own_state(state: Path) -> Iterator[None]:
+    """The system drops the lock with the process, so a crash leaves nothing to clear."""
+    try:
+        state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Not for writing, which a read-only card would refuse.
+        descriptor = os.open(state / "daemon.lock", os.O_RDONLY | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise FacelatchError(
+            f"cannot use {state}: {error.strerror}. Use sudo while the service is stopped, or "
+            "name another directory with --state."
+        ) from error
+    try:
+        _wait_for_lock(descriptor, state)
+        with suppress(OSError):
+            shred_drafts(state)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _wait_for_lock(descriptor: int, state: Path) -> None:
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError, PermissionError):
+            return _lock(descriptor)
+        time.sleep(0.02)
+    raise FacelatchError(
+        f"another facelatch is running on {state}. Stop it, or name another directory with --state."
+    )
