@@ -16,7 +16,7 @@ from hypothesis.stateful import (
 from edge.access.rules import Entry, Person, Standing
 from edge.access.schedule import parse_schedule
 from edge.visit.verdict import Reason
-from tests.access.bench import Bench
+from tests.access.bench import WIRED, Bench
 
 PULSE = 3
 MORNING = parse_schedule("daily 06:00-13:00")
@@ -29,6 +29,7 @@ PEOPLE = {
 }
 ALONE = {"any": "face card pin", "faceless": "card pin", "morning": "face card pin"}
 names = st.sampled_from([*PEOPLE, "stranger"])
+modes = st.sampled_from(["normal", "hold", "lockdown"])
 
 
 class DoorLife(RuleBasedStateMachine):
@@ -80,9 +81,24 @@ class DoorLife(RuleBasedStateMachine):
         self.bench.show(name if factor == "card" else name.encode())
         self.present(name, factor)
 
-    @rule(data=st.data())
-    def flip(self, data):
-        name = data.draw(st.sampled_from(sorted(self.active)))
+    @rule(factors=st.lists(st.sampled_from(["face", "card", "pin"]), min_size=2, max_size=3))
+    def show_several(self, factors):
+        for factor in factors:
+            if factor == "face":
+                self.face("both", 0, Reason.MATCH)
+            else:
+                self.credential("both", factor)
+
+    @rule(mode=modes)
+    def leave_as_the_mode_changes(self, mode):
+        self.flip("exit_button")
+        self.flip("exit_button")
+        self.set_mode(mode)
+
+    @rule(name=st.sampled_from(sorted({*WIRED, "scan_button"} - {"lock"})))
+    def flip(self, name):
+        if name not in self.active:
+            return
         self.active[name] = not self.active[name]
         self.bench.switch(name, self.active[name])
         if name == "exit_button" and self.active[name]:
@@ -102,7 +118,7 @@ class DoorLife(RuleBasedStateMachine):
         self.bench.clock_known = known
         self.bench.wait(0)
 
-    @rule(mode=st.sampled_from(["normal", "hold", "lockdown"]))
+    @rule(mode=modes)
     def set_mode(self, mode):
         self.lockdown, self.entered = mode == "lockdown", False
         self.bench.set_mode(lockdown=self.lockdown, hold=600 if mode == "hold" else None)
