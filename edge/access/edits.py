@@ -119,7 +119,7 @@ def forgotten(rules: Rules, name: str) -> Rules:
 
 
 def unforgotten(rules: Rules, name: str) -> Rules:
-    if mark(name) in map(mark, rules.erasing):
+    if name in rules.erasing:
         raise FacelatchError(f"{name} is still being erased. See `facelatch status`.")
     return replace(rules, forgotten=rules.forgotten - {mark(name)})
 

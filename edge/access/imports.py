@@ -20,58 +20,64 @@ def with_bundle(rules: Rules, names: Collection[str]) -> Rules:
 
 
 def with_backup(rules: Rules, backup: Rules) -> Rules:
-    """The backup's rules, but for whatever this door has since taken away or changed."""
-    same_door = rules.salt == backup.salt
+    """The backup's rules, but for whatever either side has taken away, or this door has changed."""
+    same_door = rules.door == backup.door
     merged = replace(
-        backup,
-        generation=max(rules.generation, backup.generation),
+        rules,
+        salt=backup.salt,
         forgotten=rules.forgotten | backup.forgotten,
-        erasing=rules.erasing,
         withdrawn=rules.withdrawn | backup.withdrawn,
         holidays=rules.holidays | backup.holidays,
         lockdown=rules.lockdown or backup.lockdown,
         hold=None,
-        hold_schedule=rules.hold_schedule if same_door else backup.hold_schedule,
-        clock_word=rules.clock_word,
+        hold_schedule=rules.hold_schedule if rules.salt == backup.salt else backup.hold_schedule,
         had_bundle=rules.had_bundle or backup.had_bundle,
+        lost=False,
     )
+    holders = {card: name for name, person in rules.people.items() for card in person.cards}
     people: dict[str, Person] = {}
-    here = {card: name for name, person in rules.people.items() for card in person.cards}
     for name in backup.people | rules.people:
-        ours, theirs = rules.people.get(name), backup.people.get(name)
-        if ours and not same_door:
-            ours = replace(ours, pin=None)  # hashed with another salt
-        if theirs:
-            kept = (
-                c for c in theirs.cards if c not in rules.withdrawn and here.get(c, name) == name
-            )
-            theirs = replace(theirs, cards=tuple(kept))
-        # Someone whom the owner has forgotten and then added again is no longer forgotten.
-        if same_door and ours and ours.changed > backup.generation:
+        ours = rules.people.get(name)
+        if same_door and ours and ours.changed > backup.generation:  # added again since
             merged = replace(merged, forgotten=merged.forgotten - {mark(name)})
-        person = _newer(ours, theirs, same_door=same_door)
         if not merged.has_forgotten(name):
-            people[name] = person
+            person = _merged(name, rules, backup)
+            gone = rules.withdrawn if same_door else merged.withdrawn
+            cards = (c for c in person.cards if c not in gone and holders.get(c, name) == name)
+            people[name] = replace(person, cards=tuple(cards))
         elif ours:
             merged = replace(merged, erasing=merged.erasing | {name})
     return replace(merged, people=people)
 
 
-def _newer(ours: Person | None, theirs: Person | None, *, same_door: bool) -> Person:
-    if ours is None or theirs is None:
-        return ours or theirs or Person()
-    # A door that was set up afresh counts its changes from nothing, so any limit on it stands.
-    person = ours if same_door and ours.changed >= theirs.changed else theirs
-    if not same_door and ours.changed:
-        person = replace(
-            theirs,
-            schedule=ours.schedule or theirs.schedule,
-            starts=max(filter(None, (ours.starts, theirs.starts)), default=None),
-            ends=min(filter(None, (ours.ends, theirs.ends)), default=None),
-            entry=theirs.entry if ours.entry is Entry.ANY else ours.entry,
-            cards=tuple(dict.fromkeys(theirs.cards + ours.cards)),
-        )
-    standing = max(ours.standing, person.standing, key=list(Standing).index)
+def _merged(name: str, rules: Rules, backup: Rules) -> Person:
+    ours, theirs = rules.people.get(name), backup.people.get(name)
+    same_salt = rules.salt == backup.salt
+    if ours is None:
+        return replace(backup.people[name], changed=0)
+    if theirs is None:
+        return ours if same_salt else replace(ours, pin=None)
+    if rules.door == backup.door and same_salt and ours.changed >= theirs.changed:
+        person = ours
+    else:
+        # Two doors' changes cannot be put in order, so any limit that was set here stands.
+        person = _limited(theirs, ours, same_salt=same_salt) if ours.changed else theirs
+        face = ours.face if same_salt and ours.face != "allowed" else person.face
+        person = replace(person, face=face, changed=ours.changed)
+    standing = max(ours.standing, theirs.standing, key=list(Standing).index)
     if standing is Standing.REVOKED:
         person = replace(person, cards=(), pin=None)
     return replace(person, standing=standing)
+
+
+def _limited(theirs: Person, ours: Person, *, same_salt: bool) -> Person:
+    return replace(
+        theirs,
+        schedule=ours.schedule or theirs.schedule,
+        starts=max(filter(None, (ours.starts, theirs.starts)), default=None),
+        ends=min(filter(None, (ours.ends, theirs.ends)), default=None),
+        entry=theirs.entry if ours.entry is Entry.ANY else ours.entry,
+        cards=tuple(dict.fromkeys(theirs.cards + ours.cards)),
+        pin=None if same_salt and ours.pin != theirs.pin else theirs.pin,
+        consent=ours.consent or theirs.consent,
+    )

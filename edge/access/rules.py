@@ -120,8 +120,10 @@ class ClockWord(msgspec.Struct, frozen=True):
 
 class Rules(msgspec.Struct, frozen=True):
     generation: int = 0
+    door: bytes = msgspec.field(default_factory=lambda: os.urandom(16))
+    """Tells this card's own backups from another's. No restore changes it."""
     salt: bytes = msgspec.field(default_factory=lambda: os.urandom(16))
-    """Of the PINs. It also tells this door's backups from another door's."""
+    """Of the PINs."""
     people: dict[str, Person] = {}
     forgotten: frozenset[str] = frozenset()
     """A `mark` of each name, so that no bundle or backup brings it back."""
@@ -133,7 +135,8 @@ class Rules(msgspec.Struct, frozen=True):
     lockdown: bool = False
     hold: Hold | None = None
     hold_schedule: Schedule | None = None
-    mode_changed: int = 0
+    schedule_off_until: float = 0
+    """A mode set by hand replaces the hold schedule for the rest of those hours. Unix time."""
     clock_word: ClockWord | None = None
     had_bundle: bool = False
     lost: bool = False
@@ -175,4 +178,4 @@ class Rules(msgspec.Struct, frozen=True):
 
 
 def mark(name: str) -> str:
-    return hashlib.sha256(b"forgotten " + name.casefold().encode()).hexdigest()[:32]
+    return hashlib.sha256(b"forgotten " + name.encode()).hexdigest()[:32]

@@ -53,6 +53,16 @@ def covers(schedule: Schedule, local: datetime, holidays: Container[date]) -> bo
     return False
 
 
+def end_of_hours(schedule: Schedule, local: datetime, holidays: Container[date]) -> float:
+    """As Unix time, and at most a week away."""
+    end = local.timestamp()
+    for _ in range(7 * _DAY):
+        if not covers(schedule, datetime.fromtimestamp(end, local.tzinfo), holidays):
+            break
+        end += 60 - end % 60
+    return end
+
+
 def describe(schedule: Schedule) -> str:
     return "; ".join(map(str, schedule))
 
@@ -106,10 +116,15 @@ def _hours(fields: tuple[str | None, ...]) -> tuple[int, int]:
     start, end = _minutes(*fields[:3]), _minutes(*fields[3:])
     if start in (end, _DAY):
         raise ValueError("a whole day is 00:00-24:00")
-    # "9-5" taken at its word would admit someone all night.
+    # Taken at their word, "9-5" and "1-5" would admit someone at night.
+    small_hours = 60 <= start < 7 * 60 and len(fields[0] or "") == 1 and end < 13 * 60
     padded = (fields[3] or "").startswith("0")
     overnight_from_morning = 0 < end < start < 13 * 60 and not (padded or fields[5])
-    if overnight_from_morning or bool(fields[2]) != bool(fields[5]):
+    if (
+        overnight_from_morning
+        or (small_hours and not fields[2])
+        or bool(fields[2]) != bool(fields[5])
+    ):
         raise ValueError("it could mean morning or evening, so use two-digit hours up to 24")
     return start, end if end > start else end + _DAY
 

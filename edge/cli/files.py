@@ -49,7 +49,7 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], state: State =
         lacking = write_backup(client(state), passphrase, sealed)
     print(printable(f"Wrote {file}. Without the passphrase, nobody can read it."))
     if lacking:
-        log.warning("it lacks some or all of the journal: %s", lacking)
+        log.warning("it holds the people and their rules, but not everything else: %s", lacking)
 
 
 def restore(

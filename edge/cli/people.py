@@ -99,7 +99,7 @@ def edit(
         tuple(card or ()),
         tuple(remove_card or ()),
         _new_pin() if pin else None if pin is None else "",
-        consent,
+        _cleared_by(consent, "none"),
     )
     new = context.info_name == "add"
     if change == Edit() and not new:
@@ -159,7 +159,9 @@ def print_people(people: Iterable[messages.Listing]) -> None:
 def _cleared_by(text: str | None, word: str) -> str | None:
     """An empty shell variable must not lift a limit."""
     if text is not None and not text.strip():
-        raise FacelatchError(f"an empty value could be a slip. To lift that limit, write '{word}'.")
+        raise FacelatchError(
+            f"an empty value could be a slip. To clear that setting, write '{word}'."
+        )
     return "" if text and text.strip().lower() == word else text
 
 

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from edge.access import edits
 from edge.access.dates import instants, parse_date, parse_local
-from edge.access.rules import Hold, Mode, Rules, Standing
+from edge.access.rules import Mode, Rules, Standing
 from edge.access.schedule import parse_schedule
 from edge.commands import messages, transfers
 from edge.commands.listings import described, listings
 from edge.commands.records import Records, UnsavedError
+from edge.door.modes import with_mode
 from edge.errors import FacelatchError
 from edge.events import Change
 from edge.store.entries import FORGOTTEN, Query
@@ -83,15 +84,11 @@ class _Errand:
 
     def _set_mode(self, mode: Mode, minutes: float) -> None:
         def edit(rules: Rules) -> Rules:
-            hold = None
             if mode is Mode.HOLD_OPEN:
                 self._check_lock_may_be_held()
                 if rules.lockdown:
                     raise FacelatchError("the door is in lockdown. End that first: mode normal.")
-                now = self._records.clock.now()
-                hold = Hold(60 * minutes, now.boot, now.steady, time.time() if now.local else None)
-            lockdown = mode is Mode.LOCKDOWN
-            return replace(rules, lockdown=lockdown, hold=hold, mode_changed=rules.generation + 1)
+            return with_mode(rules, mode, 60 * minutes, self._records.clock.now())
 
         span = f" for {minutes:g} minutes" if mode is Mode.HOLD_OPEN else ""
         self._change(edit, f"mode {mode}{span}")
@@ -101,7 +98,7 @@ class _Errand:
         if hours:
             self._check_lock_may_be_held()
         what = f"hold-open schedule {described(hours) or 'cleared'}"
-        self._change(lambda rules: replace(rules, hold_schedule=hours), what)
+        self._change(lambda rules: replace(rules, hold_schedule=hours, schedule_off_until=0), what)
 
     def _check_lock_may_be_held(self) -> None:
         if not self._records.config.lock.continuous_duty:

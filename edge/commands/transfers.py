@@ -52,11 +52,14 @@ def back_up(records: Records, file: IO[bytes]) -> str | None:
         raise FacelatchError("the access rules are damaged, so there is nothing to back up.")
     records.scribe.flush()
     with ExitStack() as stack:
+        lacking = None
         with records.bundle_lock:
             rules, path = records.rules, records.places.bundle
-            bundle = stack.enter_context(path.open("rb")) if path.exists() else None
+            if path.exists() and not records.bundles.is_sound():
+                lacking = "the installed bundle is damaged. Install one again."
+            bundle = stack.enter_context(path.open("rb")) if path.exists() and not lacking else None
         # With no lock held: the client may be slow to read.
-        return write_backup(file, rules, bundle, records.places, records.journal)
+        return write_backup(file, rules, bundle, records.places, records.journal) or lacking
 
 
 def restore(records: Records, file: IO[bytes], *, confirmed: bool) -> Restored:

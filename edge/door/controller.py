@@ -52,8 +52,6 @@ class Controller:
     def adopt(self, rules: Rules, now: Moment) -> None:
         old, self.rules = self.rules, rules
         self.gate.rules_changed(old, rules)
-        if rules.mode_changed != old.mode_changed:
-            self._modes.owner_chose(rules, now)
         grant = self.latch.grant
         if rules.lockdown:
             self.latch.end_pulses(Mode.LOCKDOWN.value)

@@ -1,20 +1,19 @@
 """Normal, hold open or lockdown."""
 
+from msgspec.structs import replace
+
 from edge.access.moment import Moment
-from edge.access.rules import Mode, Rules
-from edge.access.schedule import covers
+from edge.access.rules import Hold, Mode, Rules
+from edge.access.schedule import covers, end_of_hours
 
 
 class Modes:
     def __init__(self, *, may_hold: bool) -> None:
         self._may_hold = may_hold
         self._entered = False
-        self._called_off = False
 
     def current(self, rules: Rules, now: Moment) -> Mode:
-        if not _in_hold_hours(rules, now):
-            self._entered = False
-            self._called_off &= now.local is None
+        self._entered = self._entered and _in_hold_hours(rules, now)
         if rules.lockdown:
             return Mode.LOCKDOWN
         held = self._entered or (rules.hold and rules.hold.left(now))
@@ -22,13 +21,20 @@ class Modes:
 
     def someone_entered(self, rules: Rules, now: Moment) -> None:
         """A schedule alone never unlocks an empty building."""
-        self._entered = _in_hold_hours(rules, now) and not self._called_off
+        self._entered = _in_hold_hours(rules, now)
 
-    def owner_chose(self, rules: Rules, now: Moment) -> None:
-        """A mode set by hand replaces the schedule for the rest of those hours."""
-        self._entered, self._called_off = False, _in_hold_hours(rules, now)
+
+def with_mode(rules: Rules, mode: Mode, seconds: float, now: Moment) -> Rules:
+    unix = now.local.timestamp() if now.local else None
+    if rules.hold_schedule and now.local:
+        end = end_of_hours(rules.hold_schedule, now.local, rules.holidays)
+        rules = replace(rules, schedule_off_until=end)
+    hold = Hold(seconds, now.boot, now.steady, unix) if mode is Mode.HOLD_OPEN else None
+    return replace(rules, lockdown=mode is Mode.LOCKDOWN, hold=hold)
 
 
 def _in_hold_hours(rules: Rules, now: Moment) -> bool:
-    schedule = rules.hold_schedule
-    return bool(schedule and now.local and covers(schedule, now.local, rules.holidays))
+    if rules.lockdown or not (rules.hold_schedule and now.local):
+        return False
+    called_off = now.local.timestamp() < rules.schedule_off_until
+    return not called_off and covers(rules.hold_schedule, now.local, rules.holidays)

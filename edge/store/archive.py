@@ -4,6 +4,8 @@ import itertools
 import os
 import shutil
 import zipfile
+from array import array
+from bisect import bisect, bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +16,7 @@ import msgspec
 from edge.access.rules import Rules
 from edge.errors import FacelatchError
 from edge.places import Places
-from edge.store.entries import BEGINNING, FORGOTTEN, Entry, Query
+from edge.store.entries import BEGINNING, FORGOTTEN, PAGE, Entry, Query
 from edge.store.journal import Journal, JournalError
 from edge.store.rulebook import decode_rules, encode_rules
 
@@ -62,13 +64,15 @@ class Backup:
             shutil.copyfileobj(member, file)
 
     def restore_journal(self, journal: Journal, rules: Rules) -> None:
-        """Its entries go before the door's own, and leave out whoever has been forgotten since."""
-        own = journal.read(Query(after=BEGINNING, limit=1))
-        ids = itertools.count(min(own[0].id or 0, 1) - 1 if own else 0, -1)
-        # Newest first. If the door's oldest entry is among them, it has those after it already.
-        entries = self._entries()
-        if own and any(_same(entry, own[0]) for entry in self._entries()):
-            next(entry for entry in entries if _same(entry, own[0]))
+        """What the door lacks goes before its own entries, less whoever is forgotten since."""
+        own = array("d")
+        first, after = 1, BEGINNING
+        while page := journal.read(Query(after=after, limit=PAGE)):
+            own.extend(entry.time for entry in page)
+            first, after = min(first, page[0].id or 0), page[-1].id or 0
+        own = array("d", sorted(own))
+        ids = itertools.count(first - 1, -1)
+        entries = (e for e in self._entries() if bisect_left(own, e.time) == bisect(own, e.time))
         erased = any(map(rules.has_forgotten, self.rules.people))
         while batch := list(itertools.islice(entries, _BATCH)):
             journal.append(_cleaned(entry, next(ids), rules, erased=erased) for entry in batch)
@@ -85,10 +89,6 @@ def open_backup(path: Path) -> Iterator[Backup]:
             yield Backup(archive)
     except (zipfile.BadZipFile, KeyError, msgspec.DecodeError) as error:
         raise FacelatchError(f"the backup is incomplete: {error}.") from error
-
-
-def _same(one: Entry, other: Entry) -> bool:
-    return (one.time, one.event) == (other.time, other.event)
 
 
 def _cleaned(entry: Entry, place: int, rules: Rules, *, erased: bool) -> Entry:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from edge.access.rules import Rules
-from edge.bundle.archive import Manifest, read_manifest
+from edge.bundle.archive import Manifest, read_archive, read_manifest
 from edge.errors import BundleError
 from edge.places import Places
 from edge.private import move_durably, scratch_file, shredding
@@ -21,11 +21,18 @@ class Bundles:
         """Raises unless this door may run on such a bundle."""
 
     def people(self) -> tuple[str, ...] | None:
-        """None while no sound bundle is installed."""
+        """None while no manifest can be read."""
         try:
             return read_manifest(self._places.bundle).people
         except BundleError:
             return None
+
+    def is_sound(self) -> bool:
+        try:
+            read_archive(self._places.bundle)
+        except BundleError:
+            return False
+        return True
 
     @contextmanager
     def fitted(self, source: Path, rules: Rules) -> Iterator[Path]:

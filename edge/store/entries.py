@@ -9,6 +9,7 @@ from edge import events
 FORGOTTEN = "(forgotten)"
 PAGE = 5000
 BEGINNING = -(1 << 62)  # restored entries have ids below zero
+Id = Annotated[int, msgspec.Meta(ge=BEGINNING, le=-BEGINNING)]
 KINDS = (
     *("unlock", "lock", "deny", "door", "doorbell", "mode"),
     *("alarm", "clear", "fault", "ready", "change"),
@@ -56,8 +57,8 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True):
     kinds: tuple[str, ...] = ()
     since: float | None = None
     until: float | None = None
-    after: int | None = None
+    after: Id | None = None
     """With this id, the entries next after it. Without, the newest."""
-    before: int | None = None
+    before: Id | None = None
     limit: Annotated[int, msgspec.Meta(ge=1, le=PAGE)] = 50
     pictures: bool = False

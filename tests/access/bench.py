@@ -6,9 +6,10 @@ import msgspec
 from msgspec.structs import replace
 
 from edge.access.moment import Moment
-from edge.access.rules import Hold, Person, Rules
+from edge.access.rules import Mode, Person, Rules
 from edge.config import Config
 from edge.door.controller import Controller
+from edge.door.modes import with_mode
 from edge.visit.verdict import Reason, Verdict
 
 MONDAY_NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
@@ -81,6 +82,6 @@ class Bench:
         self.change(people=people | {name: replace(people[name], **fields)})
 
     def set_mode(self, *, lockdown=False, hold=None):
-        unix = self.local.timestamp() if self.clock_known else None
-        hold = hold and Hold(hold, self.boot, self.steady, unix)
-        self.change(lockdown=lockdown, hold=hold, mode_changed=self.door.rules.mode_changed + 1)
+        mode = Mode.LOCKDOWN if lockdown else Mode.HOLD_OPEN if hold else Mode.NORMAL
+        self.door.adopt(with_mode(self.door.rules, mode, hold, self.now), self.now)
+        self.wait(0)

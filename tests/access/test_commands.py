@@ -267,3 +267,32 @@ def test_root_leaves_no_file_that_the_daemon_could_not_read():
         command = [sys.executable, "-m", "edge", "mode", "lockdown", "--state", folder]
         subprocess.run(command, check=True, capture_output=True)
         assert {path.stat().st_uid for path in Path(folder).iterdir()} == {65534}
+
+
+def flip_a_bit(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+
+
+def test_a_damaged_bundle_spoils_neither_a_backup_nor_an_erasure(owner, tmp_path):
+    flip_a_bit(owner.state / "installed.bundle")
+    owner("people", "revoke", "second")
+    owner("backup", tmp_path / "door.backup", typed=PASSPHRASE)
+    new = Owner(tmp_path / "new")
+    new("restore", tmp_path / "door.backup", "--yes", typed=PASSPHRASE)
+    assert new.people() == owner.people()
+    owner("people", "forget", "first", "--yes")
+    assert not owner.holds(b"first")
+
+
+def test_a_later_backup_adds_only_the_entries_that_the_door_lacks(owner, tmp_path):
+    new = Owner(tmp_path / "new")
+    for name in ("first", "second"):
+        owner("people", "revoke", name)
+        owner("backup", tmp_path / name, typed=PASSPHRASE)
+        new("restore", tmp_path / name, "--yes", typed=PASSPHRASE)
+    assert sorted(line["person"] for line in new.lines("log") if line["person"]) == [
+        "first",
+        "second",
+    ]

@@ -269,6 +269,7 @@ class TestModes:
         bench.change(hold_schedule=parse_schedule("daily 11:00-13:00"))
         bench.face("Ann")
         bench.set_mode()
+        bench.start(bench.door.rules)
         for wait, held in ((10, False), (43200, False), (43200, True)):
             bench.wait(wait)
             bench.face("Ann")

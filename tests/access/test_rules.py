@@ -67,6 +67,8 @@ def test_a_schedule_as_people_type_it(typed):
     [
         ("mon-fri 9-5", "morning or evening"),
         ("mon 9:00-5:30", "morning or evening"),
+        ("mon 9-12 1-5", "morning or evening"),
+        ("mon 2:00-6:00", "morning or evening"),
         ("mon 9-5pm", "morning or evening"),
         ("mon 08:00-08:00", "whole day"),
         ("mon 08:00-25:00", "not a time"),
@@ -193,7 +195,7 @@ class TestBundles:
         assert refusal(with_bundle(rules, ["Ann", "Bob"])) == "waiting for approval"
 
     def test_the_forgotten_stay_out(self, rules):
-        assert list(with_bundle(edits.forgotten(rules, "Ann"), ["Ann", "ANN"]).people) == ["Bob"]
+        assert list(with_bundle(edits.forgotten(rules, "Ann"), ["Ann", "Bob"]).people) == ["Bob"]
 
 
 @pytest.mark.parametrize("same_door", [True, False])
@@ -229,3 +231,16 @@ class TestBackups:
         assert merged.lockdown
         assert (merged.salt, merged.people["Ann"].pin) == (backup.salt, backup.people["Ann"].pin)
         assert replace(merged.people["Cy"], changed=0) == Person()
+
+
+def test_two_cards_that_have_gone_their_own_ways_keep_each_others_revocations(rules):
+    old = edit(edit(rules, add_cards=("1:1",), pin="492817"), "Bob", add_cards=("2:2",))
+    new = saved(with_backup(Rules(), old))
+    for _ in range(5):
+        new = edit(edit(new, consent="signed"), "Bob", consent="signed")
+    new = edit(new, pin="")
+    old = edit(stand(old, Standing.SUSPENDED), "Bob", remove_cards=("2:2",), ends="2027-01-01")
+    merged = with_backup(new, old)
+    assert (refusal(merged), refusal(merged, name="Bob")) == ("suspended", "expired")
+    assert (merged.holder("2:2"), merged.people["Ann"].pin) == (None, None)
+    assert "Ann" not in with_backup(new, saved(edits.forgotten(old, "Ann"))).people
