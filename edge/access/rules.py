@@ -135,7 +135,7 @@ class Rules(msgspec.Struct, frozen=True):
     lockdown: bool = False
     hold: Hold | None = None
     hold_schedule: Schedule | None = None
-    schedule_off_until: float = 0
+    schedule_off_until: float = 0.0
     """A mode set by hand replaces the hold schedule for the rest of those hours. Unix time."""
     clock_word: ClockWord | None = None
     had_bundle: bool = False

@@ -98,7 +98,9 @@ class _Errand:
         if hours:
             self._check_lock_may_be_held()
         what = f"hold-open schedule {described(hours) or 'cleared'}"
-        self._change(lambda rules: replace(rules, hold_schedule=hours, schedule_off_until=0), what)
+        self._change(
+            lambda rules: replace(rules, hold_schedule=hours, schedule_off_until=0.0), what
+        )
 
     def _check_lock_may_be_held(self) -> None:
         if not self._records.config.lock.continuous_duty:
