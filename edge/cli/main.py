@@ -8,9 +8,11 @@ from importlib.metadata import entry_points
 import typer
 
 from edge.cli import door, files, people
+from edge.cli.doctor import doctor
 from edge.cli.identify import identify
 from edge.cli.log import log
 from edge.cli.run import run
+from edge.cli.setup import setup
 from edge.errors import FacelatchError
 
 
@@ -26,6 +28,7 @@ def build_app() -> typer.Typer:
         app.command(entry.name)(entry.load())
     app.add_typer(people.app, name="people")
     for command in (
+        *(setup, doctor),
         *(identify, run, files.install),
         *(door.status, door.unlock, door.mode, door.clock, log),
         *(files.backup, files.restore),

@@ -1,0 +1,1 @@
+"""`facelatch setup`: questions in, door.toml out."""
