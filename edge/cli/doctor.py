@@ -1,24 +1,13 @@
 """`facelatch doctor`."""
 
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
-from edge.cli.options import STATE_VARIABLE, Json, print_json
+from edge.cli.options import Json, State, print_json
 from edge.cli.setup import Settings
 from edge.text import printable
 
-# Typer would refuse a directory that this user cannot read, as the door's group cannot.
-AnyState = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR", envvar=STATE_VARIABLE, readable=False, help="The door's directory."
-    ),
-]
 
-
-def doctor(state: AnyState = None, config: Settings = None, json: Json = False) -> None:
+def doctor(state: State = None, config: Settings = None, json: Json = False) -> None:
     """Check the door and time this board, without switching the relay. Exits with 1 on a fault."""
     from edge.board.doctor.examination import examine
     from edge.places import Places

@@ -16,6 +16,7 @@ State = Annotated[
     typer.Option(
         metavar="DIR",
         envvar=STATE_VARIABLE,
+        readable=False,  # the door's group reaches it only through the socket
         help="The door's directory. Default: the service's if it is installed, else this user's.",
     ),
 ]

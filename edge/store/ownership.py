@@ -55,3 +55,19 @@ def _wait_for_lock(descriptor: int, state: Path) -> None:
     raise FacelatchError(
         f"another facelatch is running on {state}. Stop it, or name another directory with --state."
     )
+
+
+@contextmanager
+def as_owner_of(state: Path) -> Iterator[None]:
+    """Files that root wrote would be closed to the daemon."""
+    if os.name != "posix" or os.geteuid() != 0 or not state.exists():
+        yield
+        return
+    group, owner = os.getegid(), state.stat()
+    os.setegid(owner.st_gid)
+    os.seteuid(owner.st_uid)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+        os.setegid(group)

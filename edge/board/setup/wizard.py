@@ -14,13 +14,12 @@ from edge.board.setup.job import Job
 from edge.board.setup.lock import choose_lock, choose_relay
 from edge.board.setup.parts import choose_parts
 from edge.board.setup.site import choose_battery_clock, choose_time_zone
-from edge.commands.offline import _as_owner_of
 from edge.control.failsafe import lock_from_record
 from edge.control.signals import catch_signals
 from edge.errors import FacelatchError
 from edge.places import SERVICE_CONFIG, Places
 from edge.private import write_private
-from edge.store.ownership import own_state
+from edge.store.ownership import as_owner_of, own_state
 
 STEPS: list[Callable[[Job], None]] = [
     choose_camera,
@@ -109,7 +108,7 @@ def _check_writable(places: Places) -> None:
 @contextmanager
 def _owning(places: Places) -> Iterator[None]:
     with ExitStack() as stack:
-        with _as_owner_of(places.state):  # a lock file of root's would shut the daemon out
+        with as_owner_of(places.state):  # a lock file of root's would shut the daemon out
             stack.enter_context(own_state(places.state))
         yield
 
