@@ -29,7 +29,7 @@ class Clock:
 
     def now(self) -> Moment:
         # Without a zone it stays naive, which is how the system's own clock changes are followed.
-        local = datetime.now(self.zone) if self.witness else None
+        local = datetime.fromtimestamp(time.time(), self.zone) if self.witness else None
         return Moment(time.monotonic(), local, self._boot)
 
     @property
@@ -53,7 +53,7 @@ class Clock:
         elif time.monotonic() >= self._retry_at:
             self._retry_at = time.monotonic() + self._retry_delay
             self._retry_delay = min(2 * self._retry_delay, _LONGEST_RETRY)
-            if _ntp_is_synchronised():
+            if _ntp_is_synchronised() and abs(_offset() - offset) < _STEP_SECONDS:
                 self._vouched = "NTP", offset
 
 
@@ -72,7 +72,10 @@ def _battery_clock_agrees() -> bool:
 def _ntp_is_synchronised() -> bool:
     """The kernel's own flag, whichever program keeps the time. The unit may not read it itself."""
     command = ["timedatectl", "show", "--property=NTPSynchronized", "--value"]
+    # Given the socket, timedatectl would send systemd its own errors as the door's.
+    environment = {key: value for key, value in os.environ.items() if key != "NOTIFY_SOCKET"}
     try:
-        return subprocess.run(command, capture_output=True, timeout=5).stdout.strip() == b"yes"
+        answer = subprocess.run(command, capture_output=True, timeout=5, env=environment)
     except (OSError, subprocess.TimeoutExpired):
         return False
+    return answer.stdout.strip() == b"yes"

@@ -27,8 +27,8 @@ _EXPIRE_SECONDS = 3600.0
 _RETRY_ERASURE_SECONDS = 10.0
 _LOST = "the access rules are damaged, so all are refused. Restore a backup, or allow each person"
 _NO_CLOCK = (
-    "the time is not known to be right, so schedules and visitors are refused. Connect the network, "
-    "or check the time and run `facelatch clock --trust`"
+    "the time is not known to be right, so schedules and visitors are refused. Connect the "
+    "network, or check the time and run `facelatch clock --trust`"
 )
 
 
@@ -87,7 +87,7 @@ class Records:
         """Mend what can be mended, and raise the alarm about the rest."""
         now = time.monotonic()
         self.clock.check(self.rules.clock_word)
-        if self._unsaved or now >= self._verify_at:
+        if self._rulebook.was_touched() or self._unsaved or now >= self._verify_at:
             self._verify_at = now + _VERIFY_SECONDS
             self._verify_rules()
         if self.rules.erasing and now >= self._erase_at:

@@ -5,6 +5,7 @@ import socket
 import struct
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,7 @@ Answerer = Callable[[bytes, IO[bytes] | None, str], bytes]
 _LONGEST_REQUEST = 1 << 16
 _PATIENCE_SECONDS = 10
 _MOST_CLIENTS = 32
+_RETRY_SECONDS = 0.2
 
 
 @contextmanager
@@ -51,9 +53,12 @@ def _accept(listener: socket.socket, answer: Answerer) -> None:
         finally:
             seats.release()
 
-    with suppress(OSError):  # the listener has been shut
-        while seats.acquire():
+    while seats.acquire() and listener.fileno() >= 0:
+        try:
             threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
+        except (OSError, RuntimeError):  # shut, or out of descriptors or threads for now
+            seats.release()
+            time.sleep(_RETRY_SECONDS)
 
 
 def _serve(channel: socket.socket, answer: Answerer) -> None:

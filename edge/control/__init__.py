@@ -1,1 +1,1 @@
-"""The small process that owns the pins. Only `relay` touches them."""
+"""The small process that owns the pins. Only `pins` touches them."""

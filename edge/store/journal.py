@@ -32,6 +32,8 @@ PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
 """
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_MAYBE_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CONSTRAINT)
+_WRITE_VERSION = slice(18, 19)  # in the header: above 2, SQLite will only read the file
 _DAY = 86_400
 
 
@@ -51,7 +53,7 @@ class Journal:
         """An entry with an id goes in that place."""
         with self._open() as database:
             for entry in entries:
-                row = msgspec.structs.astuple(entry)[:9]
+                row = tuple(map(_storable, msgspec.structs.astuple(entry)[:9]))
                 added = database.execute("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", row)
                 if entry.picture:
                     picture = added.lastrowid, entry.picture
@@ -118,7 +120,9 @@ class Journal:
             pictures = f"DELETE FROM pictures WHERE id IN ({oldest.format('pictures', 10)})"
             if not database.execute(pictures).rowcount:
                 last = f"SELECT max(id) FROM ({oldest.format('events', 1000)})"
-                _delete_through(database, database.execute(last).fetchone()[0])
+                if (through := database.execute(last).fetchone()[0]) is None:
+                    return  # the space is not ours, or is lost to damage
+                _delete_through(database, through)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -130,18 +134,34 @@ class Journal:
                     self._prepare(database)
                     with database:
                         yield database
-            except (sqlite3.Error, OSError) as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            # SQLite's message may quote a damaged schema, which Python then cannot decode.
+            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                if _says_damaged(error) or (_code(error) in _MAYBE_DAMAGE and self._is_misshapen()):
                     self._set_aside()
                 raise JournalError(f"cannot use the journal {self._path}: {error}.") from error
 
     def _prepare(self, database: sqlite3.Connection) -> None:
+        database.text_factory = lambda text: text.decode(errors="replace")
         database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
         [version] = database.execute("PRAGMA user_version").fetchone()
         if version > SCHEMA_VERSION:
             raise JournalError(f"{self._path} comes from a later facelatch. Upgrade this one.")
         if version != SCHEMA_VERSION:
             database.executescript(_SCHEMA)
+
+    def _is_misshapen(self) -> bool:
+        """Damage to the header or the schema can pass for a read-only card or a bad query."""
+        tables = "SELECT name, CAST(sql AS BLOB) FROM sqlite_schema ORDER BY name"
+        try:
+            with self._path.open("rb") as file:
+                if file.read(100)[_WRITE_VERSION] > b"\2":
+                    return True
+            with closing(sqlite3.connect(self._path)) as database:
+                found = database.execute(tables).fetchall()
+        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+            return _says_damaged(error) or _code(error) == sqlite3.SQLITE_ERROR
+        with closing(sqlite3.connect(":memory:")) as sound:
+            return not set(sound.executescript(_SCHEMA).execute(tables)) <= set(found)
 
     def _set_aside(self) -> None:
         try:
@@ -152,6 +172,19 @@ class Journal:
         self.on_damage(
             f"the journal was damaged, and starts afresh. The old one is {self._damaged}"
         )
+
+
+def _code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def _says_damaged(error: Exception) -> bool:
+    return _code(error) in _DAMAGE or isinstance(error, UnicodeDecodeError)
+
+
+def _storable(value: object) -> object:
+    """A file name need not be UTF-8, and SQLite's text must be."""
+    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
 def _delete_through(database: sqlite3.Connection, last: int | None) -> None:

@@ -51,6 +51,7 @@ class Rulebook:
         self._copies = (places.state / "rules.a", places.state / "rules.b")
         # In memory on a Pi: a change that the card has refused still outlives a crash.
         self._unsaved = places.runtime / "rules.unsaved"
+        self._stamps: tuple[object, ...] = ()
 
     def load(self) -> Rules:
         """The newest sound copy. With none, a door that has been in use admits nobody."""
@@ -63,6 +64,11 @@ class Rulebook:
     def holds(self, rules: Rules) -> bool:
         data = encode_rules(rules)
         return all(_read(path) == data for path in self._copies)
+
+    def was_touched(self) -> bool:
+        """Since this was last asked. It is cheap, but blind to a card that rots by itself."""
+        before, self._stamps = self._stamps, tuple(map(_stamp, self._copies))
+        return before != self._stamps
 
     def save(self, rules: Rules) -> None:
         data = encode_rules(rules)
@@ -82,6 +88,13 @@ def _read(path: Path) -> bytes:
         return path.read_bytes()
     except OSError:
         return b""
+
+
+def _stamp(path: Path) -> object:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_ctime_ns
+    return None
 
 
 def _write(path: Path, data: bytes) -> None:
