@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from calibration.demo.film import porch, write_film
 from tests.door.rig import Board
 
 
@@ -14,6 +15,13 @@ def board(tmp_path):
     board = Board(tmp_path)
     yield board
     board.switch_off()
+
+
+@pytest.fixture(scope="session")
+def empty_scene(tmp_path_factory):
+    clip = tmp_path_factory.mktemp("scene") / "empty.avi"
+    write_film(clip, [(porch(None), 0.2)])
+    return clip
 
 
 @pytest.fixture

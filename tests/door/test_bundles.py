@@ -1,13 +1,17 @@
 """Which bundles are installed, and which may drive real pins."""
 
+import shutil
 import stat
+from pathlib import Path
 
 import pytest
 
 from edge.bundle.archive import read_manifest
+from edge.bundle.contents import load_bundle
 from edge.camera.source import PiCamera, VideoFile
+from edge.commands.records import Records
+from edge.commands.transfers import install
 from edge.config import Config, ConfigError, Overrides
-from edge.control.installed import INSTALLED, RunningBundle
 from edge.control.interlock import check_fit_for_real_pins
 from edge.errors import BundleError
 from edge.visit.policy import FacePolicy, Liveness
@@ -20,36 +24,34 @@ CLIP = VideoFile(b"visit.mp4")
 
 
 @pytest.fixture
-def state(tmp_path):
+def records(board):
     """With Ann's bundle installed."""
-    state = tmp_path / "state"
-    state.mkdir()
-    running = RunningBundle(hollow_bundle(tmp_path / "ann.bundle"), state)
-    running.install(running.check())
-    return state
+    board.install(hollow_bundle(board.folder / "ann.bundle"))
+    return Records(board.places, Config())
 
 
-def test_an_installed_bundle_is_private_and_runs_without_the_original(tmp_path, state):
-    running = RunningBundle(hollow_bundle(tmp_path / "bob.bundle", person="Bob"), state)
-    running.install(running.check())
-    (tmp_path / "bob.bundle").unlink()
-    assert running.check().people == RunningBundle(None, state).check().people == ("Bob",)
-    assert stat.S_IMODE((state / INSTALLED).stat().st_mode) == 0o600
+def test_an_installed_bundle_is_private_and_needs_no_original(board, records, orl_household):
+    original = Path(shutil.copy(orl_household.bundle, board.folder))
+    install(records, original)
+    original.unlink()
+    assert orl_household.resident in load_bundle(board.places.bundle).manifest.people
+    assert stat.S_IMODE(board.places.bundle.stat().st_mode) == 0o600
 
 
-def test_a_demo_bundle_is_never_installed(tmp_path, state):
-    running = RunningBundle(hollow_bundle(tmp_path / "demo.bundle", person="Bob", demo=True), state)
-    running.install(running.check())
-    assert read_manifest(state / INSTALLED).people == ("Ann",)
+def test_a_demo_bundle_is_never_installed(board, records):
+    with pytest.raises(BundleError, match="demo"):
+        install(records, hollow_bundle(board.folder / "demo.bundle", person="Bob", demo=True))
+    assert read_manifest(board.places.bundle).people == ("Ann",)
 
 
-def test_a_bundle_that_changed_after_loading_is_not_installed(tmp_path, state):
-    running = RunningBundle(hollow_bundle(tmp_path / "new.bundle", person="Bob"), state)
-    loaded = running.check()
-    hollow_bundle(tmp_path / "new.bundle", person="Eve")
-    with pytest.raises(BundleError, match="changed"):
-        running.install(loaded)
-    assert [read_manifest(path).people for path in state.iterdir()] == [("Ann",)]
+def test_a_bundle_that_changed_after_its_check_is_not_installed(board, records, orl_household):
+    new = Path(shutil.copy(orl_household.bundle, board.folder))
+    records.bundles.check = lambda manifest: hollow_bundle(new, person="Eve")
+    before = set(board.state.iterdir())
+    with pytest.raises(BundleError):
+        install(records, new)
+    assert read_manifest(board.places.bundle).people == tuple(records.rules.people) == ("Ann",)
+    assert set(board.state.iterdir()) == before
 
 
 @pytest.mark.parametrize(

@@ -206,10 +206,10 @@ class TestVideoFile:
 
     @pytest.mark.parametrize(
         ("rotation", "shape", "corner"),
-        [(90, (4, 2), (0, -1)), (180, (2, 4), (-1, -1)), (270, (4, 2), (-1, 0))],
+        [(90, (64, 48), (0, -1)), (180, (48, 64), (-1, -1)), (270, (64, 48), (-1, 0))],
     )
     def test_rotation_is_clockwise(self, tmp_path, rotation, shape, corner):
-        picture = Image.new("RGB", (4, 2))
+        picture = Image.new("RGB", (64, 48))
         picture.putpixel((0, 0), (255, 255, 255))
         picture.save(tmp_path / "corner.png")
         pixels = next(open_feed(file_source(tmp_path / "corner.png"), rotation)).pixels

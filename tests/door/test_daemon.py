@@ -1,20 +1,16 @@
 """`facelatch run` as a real process, with the real networks, on a pretend Pi."""
 
 import os
-import shutil
 import signal
 import socket
-import subprocess
 import time
 from contextlib import suppress
 
 import pytest
 
-from edge.control.installed import INSTALLED
+from edge.bundle.archive import read_manifest
 from edge.visit.policy import Liveness
-from tests.door.rig import PATIENCE, hollow_bundle, wait_until
-
-LATENESS = 0.5  # generous, for a busy test machine
+from tests.door.rig import LATENESS, PATIENCE, has_ended, hollow_bundle, process_state, wait_until
 
 
 def assert_one_pulse(board, seconds, on=1):
@@ -24,15 +20,6 @@ def assert_one_pulse(board, seconds, on=1):
     assert seconds - 0.05 < locked - opened < seconds + LATENESS
 
 
-def process_state(pid):
-    listing = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True)
-    return listing.stdout.strip()[:1]
-
-
-def has_ended(pid):
-    return process_state(pid) in (b"", b"Z")
-
-
 @pytest.fixture
 def unlock(board, orl_household):
     """Starts a door with a resident before its Pi camera, and waits for it to open."""
@@ -40,7 +27,8 @@ def unlock(board, orl_household):
     def unlock(**wiring):
         board.wire(**wiring)
         board.film(orl_household.resident_clip)
-        daemon = board.start(orl_household.bundle)
+        board.install(orl_household.bundle)
+        daemon = board.start()
         assert daemon.expect("unlock")["person"] == orl_household.resident
         return daemon
 
@@ -59,13 +47,13 @@ class TestVisits:
         assert (opened["person"], opened["relay"]) == (orl_household.resident, "on")
         assert locked["relay"] == "off"
         assert locked["time"] - opened["time"] == pytest.approx(1.5, abs=LATENESS)
-        assert (board.state / INSTALLED).read_bytes() == orl_household.bundle.read_bytes()
+        assert read_manifest(board.places.bundle) == read_manifest(orl_household.bundle)
         assert board.levels() == []
         assert daemon.process.stderr.read() == ""
 
     def test_the_installed_bundle_denies_a_stranger_in_plain_words(self, board, orl_household):
         board.wire(overrides=("allow_liveness_off", "allow_video_file"))
-        shutil.copy(orl_household.bundle, board.state / INSTALLED)
+        board.install(orl_household.bundle)
         process = board.launch("--camera", orl_household.stranger_clip)
         ready, *denials = process.communicate(timeout=PATIENCE)[0].splitlines()
         assert process.returncode == 0
@@ -80,7 +68,8 @@ class TestVisits:
     def test_real_visits_with_liveness_on(self, board, shared, trio_bundle, clip, person):
         board.configure("relay.pulse_seconds = 0.5")
         video = shared / "data/clips/visits" / f"{clip}.mkv"
-        daemon = board.start(trio_bundle, "--mock-gpio", "--camera", video)
+        board.install(trio_bundle)
+        daemon = board.start("--mock-gpio", "--camera", video)
         assert daemon.finish() == 0
         moves = [event for event in daemon.events if event["event"] in ("unlock", "lock")]
         if person is None:
@@ -99,22 +88,6 @@ class TestInMidPulse:
         daemon.expect("ready")
         assert daemon.expect("deny")["reason"] == "already opened"
         assert_one_pulse(board, 1, on=0)
-
-    def test_a_stopped_child_is_killed_and_the_door_locks_on_time(self, board, unlock):
-        daemon = unlock()
-        child = daemon.child()
-        os.kill(child, signal.SIGSTOP)
-        assert "silent" in daemon.expect("fault")["cause"]
-        assert_one_pulse(board, 1)
-        wait_until(lambda: has_ended(child))
-
-    def test_a_stalled_camera_is_restarted(self, board, unlock):
-        daemon = unlock()
-        (board.folder / "stall").touch()
-        assert "stopped sending" in daemon.expect("fault")["cause"]
-        (board.folder / "stall").unlink()
-        daemon.expect("ready")
-        assert_one_pulse(board, 1)
 
     @pytest.mark.parametrize(
         ("number", "on"), [(signal.SIGTERM, 1), (signal.SIGINT, 0), (signal.SIGHUP, 0)]
@@ -144,7 +117,7 @@ class TestInMidPulse:
         daemon.process.kill()
         wait_until(lambda: has_ended(child))
         board.configure("broken")
-        (board.state / INSTALLED).unlink()
+        board.places.bundle.unlink()
         assert board.failsafe() == (0, "")
         assert board.levels() == [1 - on, on, 1 - on]
 
@@ -161,7 +134,8 @@ class TestInMidPulse:
         with os.fdopen(reading) as far_end, os.fdopen(writing, "w") as pipe:
             if reader == "gone":
                 far_end.close()
-            process = board.launch(orl_household.bundle, stdout=pipe, stderr=pipe)
+            board.install(orl_household.bundle)
+            process = board.launch(stdout=pipe, stderr=pipe)
             assert_one_pulse(board, 0.3)
             process.terminate()
             assert process.wait(PATIENCE) == 0
@@ -197,7 +171,7 @@ class TestStarting:
         [
             ([], "`relay.pin` and `relay.active_high`"),
             (["--mock-gpio"], "no bundle is installed"),
-            (["--mock-gpio", "--config", "absent.toml"], "cannot read absent.toml"),
+            (["--mock-gpio", "--config", "absent.toml"], "absent.toml: No such file"),
             (["--mock-gpio", "hollow.bundle", "--camera", "absent.mp4"], "no video file"),
         ],
     )
@@ -208,23 +182,25 @@ class TestStarting:
     @pytest.mark.parametrize("length", [100, None], ids=["truncated", "no networks"])
     def test_a_bad_bundle_replaces_nothing(self, board, length):
         board.wire()
-        installed = hollow_bundle(board.state / INSTALLED, person="Bob").read_bytes()
+        installed = hollow_bundle(board.places.bundle, person="Bob").read_bytes()
         bad = hollow_bundle(board.folder / "bad.bundle")
         bad.write_bytes(bad.read_bytes()[:length])
         assert "bad.bundle is damaged" in board.refusal("bad.bundle")
-        assert (board.state / INSTALLED).read_bytes() == installed
+        assert board.places.bundle.read_bytes() == installed
         assert 1 not in board.levels()
 
     def test_without_lgpio_no_other_pins_stand_in(self, board):
         board.wire()
         (board.folder / "lgpio.py").write_text("raise ImportError('not installed')")
         board.environment |= {"PYTHONPATH": str(board.folder), "GPIOZERO_PIN_FACTORY": "mock"}
-        assert "cannot load lgpio" in board.refusal(hollow_bundle(board.folder / "a.bundle"))
+        board.install(hollow_bundle(board.folder / "a.bundle"))
+        assert "cannot load lgpio" in board.refusal()
 
     def test_the_rtsp_password_stays_secret(self, board, orl_household, refusing_server):
         board.configure(f"camera.source = 'rtsp://door:hunter%402@127.0.0.1:{refusing_server}/'")
         board.environment |= {"OPENCV_LOG_LEVEL": "VERBOSE", "OPENCV_FFMPEG_LOGLEVEL": "56"}
-        line = board.refusal(orl_household.bundle, "--mock-gpio")
+        board.install(orl_household.bundle)
+        line = board.refusal("--mock-gpio")
         assert "cannot open the RTSP camera" in line
         assert "hunter" not in line
 

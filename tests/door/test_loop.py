@@ -1,44 +1,55 @@
 """The control loop and its supervisor, on a pretend clock, mock pins and pretend children."""
 
 import queue
+from datetime import UTC, datetime, timedelta
 from unittest.mock import Mock
 
 import pytest
 
-from edge.config import Wiring
-from edge.control import events
-from edge.control.child import Child
-from edge.control.door import Door
-from edge.control.loop import ControlLoop, Stop
+from edge import events
+from edge.access.imports import with_bundle
+from edge.access.moment import Moment
+from edge.access.rules import Rules
+from edge.camera.source import PiCamera
+from edge.config import Config, RelayConfig, Switch, Wiring
+from edge.control.child import Child, VisionProcess
+from edge.control.loop import ControlLoop
 from edge.control.notify import Notifier
-from edge.control.relay import mock_relay
+from edge.control.panel import Panel
+from edge.control.pins import mock_header
 from edge.control.supervisor import Supervisor
 from edge.errors import FacelatchError
-from edge.vision.messages import Ended, Failed, Heartbeat, Loaded, Ready, Seen
-from edge.visit.policy import Liveness
+from edge.vision.messages import Ended, Failed, Heartbeat, Job, Loaded, Ready, Seen
+from edge.visit.policy import FacePolicy, Liveness
 from edge.visit.verdict import Reason, Verdict
-from tests.door.rig import manifest_of
+from tests.door.rig import PATIENCE, manifest_of
 
 MANIFEST = manifest_of()
+CONFIG = Config(relay=RelayConfig(pulse_seconds=8), exit_button=Switch(5))
+FAULT, ALARM = ("Fault", False), ("Alarm", False)
 
 
 class Bench:
-    def __init__(self, relay):
+    def __init__(self, header):
         self.now = 0.0
-        self.relay = relay
+        self.local = datetime(2027, 3, 1, tzinfo=UTC)
+        self.relay = header.output(Wiring(17, active_high=True))
+        self.exit_button = header.factory.pin(5)
+        self.notifier = Mock(Notifier)
         self.children = []
         self.events = []
         self.accept = Mock(return_value=events.Ready("a camera", 1, Liveness.PASSIVE, True))
         self.spawn = Mock(side_effect=self._new_child)
         self.loop = ControlLoop(
-            door=Door(pulse_seconds=8),
-            relay=relay,
+            config=CONFIG,
+            rules=with_bundle(Rules(), MANIFEST.people),
+            panel=Panel(header, self.relay, CONFIG),
             supervisor=Supervisor(self.spawn),
-            notifier=Notifier(None),
+            notifier=self.notifier,
             inbox=queue.SimpleQueue(),
-            emit=lambda event, relay_on: self.events.append((type(event).__name__, relay_on)),
+            emit=lambda event, on, _: self.events.append((type(event).__name__, on)),
             accept=self.accept,
-            clock=lambda: self.now,
+            clock=lambda: Moment(self.now, self.local),
         )
         self.loop.keep_time()
 
@@ -68,8 +79,8 @@ class Bench:
 
 @pytest.fixture
 def starting():
-    with mock_relay(Wiring(17, active_high=True)) as relay:
-        yield Bench(relay)
+    with mock_header() as header:
+        yield Bench(header)
 
 
 @pytest.fixture
@@ -104,7 +115,7 @@ def test_a_hung_child_is_replaced_and_the_pulse_keeps_its_length(bench):
     bench.children[0].kill.assert_called_once()
     assert len(bench.children) == 1
     bench.wait(0.25)
-    assert bench.events == [("Unlock", True), ("Fault", None), ("Lock", False)]
+    assert bench.events == [("Unlock", True), ("Fault", True), ("Alarm", True), ("Lock", False)]
     assert len(bench.children) == 2
 
 
@@ -120,7 +131,7 @@ def test_a_replaced_child_is_not_heard(bench):
     bench.say(Loaded(MANIFEST), Ready())
     bench.loop.handle((bench.children[0], bench.match()))
     bench.loop.handle((bench.children[0], Failed("killed")))
-    assert bench.events == [("Fault", None), ("Ready", None)]
+    assert bench.events == [FAULT, ALARM, ("Clear", False), ("Ready", False)]
 
 
 def test_restarts_back_off_until_a_child_stays_healthy(bench):
@@ -134,15 +145,20 @@ def test_what_a_restarted_child_loaded_is_checked_again(bench):
     bench.restart_delay()
     bench.accept.side_effect = FacelatchError("a demo bundle")
     bench.say(Loaded(MANIFEST), Ready(), bench.match())
-    bench.children[-1].proceed.assert_not_called()
-    assert bench.events == [("Fault", None)] * 2
+    bench.children[-1].send.assert_not_called()
+    assert bench.events == [FAULT, ALARM, FAULT]
 
 
-def test_a_child_that_cannot_be_started_is_tried_again(bench):
-    bench.spawn.side_effect = OSError("out of memory")
+def test_a_child_that_cannot_be_started_is_tried_again(bench, tmp_path):
+    job = Job(b"home.bundle", PiCamera(), 0, FacePolicy())
+    absent = (str(tmp_path / "absent"),)
+    bench.spawn.side_effect = lambda: VisionProcess(absent, job, bench.loop.inbox.put)
     bench.say(Failed("crash"))
-    bench.wait(1.5)
-    assert bench.events == [("Fault", None)] * 3
+    for delay in (0.5, 1):
+        bench.wait(delay)
+        bench.loop.handle(bench.loop.inbox.get(timeout=PATIENCE))
+    assert bench.spawn.call_count == 3
+    assert bench.events == [FAULT, ALARM, FAULT]  # the same cause is not repeated
 
 
 def test_limited_attempts_run_out(bench):
@@ -162,7 +178,8 @@ def test_the_end_of_a_clip_lets_the_pulse_finish(bench):
 
 
 def test_stop_locks_at_once_and_hears_no_more(bench):
-    for message in [(bench.children[0], bench.match()), Stop(), (bench.children[0], bench.match())]:
+    match = bench.children[0], bench.match()
+    for message in [match, bench.loop.stop, match]:
         bench.loop.inbox.put(message)
     bench.loop.run()
     assert bench.events == [("Unlock", True), ("Lock", False)]
@@ -175,3 +192,54 @@ def test_an_error_in_the_loop_locks(bench):
     with pytest.raises(TypeError):
         bench.loop.run()
     assert not bench.relay.is_on
+
+
+def step(bench, days):
+    bench.local += timedelta(days)
+
+
+@pytest.mark.parametrize("in_mid_pulse", [False, True])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        pytest.param(lambda bench: bench.say(Failed("no frames")), id="camera or child failed"),
+        pytest.param(lambda bench: None, id="child silent"),
+        pytest.param(lambda bench: step(bench, 400), id="clock forward"),
+        pytest.param(lambda bench: step(bench, -400), id="clock back"),
+        pytest.param(lambda bench: setattr(bench, "local", None), id="clock distrusted"),
+    ],
+)
+def test_a_fault_does_not_move_the_exit_pulses_deadline(bench, fault, in_mid_pulse):
+    if not in_mid_pulse:
+        fault(bench)
+    bench.wait(0.25 if in_mid_pulse else 6)
+    bench.exit_button.drive_low()
+    bench.wait(0.5)  # seen, then steady
+    deadline = bench.now + 8
+    bench.wait(1)
+    if in_mid_pulse:
+        fault(bench)
+    for bench.now, on in ((deadline - 1e-6, True), (deadline, False)):
+        bench.loop.keep_time()
+        assert bench.relay.is_on == on
+
+
+def test_the_loop_sleeps_no_further_than_the_deadline(bench):
+    def sleep(timeout):
+        bench.now += timeout
+        raise queue.Empty
+
+    bench.say(bench.match(), Ended())
+    bench.loop.inbox = Mock(get=sleep)
+    bench.loop.run()
+    assert bench.now == pytest.approx(8, abs=1e-9)
+    assert bench.events == [("Unlock", True), ("Lock", False)]
+
+
+def test_the_watchdog_starves_while_the_relay_will_not_drop(bench):
+    bench.say(bench.match())
+    bench.relay.set = lambda on: None
+    bench.wait(7.75)
+    bench.notifier.feed_watchdog.assert_called_with(7.75)
+    bench.wait(2)
+    bench.notifier.feed_watchdog.assert_called_with(7.75)

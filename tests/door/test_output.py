@@ -6,38 +6,40 @@ import uuid
 
 import pytest
 
-from edge.control.events import Deny, Fault, Lock, Unlock
 from edge.control.notify import Notifier
 from edge.control.output import BACKLOG, EventOutput, as_json, as_text
+from edge.events import Deny, Fault, Lock, Unlock
 from tests.door.rig import wait_until
 
 
 def test_a_json_line():
-    assert json.loads(as_json(Unlock("Zoë", 7.5, (1, 2, 3, 4)), 12.5, True)) == {
+    assert json.loads(as_json(Unlock("face", "Zoë", 7.5, (1, 2, 3, 4)), 12.5, True)) == {
         "time": 12.5,
         "event": "unlock",
+        "reason": "face",
         "person": "Zoë",
         "score": 7.5,
         "box": [1, 2, 3, 4],
+        "by": None,
         "relay": "on",
     }
 
 
 def test_a_readable_line():
-    line = as_text(Deny("no match", "Zoë 李", 0.25, None), 1e9, False)
+    line = as_text(Deny("no match", None, "Zoë 李", 0.25, None), 1e9, False)
     assert line.endswith(" deny   no match, nearest Zoë 李 (score 0.25) [relay off]")
 
 
 @pytest.mark.parametrize("format_event", [as_json, as_text])
 def test_control_characters_in_a_name_stay_text(format_event):
-    assert format_event(Unlock("a\nb\x1b[2J\x9b\u2028\udce9", None, None), 1e9, True).isprintable()
+    assert format_event(Unlock("face", "a\nb\x1b[2J\x9b\u2028\udce9"), 1e9, True).isprintable()
 
 
 def test_a_stalled_reader_costs_events_and_is_told_so():
     reading, lines = threading.Event(), []
     output = EventOutput(lambda line: reading.wait() and lines.append(json.loads(line)), as_json)
     for _ in range(2 * BACKLOG):
-        output.emit(Lock())
+        output.emit(Lock("pulse ended"))
     reading.set()
     wait_until(lambda: len(lines) >= BACKLOG)
     output.emit(Fault("the last"))

@@ -2,12 +2,14 @@ import queue
 import sys
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 
+from edge.camera.frame import Frame
 from edge.camera.source import PiCamera, RtspCamera
 from edge.control.child import VisionProcess
 from edge.vision.messages import Ended, Failed, Heartbeat, Job, Ready, Seen
-from edge.vision.watch import watch
+from edge.vision.watch import Watch
 from edge.visit.policy import FacePolicy
 from edge.visit.verdict import Reason, Verdict
 from edge.visit.watcher import Watcher
@@ -23,10 +25,12 @@ def first_report(script, source):
     return report
 
 
-def test_every_frame_and_verdict_is_reported_in_order():
+def test_every_frame_and_verdict_is_reported_in_order(monkeypatch):
     early, late = Verdict(Reason.MATCH, 1, "Ann"), Verdict(Reason.TOO_BRIEF, 2)
     watcher = Mock(Watcher, **{"see.side_effect": [[], [early]], "finish.return_value": [late]})
-    reports = list(watch(["first frame", "second frame"], watcher))
+    monkeypatch.setattr("edge.vision.watch.Watcher", Mock(return_value=watcher))
+    watch = Watch(Job(b"home.bundle", PiCamera(), 0, FacePolicy()), None, queue.SimpleQueue())
+    reports = list(watch.reports(Frame(np.zeros((48, 64, 3), np.uint8), time) for time in (1, 2)))
     assert reports == [Ready(), Heartbeat(), Seen(early), Heartbeat(), Seen(late), Ended()]
 
 

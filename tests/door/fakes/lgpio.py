@@ -2,11 +2,16 @@
 
 Like the real one, it makes a FIFO on import, claims outputs low unless told otherwise, and lets
 one process have a line. Like a Pi's kernel, it leaves an output driven when its process dies.
+
+An input is low while `grounded<gpio>` exists. Edges come down the FIFO `edges` in lgpio's own
+format, and their callbacks share one thread, which an exception ends.
 """
 
 import fcntl
 import json
 import os
+import struct
+import threading
 import time
 from pathlib import Path
 
@@ -19,6 +24,10 @@ _HANDLE = 7
 _BOARD = Path(os.environ["FAKE_LGPIO_DIR"])
 _holds = {}
 _outputs = {}
+_pulls = {}
+_alerts = {}
+_callbacks = []
+_EDGE = struct.Struct("QBBBBI")
 
 os.mkfifo(".lgd-nfy0")
 gpiozero.pins.local.get_pi_revision = lambda: 0xC03111
@@ -40,14 +49,34 @@ def gpiochip_close(handle):
 
 
 def gpio_free(handle, gpio):
-    _outputs.pop(gpio, None)
+    for claims in (_outputs, _pulls, _alerts):
+        claims.pop(gpio, None)
     os.close(_holds.pop(gpio))
 
 
 def gpio_claim_input(handle, gpio, lFlags=0):  # noqa: N803 - lgpio's name
     _hold(handle, gpio)
     _outputs.pop(gpio, None)
-    _log(gpio, {SET_PULL_UP: 1, SET_PULL_DOWN: 0}.get(lFlags, "floating"))
+    _alerts.pop(gpio, None)
+    _pulls[gpio] = {SET_PULL_UP: 1, SET_PULL_DOWN: 0}.get(lFlags, "floating")
+    _log(gpio, _pulls[gpio])
+
+
+def gpio_claim_alert(handle, gpio, eFlags, lFlags=0, notify_handle=None):  # noqa: N803 - likewise
+    if eFlags not in (RISING_EDGE, FALLING_EDGE, BOTH_EDGES):
+        raise error("bad event request")
+    gpio_claim_input(handle, gpio, lFlags)  # a new claim, which keeps no earlier pull
+    _alerts[gpio] = eFlags
+
+
+def callback(handle, gpio, edge=RISING_EDGE, func=None):
+    """As in lgpio, `edge` filters nothing: only the claim does."""
+    _callbacks.append((handle >> 16, gpio, func))
+    if len(_callbacks) == 1:
+        os.mkfifo(fifo := _BOARD / f"edges{os.getpid()}")
+        edges = os.open(fifo, os.O_RDWR)
+        fifo.replace(_BOARD / "edges")
+        threading.Thread(target=_call_back, args=(edges,), daemon=True).start()
 
 
 def gpio_claim_output(handle, gpio, level=0, lFlags=0):  # noqa: N803 - lgpio's name
@@ -62,7 +91,14 @@ def gpio_get_mode(handle, gpio):
 
 
 def gpio_read(handle, gpio):
-    return _outputs[gpio]
+    if handle != _HANDLE or gpio not in _holds:
+        raise error("GPIO not allocated")
+    if gpio in _outputs:
+        return _outputs[gpio]
+    if (_BOARD / f"grounded{gpio}").exists():
+        return 0
+    assert _pulls[gpio] != "floating", "an open contact with no pull reads as noise"
+    return _pulls[gpio]
 
 
 def gpio_write(handle, gpio, level):
@@ -70,6 +106,15 @@ def gpio_write(handle, gpio, level):
         raise error("GPIO not set as an output")
     _outputs[gpio] = int(level)
     _log(gpio, level)
+
+
+def _call_back(edges):
+    while True:
+        nanoseconds, chip, gpio, level, _, _ = _EDGE.unpack(os.read(edges, _EDGE.size))
+        wanted = _alerts.get(gpio, 0) & (RISING_EDGE if level else FALLING_EDGE)
+        for *line, func in _callbacks:
+            if wanted and _pulls[gpio] == 1 and line == [chip, gpio]:  # a reader only pulls low
+                func(chip, gpio, level, nanoseconds)
 
 
 def _hold(handle, gpio):

@@ -1,6 +1,7 @@
 """picamera2 with its sharp edges: byte order, cropped modes, unknown controls and stuck jobs.
 
-It films the clip $FAKE_PICAMERA2_DIR/scene in a loop, and stalls while `stall` exists beside it.
+It films the clip $FAKE_PICAMERA2_DIR/scene in a loop, and is unplugged while there is none. It
+stalls while `stall` exists beside it, and sends noise while `garbage` does.
 Where the real one would wait for ever, this one fails.
 """
 
@@ -48,7 +49,7 @@ class Picamera2:
         self._folder = Path(os.environ["FAKE_PICAMERA2_DIR"])
         if not (self._folder / "scene").exists():
             raise RuntimeError("No camera number 0 found")
-        self._scene = itertools.cycle(frame.pixels for frame in read_frames(self._folder / "scene"))
+        self._clip = self._scene = None
         self.camera_controls = {"FrameDurationLimits": (), "ExposureValue": ()}
         if self.sensor_modes is IMX708:
             self.camera_controls |= {"AfMode": (), "LensPosition": ()}
@@ -80,12 +81,18 @@ class Picamera2:
         assert self.started
         assert type(wait) in (int, float), "this waits for ever on a stalled camera"
         assert wait > 0, "this returns a job and no picture"
-        if (self._folder / "stall").exists():
+        clip = (self._folder / "scene").resolve()
+        if (self._folder / "stall").exists() or not clip.exists():
             self._job_queued = True
             raise TimeoutError
         time.sleep(0.1)
+        if clip != self._clip:
+            self._clip = clip
+            self._scene = itertools.cycle(frame.pixels for frame in read_frames(clip))
         stream = self.config[name]
         pixels = cv2.resize(next(self._scene), stream["size"])
+        if (self._folder / "garbage").exists():
+            pixels = np.random.default_rng(0).integers(256, size=pixels.shape, dtype=np.uint8)
         return np.ascontiguousarray(pixels[..., _BYTE_ORDERS[stream["format"]]])
 
     def cancel_all_and_flush(self):

@@ -2,7 +2,7 @@ import pytest
 from gpiozero.pins.mock import MockFactory
 
 from edge.config import Wiring
-from edge.control.relay import Relay
+from edge.control.pins import Driver
 from tests.door.rig import PATIENCE, PIN
 
 both_polarities = pytest.mark.parametrize(("on", "off"), [(1, 0), (0, 1)], ids=["high", "low"])
@@ -15,9 +15,11 @@ def hold_relay(board, on, then):
 import os, pathlib
 from edge.config import Wiring
 from edge.control.failsafe import recorded_relay
-with recorded_relay(Wiring({PIN}, {bool(on)}), pathlib.Path({str(board.state)!r})) as relay:
+from edge.control.pins import real_header
+wiring, state = Wiring({PIN}, {bool(on)}), pathlib.Path({str(board.state)!r})
+with real_header() as header, recorded_relay(header, wiring, state) as relay:
     assert not relay.is_on
-    relay.on()
+    relay.set(True)
     print(relay.is_on, flush=True)
     {then}
 """
@@ -32,9 +34,9 @@ def test_on_mock_pins_it_is_on_only_when_told(on, off):
     pin = factory.pin(PIN)
     pin.pull = "up" if off else "down"  # the resistor of the wiring diagram
     pin.clear_states()
-    relay = Relay(Wiring(PIN, bool(on)), factory)
+    relay = Driver(Wiring(PIN, bool(on)), factory)
     assert not relay.is_on
-    relay.on()
+    relay.set(True)
     assert relay.is_on
     relay.close()
     assert [entry.state for entry in pin.states] == [off, on, off]

@@ -1,0 +1,1 @@
+"""Faults, kills and long runs. The tests run the same code on a small scale."""
