@@ -68,6 +68,25 @@ def train(
         console.say(f"The report is in {report}.")
 
 
+def starter(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="BUNDLE", help="To write.")],
+    models: options.Models = None,
+    liveness: options.LivenessMode = Settings.liveness,
+    stranger_rate: options.StrangerRate = "1/10000",
+) -> None:
+    """Make a bundle of no one, for a door whose people are all added at the door."""
+    with _needing("starter"):
+        from calibration.destination import check_bundle_destination
+        from calibration.kit import assemble_kit
+        from calibration.trainer import fit_bundle
+    from edge.bundle.contents import save_bundle
+
+    check_bundle_destination(output)
+    kit = assemble_kit(Settings(models, liveness, parse_rate(stranger_rate)), residents=0)
+    save_bundle(fit_bundle({}, kit), output)
+    _print([f"Wrote {output}: no one yet, liveness {liveness}."])
+
+
 def evaluate(
     photos: options.Photos,
     models: options.Models = None,

@@ -12,10 +12,10 @@ from calibration.background.statistics import GRID, Background, Shipped
 from calibration.negatives import Demand, Negatives, read_negatives
 from calibration.networks import arcface
 from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
-from calibration.photos.agreement import Agreement
 from calibration.settings import Settings
 from edge.bundle.archive import FrontEnd
 from edge.bundle.contents import Networks
+from edge.enrol.agreement import Agreement
 from edge.errors import FacelatchError
 from edge.faces.align import CHIP_SIDE
 from edge.faces.detect import Detector
@@ -40,7 +40,7 @@ class Kit:
         return Sampler(self.networks.verifier, self.settings.front_end)
 
     def agreement(self) -> Agreement:
-        return Agreement(self.background.faces)
+        return Agreement(self.background.faces.encoder())
 
 
 def assemble_kit(settings: Settings, residents: int) -> Kit:

@@ -8,11 +8,11 @@ from calibration import console
 from calibration.household import fit_household
 from calibration.kit import Kit
 from calibration.photos.album import Album
-from calibration.photos.figures import FigureFinder
 from calibration.photos.harvest import Harvest, harvest
 from calibration.tightening import tightened_threshold
 from edge.bundle.archive import FORMAT_VERSION, Manifest
 from edge.bundle.contents import Bundle
+from edge.enrol.figures import FigureFinder
 from edge.errors import FacelatchError
 from edge.faces.detect import Detector
 from edge.match.sample import Samples

@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 import msgspec
 
 from edge.errors import FacelatchError
+from edge.remote.mqtt.settings import MqttSettings
+from edge.remote.web.settings import WebSettings
 from edge.visit.policy import FacePolicy
 
 HeaderPin = Annotated[int, msgspec.Meta(ge=2, le=27)]
@@ -161,6 +163,8 @@ class Config(_Table, frozen=True):
     green_led: Output | None = None
     red_led: Output | None = None
     buzzer: Output | None = None
+    web: WebSettings | None = None
+    mqtt: MqttSettings | None = None
 
     def __post_init__(self) -> None:
         users: dict[int, str] = {}

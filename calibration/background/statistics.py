@@ -30,13 +30,12 @@ class FaceStatistics:
     whitening: Floats
     crowding: Floats
     stranger_cosine: Floats
-    """The mean and the standard deviation of the network's cosine between strangers."""
 
     def encoder(self) -> Encoder:
         left, right = KEPT_SHARES
         rows, columns = self.scatter.left_within.shape[-1], self.scatter.right_within.shape[-1]
         projection = solve(self.scatter, (round(left * rows), round(right * columns)), SHRINKAGE)
-        return Encoder(self.sittings, projection, self.whitening, self.crowding)
+        return Encoder(self.sittings, projection, self.whitening, self.crowding, self.stranger_cosine)
 
     def adapted_to(self, maps: Floats, labels: Labels) -> Self:
         """Move the scatter towards a household's own, as far as its size warrants.

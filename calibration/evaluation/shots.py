@@ -12,13 +12,13 @@ from calibration.evaluation.collection import without
 from calibration.kit import Kit
 from calibration.parallel import read_each
 from calibration.photos.album import Album
-from calibration.photos.figures import FigureFinder
 from calibration.report.thumbnail import thumbnail
 from edge.arrays import Pixels
 from edge.bundle.archive import FORMAT_VERSION, Manifest
 from edge.bundle.contents import Bundle
 from edge.camera.files import read_frames
 from edge.camera.frame import Frame
+from edge.enrol.figures import FigureFinder
 from edge.faces.align import cut_chip
 from edge.faces.face import Face
 from edge.match.matcher import Matcher

@@ -9,7 +9,6 @@ from calibration.forecast.advice import advise
 from calibration.forecast.lookalikes import find_doubles, warn_of_lookalikes
 from calibration.forecast.residents import Resident, held_out_scores, refused_share
 from calibration.kit import Kit
-from calibration.photos.figures import Figure as Figure
 from calibration.photos.harvest import Harvest
 from calibration.report.wording import counted as counted
 from calibration.report.wording import listed as listed
@@ -17,6 +16,7 @@ from calibration.report.wording import one_in as one_in
 from edge.arrays import Floats as Floats
 from edge.arrays import unit_length as unit_length
 from edge.bundle.contents import Bundle
+from edge.enrol.figures import Figure as Figure
 from edge.faces.quality import Flaws as Flaws
 from edge.match.features import Features as Features
 from edge.match.matcher import Matcher as Matcher

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.background.build import PHOTO_COUNTS
-from calibration.photos.figures import Figure
 from edge.arrays import Floats
+from edge.enrol.figures import Figure
 from edge.faces.quality import Flaws
 from edge.match.features import Features
 from edge.match.matcher import Matcher

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calibration.parallel import read_each
-from calibration.photos.agreement import Levels
 from calibration.photos.album import Album
-from calibration.photos.choice import choose_faces
-from calibration.photos.figures import Figure, FigureFinder, Scene
+from edge.enrol.agreement import Levels
+from edge.enrol.choice import choose_faces
+from edge.enrol.figures import Figure, FigureFinder, Scene
 
 
 @dataclass(frozen=True)

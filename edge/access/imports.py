@@ -19,6 +19,11 @@ def with_bundle(rules: Rules, names: Collection[str]) -> Rules:
     return replace(rules, people=people, had_bundle=True)
 
 
+def with_face(rules: Rules, name: str) -> Rules:
+    """The owner has added this face at the door, which is approval enough."""
+    return replace(rules, people=rules.people | {name: replace(rules.people[name], face="allowed")})
+
+
 def with_backup(rules: Rules, backup: Rules) -> Rules:
     """The backup's rules, but for whatever either side has taken away, or this door has changed."""
     same_door = rules.door == backup.door

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -57,8 +58,8 @@ def list_people(
         print_people(found)
 
 
-@app.command("add", help="Add someone with a card or a PIN.")
-@app.command("set", help="Change someone's hours, cards, PIN or record of consent.")
+@app.command("add", help="Add someone with a face, a card or a PIN.")
+@app.command("set", help="Change someone's face, hours, cards, PIN or record of consent.")
 def edit(
     context: typer.Context,
     name: Name,
@@ -89,8 +90,20 @@ def edit(
         str | None,
         typer.Option(metavar="NOTE", help="Record how they agreed to the use of a face."),
     ] = None,
+    photos: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Take their face from this photo, clip or folder."),
+    ] = None,
+    camera: Annotated[
+        bool, typer.Option("--camera", help="Take their face from the door's camera, now.")
+    ] = False,
+    despite_likeness: Annotated[
+        bool, typer.Option("--despite-likeness", help="Even if it looks like someone already here.")
+    ] = False,
     state: State = None,
 ) -> None:
+    if photos and camera:
+        raise FacelatchError("choose --photos or --camera, not both.")
     change = Edit(
         _cleared_by(schedule, "always"),
         _cleared_by(starts, "none"),
@@ -102,6 +115,14 @@ def edit(
         _cleared_by(consent, "none"),
     )
     new = context.info_name == "add"
+    if photos or camera:
+        from edge.cli.faces import enrol
+
+        if new and not change.consent:  # found out now, and not after the capture
+            raise FacelatchError("record how they agreed to the use of their face: --consent NOTE.")
+        request = messages.AddFace(name, change, new, despite_likeness)
+        print_people([enrol(client(state), request, photos or ())])
+        return
     if change == Edit() and not new:
         raise FacelatchError("nothing to change. See `facelatch people set --help`.")
     print_people(client(state).ask(messages.EditPerson(name, change, new), People))
@@ -123,6 +144,14 @@ def forget(name: Name, yes: Yes = False, state: State = None) -> None:
     confirm(printable(f"Erase {person.name} for good?"), yes=yes)
     door.ask(messages.Forget(person.name))
     print(printable(f"{person.name} is erased from this device."), COPIES_ELSEWHERE)
+
+
+@app.command()
+def export(folder: Annotated[Path, typer.Argument(metavar="DIR")], state: State = None) -> None:
+    """Write the portraits of those who were added at the door, as `train` reads them."""
+    from edge.cli import faces
+
+    print(printable(f"People in {folder}: {faces.export(client(state), folder)}."))
 
 
 @app.command()

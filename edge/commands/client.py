@@ -5,6 +5,7 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from types import UnionType
 from typing import IO, Any, TypeVar, overload
 
 import msgspec
@@ -35,6 +36,8 @@ class Client:
     def ask(
         self, request: Request, kind: type[Result], file: IO[bytes] | None = None
     ) -> Result: ...
+    @overload
+    def ask(self, request: Request, kind: UnionType, file: IO[bytes] | None = None) -> Any: ...
     def ask(self, request: Request, kind: Any = None, file: IO[bytes] | None = None) -> Any:
         try:
             line = msgspec.json.encode(Envelope(request, self.through)) + b"\n"

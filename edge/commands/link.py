@@ -1,10 +1,13 @@
 """The office's line to the door. This one stands for a door that is not running."""
 
 from edge.access.rules import Rules
-from edge.commands.messages import Status
+from edge.commands.messages import News, Status
 from edge.door.alarms import Trouble
 from edge.errors import FacelatchError
 from edge.events import Event
+from edge.vision.sights import Capture, View
+
+_NOT_RUNNING = "the door is not running. Start it: sudo systemctl start facelatch."
 
 
 class Link:
@@ -25,4 +28,16 @@ class Link:
         return status
 
     def unlock(self, by: str) -> None:
-        raise FacelatchError("the door is not running. Start it: sudo systemctl start facelatch.")
+        raise FacelatchError(_NOT_RUNNING)
+
+    def events(self, after: int | None) -> News:
+        raise FacelatchError(_NOT_RUNNING)
+
+    def view(self, after: float) -> View | None:
+        raise FacelatchError(_NOT_RUNNING)
+
+    def start_capture(self) -> None:
+        raise FacelatchError(_NOT_RUNNING)
+
+    def capture(self) -> Capture | None:
+        raise FacelatchError(_NOT_RUNNING)

@@ -1,22 +1,26 @@
 """The rules, as a client may see them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import datetime
 
 from edge.access.rules import Entry, Factor, Person, Rules, Standing
 from edge.access.schedule import Schedule, describe
 from edge.commands.messages import Listing
+from edge.commands.records import Records
+from edge.store.albums import albums_of
 
 
-def listings(rules: Rules, names: Iterable[str], local: datetime | None) -> list[Listing]:
-    return [_listing(rules, name, local) for name in sorted(names, key=str.casefold)]
+def listings(records: Records, rules: Rules, names: Collection[str]) -> list[Listing]:
+    local, albums = records.clock.now().local, albums_of(records.places, names)
+    ordered = sorted(names, key=str.casefold)
+    return [_listing(rules, name, local, enrolled_here=name in albums) for name in ordered]
 
 
 def described(schedule: Schedule | None) -> str | None:
     return None if schedule is None else describe(schedule)
 
 
-def _listing(rules: Rules, name: str, local: datetime | None) -> Listing:
+def _listing(rules: Rules, name: str, local: datetime | None, *, enrolled_here: bool) -> Listing:
     person = rules.people[name]
     ways = _ways_in(person)
     by_face = Factor.FACE if person.face == "waiting" and not ways else None
@@ -35,6 +39,7 @@ def _listing(rules: Rules, name: str, local: datetime | None) -> Listing:
         person.consent,
         ways if person.standing is Standing.ALLOWED else (),
         refusal,
+        enrolled_here,
     )
 
 

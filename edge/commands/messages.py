@@ -7,6 +7,7 @@ import msgspec
 
 from edge.access.edits import Edit
 from edge.access.rules import Consent, Entry, Mode, Standing
+from edge.events import Event
 from edge.store import entries
 
 MAX_HOLD_MINUTES = 24 * 60
@@ -77,12 +78,75 @@ class Listing(msgspec.Struct, frozen=True):
     """What would open the door for them, at a time when they may enter."""
     refusal: str | None
     """Why they would be refused right now."""
+    enrolled_here: bool
+    """The door keeps their portraits."""
 
 
 class EditPerson(_Request, frozen=True):
     name: str
     edit: Edit
     new: bool = False
+
+
+class AddFace(_Request, frozen=True):
+    """Comes with a zip of photos and clips; see `edge.commands.faces`. It needs their consent."""
+
+    name: str
+    edit: Edit
+    new: bool = False
+    despite_likeness: bool = False
+
+
+class Enrolled(msgspec.Struct, frozen=True):
+    person: Listing | None
+    """None if nothing was saved: there was no usable face, or it resembles someone."""
+    portraits: int
+    left_out: dict[str, str]
+    """What was wrong with each file that was not used."""
+    resembles: str | None
+
+
+class GetPortraits(_Request, frozen=True):
+    """The answer is a list of JPEGs."""
+
+    name: str
+
+
+class StartCapture(_Request, frozen=True):
+    """Guided capture from the door's camera. No face opens the door while it lasts."""
+
+
+class GetCapture(_Request, frozen=True):
+    """The answer is a `Capture`, or None. One that is done is given only once."""
+
+
+class GetView(_Request, frozen=True):
+    """Waits a moment for a `View` that is newer than `after`. The answer is None without one."""
+
+    after: float = 0
+
+
+class GetEvents(_Request, frozen=True):
+    """Waits a few seconds for events numbered above `after`. Without it, only gives `latest`."""
+
+    after: int | None = None
+
+
+class Happening(msgspec.Struct, frozen=True):
+    time: float
+    event: Event
+
+
+class News(msgspec.Struct, frozen=True):
+    latest: int
+    events: list[Happening]
+    """The door keeps only the last few hundred. The journal has the rest."""
+
+
+class Note(_Request, frozen=True):
+    """For the journal: something that a client did by itself, such as a sign-in."""
+
+    what: Annotated[str, msgspec.Meta(max_length=200)]
 
 
 class SetStanding(_Request, frozen=True):
@@ -154,6 +218,13 @@ Request = (
     | TrustClock
     | ListPeople
     | EditPerson
+    | AddFace
+    | GetPortraits
+    | StartCapture
+    | GetCapture
+    | GetView
+    | GetEvents
+    | Note
     | SetStanding
     | Forget
     | EditHolidays

@@ -12,11 +12,13 @@ from edge.access.dates import instants, parse_date, parse_local
 from edge.access.rules import Mode, Rules, Standing
 from edge.access.schedule import parse_schedule
 from edge.commands import messages, transfers
+from edge.commands.enrolment import enrol
 from edge.commands.listings import described, listings
 from edge.commands.records import Records, UnsavedError
 from edge.door.modes import with_mode
 from edge.errors import FacelatchError
 from edge.events import Change
+from edge.store.albums import albums_of, read_album
 from edge.store.entries import FORGOTTEN, Query
 
 _MOST_HOLIDAYS = 5000
@@ -54,6 +56,13 @@ class _Errand:
             messages.TrustClock: self._trust_clock,
             messages.ListPeople: self._list_people,
             messages.EditPerson: self._edit_person,
+            messages.AddFace: self._add_face,
+            messages.GetPortraits: self._portraits,
+            messages.StartCapture: self._start_capture,
+            messages.GetCapture: self._records.link.capture,
+            messages.GetView: self._records.link.view,
+            messages.GetEvents: self._records.link.events,
+            messages.Note: self._note,
             messages.SetStanding: self._set_standing,
             messages.Forget: self._forget,
             messages.EditHolidays: self._edit_holidays,
@@ -118,18 +127,46 @@ class _Errand:
     def _list_people(self, name: str | None) -> list[messages.Listing]:
         rules = self._records.rules
         names = list(rules.people) if name is None else [edits.find(rules, name)]
-        return listings(rules, names, self._records.clock.now().local)
+        return listings(self._records, rules, names)
 
     def _edit_person(self, name: str, edit: edits.Edit, new: bool) -> list[messages.Listing]:
-        name = edits.clean_name(name) if new else edits.find(self._records.rules, name)
+        name, change, what = self._editing(name, edit, new)
+        self._change(change, what, name)
+        return self._list_people(name)
+
+    def _add_face(
+        self, name: str, edit: edits.Edit, new: bool, despite_likeness: bool
+    ) -> messages.Enrolled:
+        name, change, what = self._editing(name, edit, new)
+        file = self._attached()
+        outcome = enrol(self._records, name, file, change, despite_likeness=despite_likeness)
+        person = None
+        if outcome.portraits and (despite_likeness or not outcome.resembles):
+            self._note(", ".join(filter(None, (what, "face enrolled"))), name)
+            [person] = self._list_people(name)
+        return messages.Enrolled(person, outcome.portraits, outcome.left_out, outcome.resembles)
+
+    def _editing(
+        self, typed: str, edit: edits.Edit, new: bool
+    ) -> tuple[str, Callable[[Rules], Rules], str]:
+        """The person's name, the change, and how it reads in the journal."""
+        name = edits.clean_name(typed) if new else edits.find(self._records.rules, typed)
 
         def change(rules: Rules) -> Rules:
             rules = edits.added(rules, name) if new else rules
             known = edits.find(rules, name)
             return edits.edited(rules, known, edit, by=self._by, unix_time=time.time())
 
-        self._change(change, ", ".join(filter(None, ("added" if new else "", str(edit)))), name)
-        return self._list_people(name)
+        return name, change, ", ".join(filter(None, ("added" if new else "", str(edit))))
+
+    def _portraits(self, name: str) -> list[bytes]:
+        name = edits.find(self._records.rules, name)
+        albums = albums_of(self._records.places, [name]).values()
+        return [jpeg for album in albums for file in read_album(album) for jpeg in file]
+
+    def _start_capture(self) -> None:
+        self._records.link.start_capture()
+        self._note("capture started")
 
     def _set_standing(self, name: str, standing: Standing) -> list[messages.Listing]:
         rules = self._records.rules

@@ -120,7 +120,7 @@ class Records:
         if people is None:
             shred(self.places.bundle)  # damaged, and of no use, but its templates may be whole
         elif any(map(self.rules.has_forgotten, people)):
-            with self.bundles.fitted(self.places.bundle, self.rules) as draft:
+            with self.bundles.fitted(self.places.bundle, self.rules) as (draft, _):
                 self.bundles.swap_in(draft)
             self.link.reload()
 

@@ -13,6 +13,7 @@ from edge.commands.messages import Installed, Restored
 from edge.commands.records import Records
 from edge.errors import BundleError, FacelatchError
 from edge.private import scratch_file
+from edge.store.albums import albums_of
 from edge.store.archive import open_backup, write_backup
 
 _MAX_BACKUP_BYTES = 16 << 30
@@ -26,7 +27,7 @@ def install(records: Records, source: Path, *, demo: bool = False) -> Installed:
         raise BundleError("a demo bundle opens for published photos, and is never installed.")
     with records.bundle_lock:
         before = records.rules
-        _swap_in(records, source, lambda rules: with_bundle(rules, manifest.people))
+        _swap_in(records, source, lambda rules: rules)
         people = records.rules.people
         faces = [name for name, person in people.items() if person.face != "none"]
         dropped = [
@@ -36,11 +37,12 @@ def install(records: Records, source: Path, *, demo: bool = False) -> Installed:
             if now.cards or now.pin
         ]
         waiting = [name for name in faces if people[name].face == "waiting"]
-        return Installed(len(faces), waiting, len(manifest.people) - len(faces), dropped)
+        forgotten = sum(map(records.rules.has_forgotten, manifest.people))
+        return Installed(len(faces), waiting, forgotten, dropped)
 
 
 def install_upload(records: Records, file: IO[bytes], file_name: str) -> Installed:
-    with _spooled(records, file, MAX_BYTES) as spool:
+    with spooled(records, file, MAX_BYTES) as spool:
         try:
             return install(records, spool)
         except BundleError as error:
@@ -64,7 +66,7 @@ def back_up(records: Records, file: IO[bytes]) -> str | None:
 
 def restore(records: Records, file: IO[bytes], *, confirmed: bool) -> Restored:
     with (
-        _spooled(records, file, _MAX_BACKUP_BYTES) as spool,
+        spooled(records, file, _MAX_BACKUP_BYTES) as spool,
         open_backup(spool) as backup,
         scratch_file(records.places.state) as bundle,
         records.bundle_lock,
@@ -77,35 +79,40 @@ def restore(records: Records, file: IO[bytes], *, confirmed: bool) -> Restored:
             faces = manifest.people
 
         def merged(rules: Rules) -> Rules:
-            rules = with_backup(rules, backup.rules)
-            return rules if faces is None else with_bundle(rules, faces)
+            return with_backup(rules, backup.rules)
 
         rules = merged(records.rules)
+        if faces is not None:
+            pictured = albums_of(records.places, rules.people).keys() | backup.pictured
+            rules = with_bundle(rules, {*faces, *pictured})
         if confirmed:
-            if backup.has_bundle:
-                _swap_in(records, bundle, merged)
-            else:
+            if faces is None:
                 records.change(merged)
+            with backup.restoring_albums(records.places, rules):
+                if faces is not None:
+                    _swap_in(
+                        records, bundle if backup.has_bundle else records.places.bundle, merged
+                    )
             records.scribe.flush()
             backup.restore_journal(records.journal, records.rules)
-        people = listings(rules, rules.people, records.clock.now().local)
+        people = listings(records, rules, rules.people)
         mode = Mode.LOCKDOWN if rules.lockdown else Mode.NORMAL
         return Restored(people, mode, described(rules.hold_schedule), backup.settings)
 
 
 def _swap_in(records: Records, source: Path, edit: Callable[[Rules], Rules]) -> None:
     """The rules go first: cut short in between, the door knows fewer faces, never more."""
-    with records.bundles.fitted(source, edit(records.rules)) as draft:
-        records.change(edit)
+    with records.bundles.fitted(source, edit(records.rules)) as (draft, outcome):
+        records.change(lambda rules: with_bundle(edit(rules), outcome.people))
         records.bundles.swap_in(draft)
     records.link.reload()
 
 
 @contextmanager
-def _spooled(records: Records, file: IO[bytes], limit: int) -> Iterator[Path]:
+def spooled(records: Records, file: IO[bytes], limit: int) -> Iterator[Path]:
     with scratch_file(records.places.state) as spool:
         with spool.open("wb") as copy:
             while chunk := file.read(1 << 20):
                 if copy.write(chunk) and copy.tell() > limit:
-                    raise FacelatchError(f"that file is past the limit of {limit >> 30} GiB.")
+                    raise FacelatchError(f"that file is past the limit of {limit >> 20:,} MB.")
         yield spool

@@ -18,6 +18,8 @@ class Trouble(StrEnum):
     JOURNAL = "journal"
     ERASURE = "erasure"
     COMMANDS = "commands"
+    PAGE = "page"
+    MQTT = "mqtt"
 
 
 class Alarms:

@@ -12,5 +12,5 @@ def snapshot(pixels: Pixels, face: Face) -> bytes:
     return as_jpeg(cut_chip(pixels, face.landmarks))
 
 
-def as_jpeg(pixels: Pixels) -> bytes:
-    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+def as_jpeg(pixels: Pixels, quality: int = 80) -> bytes:
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()

@@ -57,6 +57,8 @@ class Encoder:
 
     It is weaker on some kinds of face, whose owners would otherwise bear more of the risk.
     """
+    stranger_cosine: Floats
+    """The mean and the standard deviation of the network's cosine between strangers."""
 
     def blank(self) -> Features:
         """One row of the right shapes, for no face in particular."""

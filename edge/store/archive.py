@@ -7,7 +7,7 @@ import zipfile
 from array import array
 from bisect import bisect, bisect_left
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -16,6 +16,8 @@ import msgspec
 from edge.access.rules import Rules
 from edge.errors import FacelatchError
 from edge.places import Places
+from edge.private import shred, write_private
+from edge.store.albums import album_name, album_path, albums_of
 from edge.store.entries import BEGINNING, FORGOTTEN, PAGE, Entry, Query
 from edge.store.journal import Journal, JournalError
 from edge.store.rulebook import decode_rules, encode_rules
@@ -37,6 +39,8 @@ def write_backup(
                 shutil.copyfileobj(bundle, member)
             if os.fstat(bundle.fileno()).st_nlink == 0:  # and so is being shredded
                 raise FacelatchError("the bundle changed during the backup. Try again.")
+        for album in albums_of(places, rules.people).values():
+            archive.writestr(album.name, album.read_bytes())
         with archive.open(_JOURNAL, "w", force_zip64=True) as member:
             before = None
             try:
@@ -51,13 +55,27 @@ def write_backup(
 class Backup:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-        names = archive.namelist()
+        names = set(archive.namelist())
         rules = decode_rules(archive.read(_RULES))
         if rules is None:
             raise KeyError("sound rules")
         self.rules = rules
         self.has_bundle = _BUNDLE in names
         self.settings = archive.read(_SETTINGS) if _SETTINGS in names else None
+        self.pictured = {name for name in rules.people if album_name(name) in names}
+
+    @contextmanager
+    def restoring_albums(self, places: Places, rules: Rules) -> Iterator[None]:
+        """The door's own are newer, and stay. If the restore fails, none of the backup's do."""
+        wanted = (album_path(places, name) for name in self.pictured & rules.people.keys())
+        missing = [path for path in wanted if not path.exists()]
+        with ExitStack() as undo:
+            for path in missing:
+                undo.callback(shred, path)
+                with write_private(path) as file:
+                    file.write(self._archive.read(path.name))
+            yield
+            undo.pop_all()
 
     def copy_bundle(self, target: Path) -> None:
         with self._archive.open(_BUNDLE) as member, target.open("wb") as file:

@@ -9,7 +9,8 @@ from edge.bundle.archive import Manifest, read_archive, read_manifest
 from edge.errors import BundleError
 from edge.places import Places
 from edge.private import move_durably, scratch_file, shredding
-from edge.store.refit import refit
+from edge.store.albums import albums_of
+from edge.store.refit import Newcomer, Refit, Refitted, refit
 from edge.visit.policy import FacePolicy
 
 
@@ -35,12 +36,17 @@ class Bundles:
         return True
 
     @contextmanager
-    def fitted(self, source: Path, rules: Rules) -> Iterator[Path]:
-        """A copy that is known to run, without anyone who has been forgotten."""
-        forgotten = frozenset(filter(rules.has_forgotten, read_manifest(source).people))
+    def fitted(
+        self, source: Path, rules: Rules, newcomer: Newcomer | None = None
+    ) -> Iterator[tuple[Path, Refitted]]:
+        """A copy that is known to run: less the forgotten, and plus those added at the door."""
+        people = set(read_manifest(source).people)
+        replaced = {newcomer.name} if newcomer else set()
+        forgotten = frozenset(filter(rules.has_forgotten, people))
+        albums = albums_of(self._places, rules.people.keys() - people - replaced)
         with scratch_file(self._places.state) as draft:
-            refit(source, draft, forgotten, self._faces)
-            yield draft
+            job = Refit(source, draft, self._faces, forgotten | replaced, albums, newcomer)
+            yield draft, refit(job)
 
     def swap_in(self, draft: Path) -> None:
         with shredding(self._places.bundle):

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -79,12 +80,7 @@ class Journal:
                 f"ORDER BY id {'DESC' if newest else 'ASC'} LIMIT ?",
                 (*given.values(), *query.kinds, query.limit),
             ).fetchall()
-        return [
-            Entry(key, time, bool(known), event, why, who, near, score, by, bool(pictured), jpeg)
-            for key, time, known, event, why, who, near, score, by, pictured, jpeg in (
-                reversed(rows) if newest else rows
-            )
-        ]
+        return list(map(_entry, reversed(rows) if newest else rows))
 
     def expire(self, unix_time: float) -> None:
         """Only a time that is known to be right may age an entry, and all that came before it."""
@@ -172,6 +168,16 @@ class Journal:
         self.on_damage(
             f"the journal was damaged, and starts afresh. The old one is {self._damaged}"
         )
+
+
+def _entry(row: tuple[Any, ...]) -> Entry:
+    """SQLite has no checksums, so a flipped bit can change a value's type unnoticed."""
+    facts = dict(zip(Entry.__struct_fields__, row, strict=True))
+    flags = {key: bool(facts[key]) for key in ("clock_known", "has_picture")}
+    try:
+        return msgspec.convert(facts | flags, Entry)
+    except msgspec.ValidationError:
+        return Entry(row[0], 0, False, "fault", "this entry is damaged")
 
 
 def _code(error: Exception) -> int:

@@ -1,55 +1,59 @@
 """Fitting a bundle to this door, in a process of its own: the control process loads no numpy."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
 
 import msgspec
 
-from edge.errors import BundleError, FacelatchError
+from edge.errors import BundleError
+from edge.paths_in_json import encode_path
 from edge.visit.policy import FacePolicy
 
-_SECONDS = 600
+MAX_UPLOADED_FILES = 50
+MAX_UPLOADED_BYTES = 300 << 20
+_SECONDS = 900
 
 
-class _Job(msgspec.Struct, frozen=True):
-    source: bytes
-    target: bytes
-    without: frozenset[str]
+class Newcomer(msgspec.Struct, frozen=True):
+    name: str
+    upload: Path
+    """A zip of their photos and clips."""
+    album: Path
+    """To write."""
+
+
+class Refit(msgspec.Struct, frozen=True):
+    """Write `source` to `target`, once it has proved that it runs."""
+
+    source: Path
+    target: Path
     faces: FacePolicy
+    without: frozenset[str]
+    albums: dict[str, Path]
+    """People to add from their portraits."""
+    newcomer: Newcomer | None = None
 
 
-def refit(source: Path, target: Path, without: frozenset[str], faces: FacePolicy) -> None:
-    """Write `source` to `target`, less some people, once it has proved that it runs."""
-    job = _Job(os.fsencode(source), os.fsencode(target), without, faces)
+class Refitted(msgspec.Struct, frozen=True):
+    people: tuple[str, ...]
+    portraits: int = 0
+    """Of the newcomer, as are the two below."""
+    left_out: dict[str, str] = {}
+    resembles: str | None = None
+
+
+def refit(job: Refit) -> Refitted:
     try:
         done = subprocess.run(
-            (sys.executable, "-P", "-m", __name__),
-            input=msgspec.json.encode(job),
+            (sys.executable, "-P", "-m", "edge.enrol"),
+            input=msgspec.json.encode(job, enc_hook=encode_path),
             capture_output=True,
             timeout=_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise BundleError(f"bundle {source} was still loading after {_SECONDS} s.") from None
+        raise BundleError(f"bundle {job.source} was still loading after {_SECONDS} s.") from None
     if done.returncode:
         lines = done.stderr.decode(errors="replace").splitlines()
-        raise BundleError(lines[-1] if lines else f"loading bundle {source} ended its process.")
-
-
-def _refit(job: _Job) -> None:
-    from edge.bundle.contents import load_bundle, save_bundle
-    from edge.bundle.household import without
-    from edge.visit.judge import Judge
-
-    source = Path(os.fsdecode(job.source))
-    bundle = without(load_bundle(source), job.without)
-    Judge(bundle, job.faces).rehearse()
-    save_bundle(bundle, Path(os.fsdecode(job.target)))
-
-
-if __name__ == "__main__":
-    try:
-        _refit(msgspec.json.decode(sys.stdin.buffer.read(), type=_Job))
-    except (FacelatchError, OSError) as error:
-        sys.exit(str(error))
+        raise BundleError(lines[-1] if lines else f"loading bundle {job.source} ended its process.")
+    return msgspec.json.decode(done.stdout.splitlines()[-1], type=Refitted)

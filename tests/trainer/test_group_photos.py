@@ -5,10 +5,10 @@ from PIL import Image
 from calibration.demo.film import porch, write_film
 from calibration.kit import assemble_kit
 from calibration.photos.album import Album
-from calibration.photos.choice import FOREGROUND, TWO_PEOPLE, UNCLEAR
-from calibration.photos.figures import FigureFinder
 from calibration.photos.harvest import harvest
 from calibration.settings import Settings
+from edge.enrol.choice import FOREGROUND, TWO_PEOPLE, UNCLEAR
+from edge.enrol.figures import FigureFinder
 from edge.faces.detect import Detector
 from edge.visit.policy import Liveness
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from calibration.background.statistics import FaceStatistics
 from edge.arrays import Floats, unit_length
+from edge.match.features import Encoder
 from edge.match.sample import Samples
 
 
@@ -27,11 +27,11 @@ _LDA_ALONE = Levels(same=0.2, lead=0.1, doubtful=-1, different=-1, stranger=-1, 
 
 
 class Agreement:
-    def __init__(self, faces: FaceStatistics) -> None:
-        self._encoder = faces.encoder()
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
         self.levels = _LDA_ALONE
-        if faces.whitening.size:
-            usual, spread = faces.stranger_cosine.tolist()
+        if encoder.whitening.size:
+            usual, spread = encoder.stranger_cosine.tolist()
             self.levels = Levels(
                 same=usual + 2.9 * spread,
                 lead=0.45 * spread,

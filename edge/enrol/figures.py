@@ -4,19 +4,23 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
-from calibration.photos.agreement import Agreement
 from edge.arrays import Floats, Pixels, unit_length
 from edge.camera.files import read_frames
 from edge.camera.frame import Frame
+from edge.enrol.agreement import Agreement
+from edge.enrol.portraits import portrait
 from edge.faces.align import cut_chip
 from edge.faces.detect import Detector
 from edge.faces.face import Face
 from edge.faces.quality import Flaws
 from edge.match.sample import Sampler, Samples
 from edge.visit.verdict import Reason
+
+Kind = TypeVar("Kind")
 
 CLIP_SECONDS = 20
 """The rest of a longer clip is not read."""
@@ -39,13 +43,19 @@ class Figure:
     face: Face
     """The latest sighting."""
     sightings: list[Samples] = field(default_factory=list)
+    portraits: list[bytes] = field(default_factory=list)
+    """One for each sighting, if they were asked for."""
     prominence: float = 0
 
     @property
     def samples(self) -> Samples:
-        count = len(self.sightings)
-        spread = np.linspace(0, count - 1, min(count, _SAMPLES_KEPT)).round().astype(int)
-        return Samples.join([self.sightings[index] for index in spread])
+        return Samples.join(self.spread(self.sightings))
+
+    @staticmethod
+    def spread(sightings: list[Kind]) -> list[Kind]:
+        count = len(sightings)
+        places = np.linspace(0, count - 1, min(count, _SAMPLES_KEPT)).round().astype(int)
+        return [sightings[index] for index in places]
 
     @property
     def is_poor(self) -> bool:
@@ -65,7 +75,10 @@ class Scene:
 
 
 class FigureFinder:
-    def __init__(self, detector: Detector, sample: Sampler, agreement: Agreement) -> None:
+    def __init__(
+        self, detector: Detector, sample: Sampler, agreement: Agreement, *, portraits: bool = False
+    ) -> None:
+        self._portraits = portraits
         self._detector = detector
         self._sample = sample
         self._agreement = agreement
@@ -97,6 +110,8 @@ class FigureFinder:
                 figure.face = face
                 figure.signature = unit_length(len(figure.sightings) * figure.signature + signature)
             figure.sightings.append(sample)
+            if self._portraits:
+                figure.portraits.append(portrait(pixels, face))
             figure.prominence += _prominence(face, pixels)
         if len(faces) > 1:
             scene.rival_prominence += max(rivals)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from calibration.photos.agreement import Levels
-from calibration.photos.figures import Figure, Scene
 from edge.arrays import Floats, unit_length
+from edge.enrol.agreement import Levels
+from edge.enrol.figures import Figure, Scene
 from edge.visit.verdict import Reason
 
 UNCLEAR = "several faces, and the person's other photos do not show which is theirs"
