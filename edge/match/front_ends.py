@@ -26,7 +26,14 @@ def pixels(chip: Pixels) -> Floats:
 
 def haar(chip: Pixels) -> Floats:
     """(40, 40, 1): the low band of one Haar level."""
-    band: Floats = pixels(chip).reshape(_SIDE // 2, 2, _SIDE // 2, 2, 1).sum(axis=(1, 3)) / 2
+    return haar_low_band(pixels(chip))
+
+
+def haar_low_band(planes: Floats) -> Floats:
+    """Halves the first two axes of (rows, columns, planes). An odd side repeats its last line."""
+    rows, columns, count = planes.shape
+    even = np.pad(planes, ((0, rows % 2), (0, columns % 2), (0, 0)), "edge")
+    band: Floats = even.reshape(len(even) // 2, 2, -1, 2, count).sum(axis=(1, 3)) / 2
     return band
 
 
@@ -37,10 +44,7 @@ def gabor(chip: Pixels) -> Floats:
     """
     picture = pixels(chip)[..., 0]
     detail = picture - cv2.GaussianBlur(picture, (0, 0), 3)
-    down, across = _gabor_bank()
-    # A round Gabor filter is a column filter times a row filter, so a matrix product each.
-    halfway = (detail.T @ down).view(np.complex64).reshape(_SIDE, len(across), -1)
-    magnitudes = np.abs(across @ halfway.transpose(1, 0, 2)).transpose(2, 1, 0)
+    magnitudes = np.abs(gabor_responses(detail, _WAVELENGTHS, _ORIENTATIONS)).transpose(2, 1, 0)
     size = (_POSITIONS, _POSITIONS)
     pooled = cv2.resize(np.ascontiguousarray(magnitudes), size, interpolation=cv2.INTER_AREA)
     energy = unit_length(np.sqrt(pooled)).reshape(*size, -1, _ORIENTATIONS)
@@ -51,16 +55,28 @@ def gabor(chip: Pixels) -> Floats:
 MAPPERS = {FrontEnd.GABOR: gabor, FrontEnd.HAAR: haar, FrontEnd.PIXELS: pixels}
 
 
+def gabor_responses(
+    square: Floats, wavelengths: tuple[float, ...], orientations: int, envelope: float = _ENVELOPE
+) -> NDArray[np.complex64]:
+    """(filters, columns, rows) at every second pixel of a float32 picture: even + i·odd."""
+    down, across = _gabor_bank(len(square), wavelengths, orientations, envelope)
+    # A round Gabor filter is a column filter times a row filter, so a matrix product each.
+    halfway = (square.T @ down).view(np.complex64).reshape(len(square), len(across), -1)
+    return across @ halfway.transpose(1, 0, 2)
+
+
 @functools.cache
-def _gabor_bank() -> tuple[Floats, NDArray[np.complex64]]:
+def _gabor_bank(
+    side: int, wavelengths: tuple[float, ...], orientations: int, envelope: float
+) -> tuple[Floats, NDArray[np.complex64]]:
     """Every filter at every second pixel. The column filters come as real pairs, side by side."""
-    offsets = np.arange(_SIDE) - np.arange(0.5, _SIDE, 2)[:, None]
-    waves = np.repeat(_WAVELENGTHS, _ORIENTATIONS)[:, None, None]
-    angles = np.tile(np.arange(_ORIENTATIONS), len(_WAVELENGTHS)) * np.pi / _ORIENTATIONS
-    envelopes = np.exp(-0.5 * (offsets / (_ENVELOPE * waves)) ** 2)
+    offsets = np.arange(side) - np.arange(0.5, side, 2)[:, None]
+    waves = np.repeat(wavelengths, orientations)[:, None, None]
+    angles = np.tile(np.arange(orientations), len(wavelengths)) * np.pi / orientations
+    envelopes = np.exp(-0.5 * (offsets / (envelope * waves)) ** 2)
     envelopes[envelopes < 1e-6] = 0  # or the tails are denormal, which many processors are slow at
     envelopes /= envelopes.sum(axis=2, keepdims=True)
     shares = np.array([np.sin(angles), np.cos(angles)])[..., None, None]
     filters = envelopes * np.exp(2j * np.pi * shares * offsets / waves)
     down, across = filters.round(9).astype(np.complex64)
-    return np.ascontiguousarray(down.reshape(-1, _SIDE).T).view(np.float32), across
+    return np.ascontiguousarray(down.reshape(-1, side).T).view(np.float32), across
