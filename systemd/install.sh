@@ -80,7 +80,7 @@ build() {
         die "pip failed. Check the network and the free space, then run this again."
     # lgpio makes a FIFO in the working directory.
     (cd "$scratch" && ORT_DISABLE_TELEMETRY=1 "$release/bin/python" -I -c \
-        'import cv2, lgpio, onnxruntime, picamera2, edge.cli.main, edge.control.failsafe') ||
+        'import cv2, lgpio, onnxruntime, picamera2, edge.cli.main, edge.control.daemon, edge.vision.watch') ||
         die "the new program does not load, for the reason above."
 }
 
@@ -162,6 +162,16 @@ clean_up() {
 
 lock_at_boot() { "$release/bin/python" -I -m edge.board.boot "$SETTINGS"; }
 
+# Not a reason to go back: a bundle in a newer format can be installed only after the upgrade.
+warn_of_unusable_bundle() {
+    local bundle=/var/lib/facelatch/installed.bundle
+    local load='from sys import argv; from pathlib import Path; from edge.bundle import contents
+contents.load_bundle(Path(argv[1]))'
+    [[ ! -e $bundle ]] ||
+        runuser -u facelatch -- "$release/bin/python" -I -c "$load" "$bundle" 2>/dev/null ||
+        say "no face opens the door: this version cannot load its bundle. Train and install a new one."
+}
+
 install_afresh() {
     point_at "$release"
     place_system_files
@@ -215,6 +225,7 @@ install_or_upgrade() {
     chmod 755 "$release"
     build
     if [[ -e $LIVE && -e $UNIT ]]; then upgrade; else install_afresh; fi
+    warn_of_unusable_bundle
 }
 
 remove_program() {

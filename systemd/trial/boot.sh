@@ -1,9 +1,12 @@
 #!/bin/bash
-# Boot a native root from make-root.sh and run checks.sh in it: boot.sh ROOT [NSPAWN_OPTION...]
+# Boot a native root from make-root.sh and run checks.sh in it:
+# boot.sh ROOT BUNDLE RESIDENT.mkv [NSPAWN_OPTION...]
 set -euo pipefail
 
 root=$1
-shift
+install -D -m 644 "$2" "$root/srv/faces/door.bundle"
+install -D -m 644 "$3" "$root/srv/faces/resident.mkv"
+shift 3
 repository=$(realpath "$(dirname "$0")/../..")
 rm -f "$root/var/log/checks.log"
 status=0

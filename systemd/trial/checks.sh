@@ -99,9 +99,40 @@ check "drops a version that does not load" '! installer $BAD && said "does not l
 break_copy systemd/facelatch.service $'[Service]\nExecStartPre=/bin/false'
 check "goes back from one that does not start" '! installer $BAD && said "went back" && unchanged'
 
+hang_up_on_trial() {
+    "$GOOD/systemd/install.sh" >/tmp/said 2>&1 &
+    until [[ $(realpath /opt/facelatch) != "$release" ]] || ! kill -0 $!; do sleep 0.2; done
+    sleep 2
+    kill -HUP $!
+    ! wait $!
+}
+check "goes back when SSH drops" 'hang_up_on_trial && said "went back" && unchanged'
+
 check "uninstalls" 'installer $GOOD uninstall && said config.txt && ! running &&
     [[ ! -L /opt/facelatch && ! -L /usr/local/bin/facelatch && $(<$BOOT) == "$boot" ]]'
 check "finds its data again" 'installer $GOOD && as pi facelatch status && said lockdown'
+
+check "takes a bundle while stopped" 'systemctl stop facelatch &&
+    as pi sudo facelatch install /srv/faces/door.bundle && as pi sudo facelatch mode normal &&
+    [[ -z $(find /var/lib/facelatch /run/facelatch ! -user facelatch) ]]'
+printf '[camera]\nsource = "/srv/faces/resident.mkv"\n[overrides]\nallow_video_file = true\n' \
+    >>/etc/facelatch/door.toml
+check "knows a face inside the sandbox" 'systemctl start facelatch &&
+    soon "[[ \$(level) == 0 ]]" && as pi facelatch log --kind unlock && said face'
+check "locks when stopped" 'systemctl stop facelatch && [[ $(level) == 1 ]]'
+sed -i '/^\[camera/,$d' /etc/facelatch/door.toml
+
+mkdir /etc/systemd/system/facelatch.service.d
+printf '[Service]\nExecStartPre=%s\n' 'timedatectl show' 'cat /proc/sys/kernel/random/boot_id' \
+    >/etc/systemd/system/facelatch.service.d/clock.conf
+check "can ask about the clock" 'systemctl daemon-reload && systemctl start facelatch'
+
+cp -a "$(realpath /opt/facelatch)" /opt/by-hand
+rm /opt/facelatch
+mv /opt/by-hand /opt/facelatch
+check "takes over a hand-made environment" 'installer $GOOD && [[ -L /opt/facelatch ]] && running'
+check "finds nothing wrong with the bundle" '! said "cannot load"'
+
 check "purges only when told twice" '! installer $GOOD purge && running'
 check "purges" 'installer $GOOD purge --yes && ! getent passwd facelatch && ! getent group facelatch &&
     [[ ! -e /var/lib/facelatch && ! -e /etc/facelatch && $(<$BOOT) == "$boot" ]]'

@@ -26,6 +26,18 @@ if [[ $(uname -m) != aarch64 ]]; then
     mount -t binfmt_misc none "$root/proc/sys/fs/binfmt_misc"
     cat /usr/lib/binfmt.d/qemu-aarch64.conf >"$root/proc/sys/fs/binfmt_misc/register"
 fi
+if [[ $(uname -m) != aarch64 && -e $root/usr/lib/aarch64-linux-gnu ]]; then
+    # qemu 7 shows the host's /proc/cpuinfo, and onnxruntime crashes on reading an x86 one.
+    cpuinfo=$(mktemp)
+    for ((core = 0; core < $(nproc --all); core++)); do
+        printf '%s\t: %s\n' processor "$core" Features 'fp asimd evtstrm crc32 cpuid' \
+            'CPU implementer' 0x41 'CPU architecture' 8 'CPU variant' 0x0 'CPU part' 0xd03 \
+            'CPU revision' 4
+        echo
+    done >"$cpuinfo"
+    mount --bind "$cpuinfo" "$root/proc/cpuinfo"
+    rm "$cpuinfo"
+fi
 # The oldest core that runs a door, as in a Pi 3 or Zero 2 W: newer instructions then fail here too.
 env -i HOME=/root LANG=C.UTF-8 PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin \
     QEMU_CPU=cortex-a53 chroot "$root" "$@"
