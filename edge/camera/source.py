@@ -63,6 +63,6 @@ def parse_source(text: str, folder: Path) -> Source:
         return UsbCamera(text)
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file can raise, quoting a mistyped address
         return VideoFile(os.fsencode(path))
-    if re.search(r"\w\w:|@|=", text):
+    if re.search(r"(?i)\w\w:|@|=|rtsp", text):
         raise CameraError(f"the camera source is no RTSP address and no file. {_CHOICES}")
     raise CameraError(f"there is no video file {path}. {_CHOICES}")

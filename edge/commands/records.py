@@ -17,6 +17,7 @@ from edge.errors import FacelatchError
 from edge.events import Event, Fault
 from edge.places import Places
 from edge.private import shred
+from edge.store.albums import album_path
 from edge.store.bundles import Bundles
 from edge.store.journal import Journal, JournalError
 from edge.store.rulebook import NewerRulesError, Rulebook
@@ -104,6 +105,8 @@ class Records:
         with self.bundle_lock:
             names = self.rules.erasing
             try:
+                for name in names:
+                    shred(album_path(self.places, name))
                 self._erase_templates()
                 if not self.scribe.flush():
                     raise JournalError(self.scribe.failure or "the journal is busy.")
@@ -116,10 +119,10 @@ class Records:
             return self._unerased
 
     def _erase_templates(self) -> None:
-        people = self.bundles.people()
-        if people is None:
-            shred(self.places.bundle)  # damaged, and of no use, but its templates may be whole
-        elif any(map(self.rules.has_forgotten, people)):
+        if not self.bundles.is_sound():
+            shred(self.places.bundle)  # of no use, but its templates may be whole
+            self.link.reload()
+        elif any(map(self.rules.has_forgotten, self.bundles.people() or ())):
             with self.bundles.fitted(self.places.bundle, self.rules) as (draft, _):
                 self.bundles.swap_in(draft)
             self.link.reload()

@@ -31,16 +31,19 @@ from edge.control.output import EventOutput, Format
 from edge.control.panel import Panel
 from edge.control.pins import mock_header, real_header
 from edge.control.reader import Reader
+from edge.control.remote import start_remote
 from edge.control.signals import catch_signals
 from edge.control.supervisor import Supervisor
 from edge.door.alarms import Trouble
 from edge.errors import BundleError
 from edge.places import Places
+from edge.remote.job import RemoteJob
 from edge.store.ownership import own_state
 from edge.vision.messages import Job
 
 _VIDEO_FILE_ATTEMPTS = 3  # a camera may come back; a damaged file fails the same way for ever
 _TEND_SECONDS = 0.5
+_AFTER_FAILURE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -159,11 +162,16 @@ def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitSta
         stack.enter_context(serving(site.places.socket, Office(records).answer))
     except OSError as error:
         records.link.alarm(Trouble.COMMANDS, f"cannot listen at {site.places.socket}: {error}")
+    start_remote(RemoteJob(site.places, site.config), records.link.alarm)
     threading.Thread(target=_tend, args=(records,), name="records", daemon=True).start()
     return loop
 
 
 def _tend(records: Records) -> None:
     while True:
-        records.tend()
+        try:
+            records.tend()
+        except Exception as error:  # noqa: BLE001 - or unsaved changes would never be tried again
+            records.tell(events.Fault(f"looking after the records failed: {error!r}"))
+            time.sleep(_AFTER_FAILURE_SECONDS)
         time.sleep(_TEND_SECONDS)

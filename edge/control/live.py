@@ -6,21 +6,26 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from edge.access.rules import Rules
+from edge.access.rules import Factor, Rules
 from edge.commands.link import Link
-from edge.commands.messages import Status
+from edge.commands.messages import News, Status
 from edge.control.loop import ControlLoop
 from edge.door.alarms import Trouble
 from edge.errors import FacelatchError
 from edge.events import Event
+from edge.vision.messages import Show, Sit
+from edge.vision.sights import Capture, FaceInView, View
 
 Result = TypeVar("Result")
+
+_SHOW_SECONDS = 1.0
 
 
 class LiveLink(Link):
     def __init__(self, loop: ControlLoop, show: Callable[[Event], None]) -> None:
         self._loop = loop
         self._show = show
+        self._alarms: dict[Trouble, str | None] = {}
 
     def adopt(self, rules: Rules) -> None:
         self._call(lambda: self._loop.door.adopt(rules, self._loop.clock()))
@@ -29,11 +34,13 @@ class LiveLink(Link):
         self._loop.inbox.put(self._loop.supervisor.reload)
 
     def alarm(self, trouble: Trouble, cause: str | None) -> None:
-        if cause != self._loop.door.alarms.active.get(trouble):
+        if cause != self._alarms.get(trouble):
+            self._alarms[trouble] = cause
             self._loop.inbox.put(lambda: self._loop.door.alarms.set(trouble, cause))
 
     def announce(self, event: Event) -> None:
         self._loop.inbox.put(lambda: self._show(event))
+        self._loop.bulletin.post_event(event)
 
     def complete(self, status: Status) -> Status:
         loop, door = self._loop, self._loop.door
@@ -52,6 +59,32 @@ class LiveLink(Link):
     def unlock(self, by: str) -> None:
         if not self._call(lambda: self._loop.door.command(by, self._loop.clock())):
             raise FacelatchError("the door is in lockdown. End that first: facelatch mode normal.")
+
+    def events(self, after: int | None) -> News:
+        return self._loop.bulletin.events(after)
+
+    def view(self, after: float) -> View | None:
+        loop = self._loop
+        loop.inbox.put(lambda: loop.supervisor.send(Show(loop.clock().steady + _SHOW_SECONDS)))
+        view = loop.bulletin.view(after)
+        return view and replace(view, faces=tuple(map(self._by_the_rules, view.faces)))
+
+    def start_capture(self) -> None:
+        if not self._loop.watching:
+            raise FacelatchError("the door's camera is not working. Use photos, or see the alarms.")
+        self._loop.bulletin.post_capture(Capture("get ready", 0))
+        self._call(lambda: self._loop.supervisor.send(Sit()))
+
+    def capture(self) -> Capture | None:
+        return self._loop.bulletin.take_capture()
+
+    def _by_the_rules(self, face: FaceInView) -> FaceInView:
+        rules, local = self._loop.door.rules, self._loop.clock().local
+        return (
+            replace(face, refusal=rules.refusal(face.person, Factor.FACE, local))
+            if face.person
+            else face
+        )
 
     def _call(self, work: Callable[[], Result]) -> Result:
         done: Future[Result] = Future()

@@ -10,6 +10,7 @@ from edge.access.moment import Moment
 from edge.access.rules import Rules
 from edge.bundle.archive import Manifest
 from edge.config import Config
+from edge.control.bulletin import Bulletin
 from edge.control.child import Child
 from edge.control.notify import Notifier
 from edge.control.panel import Panel
@@ -19,6 +20,8 @@ from edge.door.controller import Controller
 from edge.door.cues import KEY, Cues
 from edge.errors import FacelatchError
 from edge.vision import messages as vision
+from edge.vision.sights import Capture, View
+from edge.visit.verdict import Reason, Verdict
 
 Message = tuple[Child, vision.Report] | Callable[[], object]
 """A report from the vision process, or something that another thread wants done on this one."""
@@ -53,6 +56,7 @@ class ControlLoop:
     def __post_init__(self) -> None:
         self.door = Controller(self.config, self.rules, self._said.append, self._look_again)
         self.watching = False
+        self.bulletin = Bulletin()
         self._cues = Cues(self.config.lamp.seconds if self.config.lamp else 0)
 
     def run(self) -> None:
@@ -112,10 +116,17 @@ class ControlLoop:
                 self.door.alarms.set(Trouble.CAMERA, None)
                 self._said.append(self._accepted)
             case vision.Seen(verdict) if self._accepted:
+                # Until it has reloaded, the vision process still knows someone who is forgotten.
+                if verdict.nearest and self.door.rules.has_forgotten(verdict.nearest):
+                    verdict = Verdict(Reason.NO_MATCH, verdict.seen_at, box=verdict.box)
                 self.door.face(verdict, now)
                 return verdict.picture
             case vision.Stirred():
                 self._cues.stirred_in_the_dark(now.steady)
+            case View():
+                self.bulletin.post_view(report)
+            case Capture():
+                self.bulletin.post_capture(report)
             case vision.Ended():
                 self._ending = True
                 self.supervisor.stop()
@@ -129,6 +140,7 @@ class ControlLoop:
         self.panel.release(door.latch.released)
         for event in self._said:
             self._cues.hear(event, now)
+            self.bulletin.post_event(event)
             of_that_face = isinstance(event, events.Unlock | events.Deny) and event.box
             self.emit(event, self.panel.relay.is_on, picture if of_that_face else None)
             picture = None if of_that_face else picture
@@ -162,6 +174,7 @@ class ControlLoop:
             raise FacelatchError(cause)
         now = self.clock().steady
         self._accepted, self.watching = None, False
+        self.bulletin.post_capture(None)
         self.door.gate.lingering.vision_lost(now)
         self.supervisor.restart_later(now)
         if cause != self.door.alarms.active.get(Trouble.CAMERA):  # once, not at every attempt

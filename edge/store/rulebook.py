@@ -62,8 +62,9 @@ class Rulebook:
         return Rules(had_bundle=in_use, lost=in_use)
 
     def holds(self, rules: Rules) -> bool:
-        data = encode_rules(rules)
-        return all(_read(path) == data for path in self._copies)
+        with suppress(NewerRulesError):
+            return all(decode_rules(data) == rules for data in set(map(_read, self._copies)))
+        return True  # they are not this release's to mend
 
     def was_touched(self) -> bool:
         """Since this was last asked. It is cheap, but blind to a card that rots by itself."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import msgspec
 
 from edge.errors import FacelatchError
-from edge.vision.messages import Failed, Job, Loaded, LookAgain, Order, Proceed, Report, to_line
+from edge.vision.messages import Failed, Job, Loaded, Order, Proceed, Reload, Report, to_line
 
 
 def main() -> None:
@@ -46,7 +46,7 @@ def _reports(job: Job) -> Iterator[Report]:
                 if isinstance(order, Proceed):
                     proceed.set()
                 else:
-                    news.put(order if isinstance(order, LookAgain) else load_judge(job))
+                    news.put(load_judge(job) if isinstance(order, Reload) else order)
         except Exception as error:  # noqa: BLE001 - raised again by the watch
             news.put(error)
             proceed.set()

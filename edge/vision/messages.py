@@ -1,7 +1,7 @@
 """What the control and vision processes say to each other, one JSON line each. Free of numpy.
 
-control: Job          Proceed        (Reload | LookAgain)...
-vision:       Loaded           Ready  (Seen | Stirred | Heartbeat)...  Ended, or at any point Failed
+control: Job          Proceed        any other order...
+vision:       Loaded           Ready  any other report...  Ended, or at any point Failed
 
 A reload is answered with Loaded and Ready again.
 """
@@ -11,6 +11,7 @@ import msgspec
 from edge.bundle.archive import Manifest
 from edge.camera.source import Source
 from edge.config import Rotation
+from edge.vision.sights import Capture, View
 from edge.visit.policy import FacePolicy
 from edge.visit.verdict import Verdict
 
@@ -40,7 +41,17 @@ class LookAgain(msgspec.Struct, frozen=True, tag=True):
     until: float
 
 
-Order = Proceed | Reload | LookAgain
+class Show(msgspec.Struct, frozen=True, tag=True):
+    """Send the live view."""
+
+    until: float
+
+
+class Sit(msgspec.Struct, frozen=True, tag=True):
+    """Take portraits, and judge nobody meanwhile."""
+
+
+Order = Proceed | Reload | LookAgain | Show | Sit
 
 
 class Loaded(msgspec.Struct, frozen=True, tag=True):
@@ -73,7 +84,7 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
     cause: str
 
 
-Report = Loaded | Ready | Heartbeat | Seen | Stirred | Ended | Failed
+Report = Loaded | Ready | Heartbeat | Seen | Stirred | View | Capture | Ended | Failed
 
 
 def to_line(message: Job | Order | Report) -> bytes:

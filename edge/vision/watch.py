@@ -8,6 +8,7 @@ from pathlib import Path
 
 from edge.bundle.contents import load_bundle
 from edge.camera.frame import Frame
+from edge.enrol.sitting import Sitting
 from edge.faces.motion import Motion, is_dark
 from edge.vision.messages import (
     Ended,
@@ -18,12 +19,15 @@ from edge.vision.messages import (
     Ready,
     Report,
     Seen,
+    Show,
+    Sit,
     Stirred,
 )
+from edge.vision.viewfinder import Viewfinder
 from edge.visit.judge import Judge
 from edge.visit.watcher import Watcher
 
-News = Judge | LookAgain | Exception
+News = Judge | LookAgain | Show | Sit | Exception
 """What the thread that follows the orders hands to the one that watches."""
 
 
@@ -37,32 +41,52 @@ class Watch:
         self._news = news
         self._watcher = Watcher(judge, snapshots=job.snapshots)
         self._until = -math.inf if job.on_request else math.inf
+        self._judge = judge
         self._motion = Motion()
+        self._viewfinder = Viewfinder()
+        self._sitting: Sitting | None = None
 
     def reports(self, frames: Iterable[Frame]) -> Iterator[Report]:
         for count, frame in enumerate(frames):
             if count == 0:
                 yield Ready()
-            yield from self._catch_up()
-            if frame.time <= self._until:
-                yield from map(Seen, self._watcher.see(frame))
-                if self._job.has_lamp and self._stirs(frame):
-                    yield Stirred()
-            else:
-                yield from map(Seen, self._watcher.finish())
+            yield from self._catch_up(frame.time)
+            yield from self._examine(frame)
+            if self._viewfinder.is_due(frame):
+                sitters = self._sitting.in_view if self._sitting else []
+                faces = [(track.face, None, None) for track in sitters]
+                yield self._viewfinder.view(frame, faces or self._watcher.faces())
             yield Heartbeat()
         yield from map(Seen, self._watcher.finish())
         yield Ended()
 
-    def _catch_up(self) -> Iterator[Report]:
+    def _examine(self, frame: Frame) -> Iterator[Report]:
+        if self._sitting:
+            yield (capture := self._sitting.see(frame))
+            self._sitting = None if capture.done else self._sitting
+        elif frame.time <= self._until:
+            yield from map(Seen, self._watcher.see(frame))
+        else:
+            yield from map(Seen, self._watcher.finish())
+            return
+        if self._job.has_lamp and self._stirs(frame):
+            yield Stirred()
+
+    def _catch_up(self, now: float) -> Iterator[Report]:
         while not self._news.empty():
             match self._news.get():
                 case Judge() as judge:
+                    self._judge = judge
                     self._watcher = Watcher(judge, snapshots=self._job.snapshots)
                     yield from (Loaded(judge.manifest), Ready())
                 case LookAgain(until):
                     self._watcher.look_again()
                     self._until = max(self._until, until)
+                case Show(until):
+                    self._viewfinder.wanted_until = until
+                case Sit():
+                    self._sitting = Sitting(self._judge, now)
+                    yield from map(Seen, self._watcher.finish())
                 case Exception() as error:
                     raise error
 

@@ -52,6 +52,12 @@ class Visit:
         self.over = False
         """The face that was admitted has given way to another."""
 
+    @property
+    def obstacle(self) -> Reason | None:
+        """What keeps the door shut at this moment."""
+        reason = self._hindrance or self._refusal.reason
+        return None if reason is Reason.TOO_BRIEF else reason
+
     def wants_look(self, now: float) -> bool:
         return now >= self._next_look
 

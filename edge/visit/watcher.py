@@ -37,10 +37,11 @@ class Watcher:
         self._tracker = Tracker(judge.detector, min(judge.policy.min_width, FacePolicy().min_width))
         self._wariness = Wariness(judge.matcher.same_face)
         self._visitors: dict[Track, _Visitor] = {}
+        self._in_view: list[Track] = []
         self._last_seen: dict[str, float] = {}
 
     def see(self, frame: Frame) -> list[Verdict]:
-        in_view = self._tracker.follow(frame)
+        in_view = self._in_view = self._tracker.follow(frame)
         gone = [track for track in self._visitors if track not in self._tracker.tracks]
         verdicts = self._end(gone)
         for track in in_view:
@@ -54,6 +55,14 @@ class Watcher:
     def finish(self) -> list[Verdict]:
         """End every visit, because the clip has ended."""
         return self._end(list(self._visitors))
+
+    def faces(self) -> list[tuple[Face, str | None, str | None]]:
+        """Everyone in view, with who they are or why they are being refused."""
+        return [
+            (track.face, visitor.admitted, None if visitor.admitted else visitor.visit.obstacle)
+            for track, visitor in self._visitors.items()
+            if track in self._in_view
+        ]
 
     def look_again(self) -> None:
         """Let everyone in view begin a new visit. Their tries so far still count."""

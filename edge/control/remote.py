@@ -1,0 +1,46 @@
+"""Keeping the process for the page and MQTT alive. The door never waits for it."""
+
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import IO, cast
+
+import msgspec
+
+from edge.door.alarms import Trouble
+from edge.paths_in_json import encode_path
+from edge.remote.job import Condition, RemoteJob
+
+_COMMAND = (sys.executable, "-P", "-m", "edge.remote")
+_RESTART_SECONDS = 2.0
+
+
+def start_remote(job: RemoteJob, alarm: Callable[[Trouble, str | None], None]) -> None:
+    """The process ends by itself when this one does."""
+    wanted = {Trouble.PAGE: job.config.web, Trouble.MQTT: job.config.mqtt}
+    parts = [trouble for trouble, settings in wanted.items() if settings]
+
+    def keep_alive() -> None:
+        while True:
+            try:
+                cause = f"its process ended with status {_run(job, alarm)}"
+            except (OSError, msgspec.DecodeError) as error:
+                cause = f"its process failed: {error}"
+            for trouble in parts:
+                alarm(trouble, cause)
+            time.sleep(_RESTART_SECONDS)
+
+    if parts:
+        threading.Thread(target=keep_alive, name="remote", daemon=True).start()
+
+
+def _run(job: RemoteJob, alarm: Callable[[Trouble, str | None], None]) -> int:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, process_group=0, bufsize=0) as process:
+        cast(IO[bytes], process.stdin).write(msgspec.json.encode(job, enc_hook=encode_path) + b"\n")
+        for line in cast(IO[bytes], process.stdout):
+            condition = msgspec.json.decode(line, type=Condition)
+            alarm(condition.trouble, condition.cause)
+    return process.returncode
