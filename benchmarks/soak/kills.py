@@ -22,7 +22,7 @@ from unittest import mock
 import msgspec
 
 from edge.access.edits import Edit
-from edge.bundle.archive import read_archive, write_archive
+from edge.bundle.archive import read_archive, read_manifest, write_archive
 from edge.commands import messages
 from edge.commands.office import Office
 from edge.commands.records import Records
@@ -32,6 +32,7 @@ from edge.places import Places
 from edge.store.entries import Query
 from edge.store.journal import Journal
 from edge.store.ownership import own_state
+from edge.store.refit import Refit, Refitted
 from edge.store.rulebook import Rulebook, decode_rules
 from tests.door.rig import Board, hollow_bundle, manifest_of
 
@@ -56,9 +57,10 @@ def kill_writers(folder: Path, kills: int, seed: int = 0) -> Counter[str]:
     board.install(hollow_bundle(folder / "first.bundle", person=_RESIDENT))
     counts: Counter[str] = Counter()
     stored: dict[str, int | None] = dict.fromkeys(_KINDS)
+    seconds: dict[str, float] = {}
     first = 0
     for _ in range(kills):
-        done = _run_and_kill(board.places, first, chance)
+        done = _run_and_kill(board.places, first, chance, seconds)
         cut = _Write(done[-1].number + 1)
         stored |= {write.kind: write.number for write in done}
         counts.update({"kills": 1, "acknowledged": len(done), f"during {cut.kind}": 1})
@@ -68,38 +70,49 @@ def kill_writers(folder: Path, kills: int, seed: int = 0) -> Counter[str]:
     return counts
 
 
-def _run_and_kill(places: Places, first: int, chance: random.Random) -> list[_Write]:
+def _run_and_kill(
+    places: Places, first: int, chance: random.Random, seconds: dict[str, float]
+) -> list[_Write]:
+    """Aims at one kind of write, by the `seconds` that each took, or the slowest would take all."""
+    target, share = chance.choice(_KINDS), chance.random()
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
         _write_for_ever(places, first, writing)
     os.close(writing)
+    done: list[_Write] = []
     with os.fdopen(reading) as pipe:
         try:
-            # One round shows how long a round takes on this disk. The kill falls within the next.
-            lines, began = [pipe.readline()], time.monotonic()
-            lines += [pipe.readline() for _ in _KINDS]
-            time.sleep(chance.random() * (time.monotonic() - began))
+            for line in pipe:
+                number, took = line.split()
+                done.append(write := _Write(int(number)))
+                seconds[write.kind] = float(took)
+                if len(seconds) == len(_KINDS) and _Write(write.number + 1).kind == target:
+                    time.sleep(share * seconds[target])
+                    break
         finally:
             os.kill(child, signal.SIGKILL)
             status = os.waitpid(child, 0)[1]
         assert os.WIFSIGNALED(status), "the writer failed by itself"
-        return [_Write(int(line)) for line in (*lines, *pipe)]
+        return done + [_Write(int(line.split()[0])) for line in pipe]
 
 
 def _write_for_ever(places: Places, first: int, acknowledgements: int) -> NoReturn:
     try:
-        # Proving that a bundle runs takes a second, in which nothing of the door's is written.
-        copy = mock.patch(
-            "edge.store.bundles.refit", lambda old, new, *_: shutil.copyfile(old, new)
-        )
-        with copy, own_state(places.state):
+        with mock.patch("edge.store.bundles.refit", _copy), own_state(places.state):
             records = Records(places, Config())
             for number in itertools.count(first):
+                began = time.monotonic()
                 _write(records, _Write(number))
-                os.write(acknowledgements, b"%d\n" % number)
+                os.write(acknowledgements, b"%d %f\n" % (number, time.monotonic() - began))
     except BaseException:  # noqa: BLE001 - a fork must never return into its parent's code
         traceback.print_exc()
     os._exit(1)
+
+
+def _copy(job: Refit) -> Refitted:
+    """Proving that a bundle runs takes a second, in which none of the door's files is written."""
+    shutil.copyfile(job.source, job.target)
+    return Refitted(read_manifest(job.target).people)
 
 
 def _write(records: Records, write: _Write) -> None:

@@ -188,7 +188,7 @@ class Daemon:
 
     def expect(self, *kinds: str | None, **fields: object) -> Event:
         """Read on to the next event of one of these kinds that has these fields."""
-        while line := self._lines.get(timeout=PATIENCE):
+        while line := self._next_line():
             self.events.append(event := json.loads(line))
             if event["event"] in kinds and event.items() >= fields.items():
                 return self.events[-1]
@@ -212,6 +212,12 @@ class Daemon:
     def child(self) -> int:
         found = subprocess.check_output(["pgrep", "-P", str(self.process.pid), "-f", "edge.vision"])
         return int(found)
+
+    def _next_line(self) -> str:
+        try:
+            return self._lines.get(timeout=PATIENCE)
+        except queue.Empty:
+            raise AssertionError(f"nothing more came after {self.events}") from None
 
     def _read(self) -> None:
         for line in cast(IO[str], self.process.stdout):

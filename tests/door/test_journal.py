@@ -61,6 +61,16 @@ def test_whatever_is_damaged_the_journal_works_again(journal, path):
         assert f"after {place}" in [entry.reason for entry in journal.read(EVERYTHING)]
 
 
+def test_a_damaged_entry_hides_no_other(journal, path):
+    journal.append(Entry(None, NOW + 0.5, True, "lock", why) for why in ("first", "second"))
+    data = bytearray(path.read_bytes())
+    # A row's header gives each column's type: 13 + 2n is a text of n bytes, and 12 + 2n a blob.
+    data[data.index(bytes([13 + 2 * len("lock"), 13 + 2 * len("first")])) + 1] -= 1
+    path.write_bytes(data)
+    reasons = [entry.reason for entry in journal.read(Query())]
+    assert reasons == ["this entry is damaged", "second"]
+
+
 def test_a_later_releases_journal_is_left_alone(journal, path):
     with closing(sqlite3.connect(path)) as database:
         database.execute("PRAGMA user_version = 2")
