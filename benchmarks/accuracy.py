@@ -3,7 +3,7 @@
 import tempfile
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -13,10 +13,10 @@ import typer
 
 from benchmarks.ablation import RIVAL, compare_matchers, without_network
 from benchmarks.rival import TOLERANCE, Rival
+from benchmarks.tables import RATE_COLUMNS, print_table, rate_cells
 from calibration.background.cameras import CAMERAS, Camera
 from calibration.evaluation.collection import open_collection
 from calibration.evaluation.draws import Draw, Plan
-from calibration.evaluation.rates import Rate
 from calibration.evaluation.shots import Corpus, Meter, Shot, measure_corpus
 from calibration.evaluation.summary import Summary
 from calibration.evaluation.trials import run_trials
@@ -31,7 +31,6 @@ EQUAL_RATE = 1e-3
 
 _LARGE_HOUSEHOLD = Plan(household=500, photos_each=1, spare_files=0)
 _CLIP_HOUSEHOLD = 3
-_COLUMNS = "Residents refused (95%)", "Not judged", "Wrong name", "Strangers let in", "At most"
 
 
 def benchmark(
@@ -74,11 +73,13 @@ def benchmark(
     tables["Clips, liveness on"] = _clips(data / "clips/visits", settings)
 
     if at_default := tables.pop(RIVAL, None):
-        _print(f"{RIVAL} at {TOLERANCE}", ["Residents refused", "Strangers let in"], at_default)
+        print_table(
+            f"{RIVAL} at {TOLERANCE}", ["Residents refused", "Strangers let in"], at_default
+        )
     equal = [[matcher, *cells] for matcher, cells in matchers.items()]
-    _print(f"Residents refused at a stranger rate of {EQUAL_RATE}", list(SETS), equal)
+    print_table(f"Residents refused at a stranger rate of {EQUAL_RATE}", list(SETS), equal)
     for title, rows in tables.items():
-        _print(title, _COLUMNS, rows)
+        print_table(title, RATE_COLUMNS, rows)
 
 
 def _through_cameras(name: str, plan: Plan, clean: Corpus, kit: Kit) -> list[list[str]]:
@@ -100,22 +101,26 @@ def _through(camera: Camera, meter: Meter) -> Callable[[Path], Shot]:
 
 
 def _clips(folder: Path, settings: Settings) -> list[list[str]]:
-    """Every clip is enrolled in turn, with each run of neighbours as the household."""
     kit = assemble_kit(replace(settings, liveness=Liveness.PASSIVE), _CLIP_HOUSEHOLD)
     corpus = measure_corpus(open_collection(folder), Meter(kit))
-    people = list(corpus.album.files.items())
     rows = []
     for size in (1, _CLIP_HOUSEHOLD):
-        draws = [
-            {name: [own[turn % len(own)]] for name, own in (people * 2)[first : first + size]}
-            for first, (_, clips) in enumerate(people)
-            for turn in range(len(clips))
-        ]
+        draws = clip_draws(corpus, size)
         summary = Summary(
             kit.settings, Plan(size, 1, len(draws)), corpus, run_trials(draws, corpus, kit)
         )
-        rows.append(_cells(f"Household of {size}", summary))
+        rows.append(rate_cells(f"Household of {size}", summary))
     return rows
+
+
+def clip_draws(corpus: Corpus, size: int) -> list[Draw]:
+    """Every clip is enrolled in turn, with each run of neighbours as the household."""
+    people = list(corpus.album.files.items())
+    return [
+        {name: [own[turn % len(own)]] for name, own in (people * 2)[first : first + size]}
+        for first, (_, clips) in enumerate(people)
+        for turn in range(len(clips))
+    ]
 
 
 def _row(
@@ -130,35 +135,12 @@ def _row(
         ]
     else:
         trials = run_trials(draws, corpus, kit)
-    return _cells(label, Summary(kit.settings, plan, corpus, trials))
+    return rate_cells(label, Summary(kit.settings, plan, corpus, trials))
 
 
 def _enrolling(draw: Draw, at_home: Corpus, at_door: Corpus) -> Corpus:
     enrolled = {path: at_home.shots[path] for paths in draw.values() for path in paths}
     return Corpus(at_door.album, at_door.shots | enrolled)
-
-
-def _cells(label: str, summary: Summary) -> list[str]:
-    refused, admitted = summary.refused, summary.admitted
-    judged = sum(summary.reasons.get(reason, 0) for reason in ("no match", "wrong name"))
-    return [
-        label,
-        _with_interval(refused),
-        percent((refused.errors - judged) / refused.visits),
-        f"{len(summary.misnamed):,}",
-        f"{admitted.errors:,} of {admitted.visits:,}",
-        percent(admitted.high),
-    ]
-
-
-def _with_interval(rate: Rate) -> str:
-    return f"{percent(rate.share)} ({percent(rate.low)} to {percent(rate.high)})"
-
-
-def _print(title: str, columns: Sequence[str], rows: list[list[str]]) -> None:
-    print(f"\n### {title}\n")
-    for cells in (["", *columns], ["---"] * (len(columns) + 1), *rows):
-        print(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def fit_bundle(samples: Mapping[str, Sequence[Samples]], kit: Kit, *, demo: bool
     rate, liveness = kit.settings.stranger_rate, kit.settings.liveness
     bar = threshold(rate, len(people))
     manifest = Manifest(FORMAT_VERSION, people, rate, bar, liveness, demo, kit.settings.front_end)
-    if kit.negatives:
+    if kit.negatives and people:
         raised = tightened_threshold(manifest, matcher, kit.negatives)
         manifest = msgspec.structs.replace(manifest, threshold=raised)
     return Bundle(manifest, kit.networks, matcher)

@@ -5,25 +5,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from calibration.background.crowd import central_face
 from calibration.evaluation.collection import without
 from calibration.kit import Kit
 from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.report.thumbnail import thumbnail
+from calibration.trainer import fit_bundle
 from edge.arrays import Pixels
-from edge.bundle.archive import FORMAT_VERSION, Manifest
-from edge.bundle.contents import Bundle
 from edge.camera.files import read_frames
 from edge.camera.frame import Frame
 from edge.enrol.figures import FigureFinder
 from edge.faces.align import cut_chip
 from edge.faces.face import Face
-from edge.match.matcher import Matcher
 from edge.match.sample import Samples
-from edge.match.strangers import Templates
 from edge.visit.judge import Judge
 from edge.visit.policy import FacePolicy, Liveness
 from edge.visit.verdict import Reason
@@ -52,7 +47,7 @@ class Corpus:
 
 class Meter:
     def __init__(self, kit: Kit) -> None:
-        self._judge = Judge(vacant_bundle(kit), FacePolicy())
+        self._judge = Judge(fit_bundle({}, kit), FacePolicy())
         self._sample = self._judge.sample
         self._find_figures = FigureFinder(self._judge.detector, self._sample, kit.agreement())
 
@@ -95,12 +90,3 @@ def measure_corpus(album: Album, measure: Callable[[Path], Shot]) -> Corpus:
         without(album, {path: why for path, why in found.items() if isinstance(why, str)}),
         {path: shot for path, shot in found.items() if isinstance(shot, Shot)},
     )
-
-
-def vacant_bundle(kit: Kit) -> Bundle:
-    """A door with nobody enrolled, which still applies every gate."""
-    settings, encoder = kit.settings, kit.background.faces.encoder()
-    nobody = Templates.of(encoder.blank().mean(np.zeros((0, 1))))
-    rate, liveness = settings.stranger_rate, settings.liveness
-    manifest = Manifest(FORMAT_VERSION, (), rate, np.inf, liveness, False, settings.front_end)
-    return Bundle(manifest, kit.networks, Matcher(encoder, nobody, kit.background.strangers))

@@ -1,13 +1,13 @@
 """Every visit to every drawn household, and how it ended."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from calibration import console
 from calibration.evaluation.door import ClipJudge, decide_photos
 from calibration.evaluation.draws import Draw
-from calibration.evaluation.shots import Corpus, vacant_bundle
+from calibration.evaluation.shots import Corpus
 from calibration.kit import Kit
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
@@ -48,16 +48,21 @@ def bundle_for(draw: Draw, corpus: Corpus, kit: Kit) -> Bundle:
         for name, paths in draw.items()
         if (samples := [found for path in paths if (found := corpus.shots[path].samples)])
     }
-    return fit_bundle(usable, kit) if usable else vacant_bundle(kit)
+    return fit_bundle(usable, kit)
 
 
-def run_trials(draws: Sequence[Draw], corpus: Corpus, kit: Kit) -> list[Trial]:
+def run_trials(
+    draws: Sequence[Draw],
+    corpus: Corpus,
+    kit: Kit,
+    enrol: Callable[[Draw, Corpus, Kit], Bundle] = bundle_for,
+) -> list[Trial]:
     clips = [path for path, shot in corpus.shots.items() if shot.is_clip]
     visits = [dict(visits_to(draw, corpus.album)) for draw in draws]
     bundles, verdicts = [], []
     with console.progress("Visiting", len(draws) + len(clips)) as advance:
         for draw, visitors in zip(draws, visits, strict=True):
-            bundle = bundle_for(draw, corpus, kit)
+            bundle = enrol(draw, corpus, kit)
             photos = {path: shot for path in visitors if not (shot := corpus.shots[path]).is_clip}
             said = decide_photos(bundle, list(photos.values()))
             verdicts.append(dict(zip(photos, said, strict=True)))
