@@ -1,0 +1,1 @@
+"""The speed targets, measured beside the peers in one run. See docs/performance.md."""
