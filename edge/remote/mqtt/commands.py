@@ -1,0 +1,70 @@
+"""Carrying out Home Assistant's commands, and refusing those that may be old."""
+
+import math
+import time
+from collections.abc import Callable
+
+from edge.access.rules import Mode
+from edge.commands.client import Client
+from edge.commands.messages import GetStatus, Note, SetMode, Status, UnlockOnce
+from edge.errors import FacelatchError
+
+_UNLOCK = UnlockOnce()
+_REQUESTS: dict[tuple[str, bytes], UnlockOnce | SetMode] = {
+    ("lock", b"UNLOCK"): _UNLOCK,
+    ("lock", b"LOCK"): SetMode(Mode.NORMAL),
+    **{("mode", mode.value.encode()): SetMode(mode) for mode in Mode},
+}
+_RELEASES = (_UNLOCK, SetMode(Mode.HOLD_OPEN))
+ENTITIES = ("lock", "mode")
+
+_REPEAT_SECONDS = 1.0
+_NOTE_SECONDS = 60.0
+
+
+class Commands:
+    def __init__(self, door: Client, clock: Callable[[], float] = time.monotonic) -> None:
+        self._door = door
+        self._clock = clock
+        self._obeyed: dict[UnlockOnce | SetMode, float] = {}
+        self._noted: dict[str, float] = {}
+
+    def obey(
+        self, entity: str, payload: bytes, *, retained: bool, is_current: Callable[[], bool]
+    ) -> None:
+        request = _REQUESTS.get((entity, payload))
+        if not payload:  # someone has deleted a retained command
+            return
+        if request is None:
+            self.ignore("unknown")
+        elif retained:
+            self.ignore("retained")
+        elif self._clock() - self._obeyed.get(request, -math.inf) < _REPEAT_SECONDS:
+            self.ignore("repeated")
+        else:
+            self._carry_out(request, is_current)
+
+    def ignore(self, why: str) -> None:
+        """Noted sparingly, or a flood would push real entries out of the journal."""
+        if self._clock() - self._noted.get(why, -math.inf) >= _NOTE_SECONDS:
+            self._noted[why] = self._clock()
+            self._door.ask(Note(f"command ignored: {why}"))
+
+    def _carry_out(self, request: UnlockOnce | SetMode, is_current: Callable[[], bool]) -> None:
+        # Asked before the age is judged, because the door too may have kept the command waiting.
+        mode = self._door.ask(GetStatus(), Status).mode
+        if request in _RELEASES:
+            if not is_current():
+                self.ignore("late")
+                return
+            self._obeyed[request] = self._clock()
+        elif request == SetMode(mode):
+            return  # setting `normal` again would call off today's scheduled hold
+        if mode is Mode.LOCKDOWN and request != _UNLOCK:  # the door refuses an unlock by itself
+            self.ignore("lockdown")
+            return
+        try:
+            self._door.ask(request)
+        except FacelatchError:
+            if mode is not Mode.LOCKDOWN:
+                self.ignore("the door refused")
