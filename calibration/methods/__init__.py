@@ -1,0 +1,1 @@
+"""The published methods, as scikit-learn estimators of (count, rows, columns) grey pictures."""
