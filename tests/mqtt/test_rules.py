@@ -49,8 +49,9 @@ class Door:
 def test_a_burst_is_one_unlock_and_one_note():
     door = Door()
     for _ in range(1000):
+        door.now += 0.01
         door.tell("lock", b"UNLOCK")
-    door.now = 1
+    door.now += 1.1
     door.tell("lock", b"UNLOCK")
     assert door.asked == [UnlockOnce(), Note("command ignored: repeated"), UnlockOnce()]
 

@@ -26,7 +26,7 @@ class Commands:
     def __init__(self, door: Client, clock: Callable[[], float] = time.monotonic) -> None:
         self._door = door
         self._clock = clock
-        self._obeyed: dict[UnlockOnce | SetMode, float] = {}
+        self._last_asked: dict[UnlockOnce | SetMode, float] = {}
         self._noted: dict[str, float] = {}
 
     def obey(
@@ -39,7 +39,8 @@ class Commands:
             self.ignore("unknown")
         elif retained:
             self.ignore("retained")
-        elif self._clock() - self._obeyed.get(request, -math.inf) < _REPEAT_SECONDS:
+        elif self._clock() - self._last_asked.get(request, -math.inf) < _REPEAT_SECONDS:
+            self._last_asked[request] = self._clock()  # or a long burst would hold the door open
             self.ignore("repeated")
         else:
             self._carry_out(request, is_current)
@@ -57,7 +58,7 @@ class Commands:
             if not is_current():
                 self.ignore("late")
                 return
-            self._obeyed[request] = self._clock()
+            self._last_asked[request] = self._clock()
         elif request == SetMode(mode):
             return  # setting `normal` again would call off today's scheduled hold
         if mode is Mode.LOCKDOWN and request != _UNLOCK:  # the door refuses an unlock by itself
