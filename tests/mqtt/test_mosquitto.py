@@ -173,8 +173,9 @@ def test_each_door_obeys_only_its_own_topic(broker, new_board):
     insist(home, f"facelatch/{ids[1]}/lock/set", "UNLOCK", lambda: pulses(doors[1]))
     assert [reasons(door, "unlock") for door in doors] == [["command"], ["command"]]
 
+    doors[1].kill()
     twin = start_door(new_board(), broker.port, f'allow_commands = true\nid = "{ids[0]}"')
-    for door in (doors[0], twin):
+    for door in (twin, doors[0]):
         while "another door" not in door.daemon.expect("alarm", alarm="mqtt")["cause"]:
             pass
     home.send(f"facelatch/{ids[0]}/lock/set", "UNLOCK")
