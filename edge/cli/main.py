@@ -2,38 +2,52 @@
 
 import io
 import logging
+import pkgutil
 import sys
-from importlib.metadata import entry_points
 
 import typer
 
-from edge.cli import door, files, people
-from edge.cli.doctor import doctor
-from edge.cli.identify import identify
-from edge.cli.log import log
-from edge.cli.run import run
-from edge.cli.setup import setup
 from edge.errors import FacelatchError
 
+_COMMANDS = {
+    "setup": "edge.cli.setup:setup",
+    "doctor": "edge.cli.doctor:doctor",
+    "identify": "edge.cli.identify:identify",
+    "run": "edge.cli.run:run",
+    "install": "edge.cli.files:install",
+    "status": "edge.cli.door:status",
+    "unlock": "edge.cli.door:unlock",
+    "mode": "edge.cli.door:mode",
+    "clock": "edge.cli.door:clock",
+    "log": "edge.cli.log:log",
+    "backup": "edge.cli.files:backup",
+    "restore": "edge.cli.files:restore",
+    "people": "edge.cli.people:app",
+}
 
-def build_app() -> typer.Typer:
+
+def build_app(wanted: str = "") -> typer.Typer:
+    """With one of the door's own commands `wanted`, no other is loaded."""
     app = typer.Typer(
         help="Face-recognition door access.",
+        callback=lambda: None,  # or a lone command would become the whole program
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,  # they would print locals: templates and passwords
     )
-    for entry in entry_points(group="facelatch.commands"):
-        app.command(entry.name)(entry.load())
-    app.add_typer(people.app, name="people")
-    for command in (
-        *(setup, doctor),
-        *(identify, run, files.install),
-        *(door.status, door.unlock, door.mode, door.clock, log),
-        *(files.backup, files.restore),
-    ):
-        app.command()(command)
+    if wanted in _COMMANDS:
+        commands = {wanted: _COMMANDS[wanted]}
+    else:
+        from importlib.metadata import entry_points
+
+        commands = {e.name: e.value for e in entry_points(group="facelatch.commands")} | _COMMANDS
+    for name, place in commands.items():
+        command = pkgutil.resolve_name(place)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
     return app
 
 
@@ -42,6 +56,6 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must never stop the door
     try:
-        build_app()(prog_name="facelatch")
+        build_app(*sys.argv[1:2])(prog_name="facelatch")
     except (FacelatchError, OSError) as error:
         sys.exit(f"facelatch: {error}")

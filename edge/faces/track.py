@@ -1,6 +1,7 @@
 """Following each face from frame to frame."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 
 from edge.camera.frame import Frame
@@ -10,8 +11,12 @@ from edge.faces.motion import Motion
 
 MAX_FACES = 8
 _LOST_AFTER = 1.5
+_REST_SECONDS = 0.12  # often enough not to lose a face
 _SEARCH_WHILE_FOLLOWING = 0.25
 _SEARCH_WHILE_STILL = 1.0
+# Rain and leaves never stop moving. Someone who walks up is found sooner than this.
+_SEARCHES_BEFORE_TIRING = 120
+_SEARCH_WHEN_TIRED = 0.15
 
 
 @dataclass(eq=False)
@@ -32,14 +37,19 @@ class Tracker:
         self._min_width = min_width
         self._motion = Motion()
         self._searched_at = -math.inf
+        self._in_vain = 0
         self.tracks: list[Track] = []
         """Includes those that are briefly hidden."""
 
-    def follow(self, frame: Frame) -> list[Track]:
-        """The tracks that are in this frame, widest first."""
+    def follow(self, frame: Frame, idle: Container[Track] = ()) -> list[Track]:
+        """The tracks that are in view, widest first. An idle one may keep an earlier frame."""
         self.tracks = [track for track in self.tracks if frame.time - track.seen_at < _LOST_AFTER]
         seen: list[Track] = []
+        may_rest = frame.time - self._searched_at < _SEARCH_WHILE_FOLLOWING
         for track in sorted(self.tracks, key=lambda track: -track.seen_at):
+            if may_rest and track in idle and frame.time - track.seen_at < _REST_SECONDS:
+                seen.append(track)
+                continue
             face = self._detector.close_up(frame.pixels, track.face)
             if face and not _among(face, seen):
                 track.face, track.frame = face, frame
@@ -53,7 +63,15 @@ class Tracker:
         waited = frame.time - self._searched_at
         if following:
             return waited >= _SEARCH_WHILE_FOLLOWING
-        return self._motion.changed(frame.pixels) or waited >= _SEARCH_WHILE_STILL
+        if self._in_vain >= _SEARCHES_BEFORE_TIRING and waited < _SEARCH_WHEN_TIRED:
+            return False
+        if self._motion.changed(frame.pixels):
+            self._in_vain = (
+                0 if self.tracks else min(self._in_vain + 1, _SEARCHES_BEFORE_TIRING + 5)
+            )
+            return True
+        self._in_vain = max(self._in_vain - 1, 0)
+        return waited >= _SEARCH_WHILE_STILL
 
     def _search(self, frame: Frame, seen: list[Track]) -> None:
         min_width = self._min_width * frame.pixels.shape[1]

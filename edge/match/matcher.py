@@ -1,10 +1,17 @@
 """Scoring faces against a household."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from edge.arrays import Floats
 from edge.match.features import Encoder, Features
-from edge.match.strangers import Comparison, StrangerModel, Templates
+from edge.match.strangers import Comparison, StrangerModel, Templates, Unlisted
+
+SHORTLIST = 32
+_SCORED_IN_FULL = 128
+_UNLISTED_SCORE = -10.0
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,32 @@ class Matcher:
 
     def scores(self, faces: Features) -> Floats:
         """(faces, people)."""
-        return self.strangers.scores(Comparison.of(faces, self.templates))
+        if len(self.templates.lda) <= _SCORED_IN_FULL or not self.templates.network.size:
+            return self.strangers.scores(Comparison.of(faces, self.templates))
+        rows = [Features(*(column[None] for column in face)) for face in zip(*faces, strict=True)]
+        return np.array([self._shortlisted(face) for face in rows])
+
+    def _shortlisted(self, face: Features) -> Floats:
+        """The nearest by the network get exactly their full score, and the rest a refusal."""
+        everyone = self.templates
+        network = everyone.network @ face.network[0]
+        nearest = np.argpartition(network, -SHORTLIST)[-SHORTLIST:]
+        listed = Comparison.of(face, Templates(*(column[nearest] for column in everyone)))
+        same_sitting = np.maximum(everyone.sitting @ face.sitting[0], 0)
+        unlisted = Unlisted(
+            len(network) - SHORTLIST,
+            float(self._lda_sum @ face.lda[0] - listed.lda.sum()),
+            float(network.sum() - listed.network.sum()),
+            float(same_sitting.sum() - same_sitting[nearest].sum()),
+        )
+        scores = np.full(len(network), _UNLISTED_SCORE, np.float32)
+        scores[nearest] = self.strangers.scores(listed._replace(unlisted=unlisted))[0]
+        return scores
+
+    @cached_property
+    def _lda_sum(self) -> Floats:
+        total: Floats = self.templates.lda.sum(axis=0)
+        return total
 
     def check(self, people: int, *, with_network: bool) -> None:
         """Raise ValueError unless the parts fit each other."""

@@ -1,6 +1,7 @@
 """Measuring an aligned face. Nothing here depends on who is enrolled."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import cv2
@@ -13,6 +14,7 @@ from edge.faces.face import Face
 from edge.faces.quality import INNER_FACE, badly_placed, measure_flaws
 from edge.match.front_ends import MAPPERS
 from edge.network import Network
+from edge.side_by_side import Start, in_turn
 from edge.visit.verdict import Reason
 
 
@@ -33,7 +35,8 @@ class Samples(NamedTuple):
 
 
 class Sampler:
-    def __init__(self, verifier: bytes | None, front_end: FrontEnd) -> None:
+    def __init__(self, verifier: bytes | None, front_end: FrontEnd, start: Start = in_turn) -> None:
+        self._start = start
         self._verifier = Network(verifier) if verifier else None
         self._map = MAPPERS[front_end]
 
@@ -45,14 +48,17 @@ class Sampler:
         flaws = measure_flaws(chip, face)
         if flaws.too_poor:
             return flaws.too_poor
-        embedding = np.zeros(0, np.float32)
+        views = []
         if self._verifier:
             crop = chip if self._verifier.side == CHIP_SIDE else cut_arcface(pixels, face.landmarks)
             toned = cv2.LUT(crop, _even_tones(chip))
             # A network errs differently on a mirrored face, so the two views are pooled.
-            views = [self._verifier(view)[0].ravel() for view in (toned, toned[:, ::-1])]
-            embedding = unit_length(np.array(views)).mean(axis=0)
-        return Samples(self._map(chip)[None], embedding[None], np.array([flaws], np.float32))
+            views = [self._start(partial(self._verifier, view)) for view in (toned, toned[:, ::-1])]
+        face_map = self._map(chip)
+        embedding = np.zeros(0, np.float32)
+        if views:
+            embedding = unit_length(np.array([view()[0].ravel() for view in views])).mean(axis=0)
+        return Samples(face_map[None], embedding[None], np.array([flaws], np.float32))
 
 
 def _even_tones(chip: Pixels) -> Pixels:

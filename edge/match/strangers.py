@@ -42,6 +42,16 @@ class Templates(NamedTuple):
         return cls(lda, network, sitting, means.flaws, variety)
 
 
+class Unlisted(NamedTuple):
+    """Residents who are not scored, but who still show how alike a camera makes everyone."""
+
+    people: int = 0
+    lda: float = 0
+    network: float = 0
+    same_sitting: float = 0
+    """Each is a sum over them."""
+
+
 class Comparison(NamedTuple):
     """Cosines, (..., people), and the facts about both sides, (..., people or 1, count)."""
 
@@ -51,6 +61,7 @@ class Comparison(NamedTuple):
     face_flaws: Floats
     template_flaws: Floats
     variety: Floats
+    unlisted: Unlisted = Unlisted()
 
     @classmethod
     def of(cls, faces: Features, templates: Templates) -> Self:
@@ -66,7 +77,7 @@ class Comparison(NamedTuple):
     def in_households(self, size: int) -> "Comparison":
         """(faces, people) regrouped as (faces, households, size)."""
         lda, network, sitting = (part.reshape(len(part), -1, size) for part in self[:3])
-        flaws, variety = (part.reshape(-1, size, part.shape[-1]) for part in self[4:])
+        flaws, variety = (part.reshape(-1, size, part.shape[-1]) for part in self[4:6])
         return Comparison(lda, network, sitting, self.face_flaws[:, None], flaws, variety)
 
     def likeness(self, lda_weight: float, network_weight: float) -> Floats:
@@ -76,20 +87,26 @@ class Comparison(NamedTuple):
         """(..., people, count). None is negative, and none may lower the bar."""
         same_sitting = np.maximum(self.sitting, 0)
         # The other residents are strangers to this one, and probably share the camera.
-        others_lda = _mean_of_others(self.lda)
+        rest = self.unlisted
+        others_lda = self._mean_of_others(self.lda, rest.lda)
         pairs = [
             np.ones_like(self.lda),
             same_sitting,
             same_sitting**2,
-            np.maximum(same_sitting - _mean_of_others(same_sitting), 0) ** 2,
+            np.maximum(same_sitting - self._mean_of_others(same_sitting, rest.same_sitting), 0)
+            ** 2,
             np.maximum(others_lda, 0),
             np.maximum(others_lda - 0.04, 0),
-            np.maximum(_mean_of_others(self.network) - usual_network, 0),
+            np.maximum(self._mean_of_others(self.network, rest.network) - usual_network, 0),
         ]
         shared_flaws = np.minimum(self.face_flaws, self.template_flaws)
         facts = [self.face_flaws, self.template_flaws, self.variety, shared_flaws]
         spread = [np.broadcast_to(fact, (*self.lda.shape, fact.shape[-1])) for fact in facts]
         return np.concatenate([np.stack(pairs, axis=-1), *spread], axis=-1)
+
+    def _mean_of_others(self, cosines: Floats, unlisted: float) -> Floats:
+        others: Floats = cosines.sum(axis=-1, keepdims=True) + unlisted - cosines
+        return others / max(cosines.shape[-1] + self.unlisted.people - 1, 1)
 
 
 @dataclass(frozen=True)
@@ -119,8 +136,3 @@ def closeness(cosines: Floats) -> Floats:
 def threshold(stranger_rate: float, people: int) -> float:
     """The score that holds the rate against a whole household: everyone in it adds a chance."""
     return float(np.log10(max(people, 1) / stranger_rate))
-
-
-def _mean_of_others(cosines: Floats) -> Floats:
-    others: Floats = cosines.sum(axis=-1, keepdims=True) - cosines
-    return others / max(cosines.shape[-1] - 1, 1)

@@ -65,7 +65,7 @@ class Ready(msgspec.Struct, frozen=True, tag=True):
 
 
 class Heartbeat(msgspec.Struct, frozen=True, tag=True):
-    """A frame has been dealt with."""
+    """Frames are still being dealt with."""
 
 
 class Seen(msgspec.Struct, frozen=True, tag=True):

@@ -10,6 +10,7 @@ from edge.bundle.contents import load_bundle
 from edge.camera.frame import Frame
 from edge.enrol.sitting import Sitting
 from edge.faces.motion import Motion, is_dark
+from edge.side_by_side import on_other_cores
 from edge.vision.messages import (
     Ended,
     Heartbeat,
@@ -30,9 +31,12 @@ from edge.visit.watcher import Watcher
 News = Judge | LookAgain | Show | Sit | Exception
 """What the thread that follows the orders hands to the one that watches."""
 
+_HEARTBEAT_SECONDS = 0.5
+_START = on_other_cores()
+
 
 def load_judge(job: Job) -> Judge:
-    return Judge(load_bundle(Path(os.fsdecode(job.encoded_bundle_path))), job.faces)
+    return Judge(load_bundle(Path(os.fsdecode(job.encoded_bundle_path))), job.faces, _START)
 
 
 class Watch:
@@ -47,6 +51,7 @@ class Watch:
         self._sitting: Sitting | None = None
 
     def reports(self, frames: Iterable[Frame]) -> Iterator[Report]:
+        beat_at = -math.inf
         for count, frame in enumerate(frames):
             if count == 0:
                 yield Ready()
@@ -56,7 +61,9 @@ class Watch:
                 sitters = self._sitting.in_view if self._sitting else []
                 faces = [(track.face, None, None) for track in sitters]
                 yield self._viewfinder.view(frame, faces or self._watcher.faces())
-            yield Heartbeat()
+            if frame.time >= beat_at:
+                beat_at = frame.time + _HEARTBEAT_SECONDS
+                yield Heartbeat()
         yield from map(Seen, self._watcher.finish())
         yield Ended()
 

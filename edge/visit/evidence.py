@@ -61,6 +61,12 @@ class Visit:
     def wants_look(self, now: float) -> bool:
         return now >= self._next_look
 
+    @property
+    def doubts_liveness(self) -> bool:
+        """Whether it matters that the next face is live even if it is nobody's, to say why not."""
+        is_first_try = self._looks < LOOKS_PER_TRY
+        return self.admitted is None and (is_first_try or bool(self._pool[-1].objection))
+
     def skip(self, reason: Reason, now: float) -> Verdict | None:
         """This frame cannot be judged. A reason that lasts becomes a prompt, once."""
         if self._refusal.nearest is None:
@@ -79,13 +85,14 @@ class Visit:
             self.over = bool(look.scores[self.admitted] < self._threshold - SUPPORT)
             self._next_look = look.time + _LONGEST_PAUSE
             return None
-        self._pool.append(look)
-        self._looks += 1
+        could_be_a_resident = look.scores.max() >= self._threshold - SUPPORT
+        # One look that shows nobody fails its try, so after the first the rest are not taken.
+        is_lost = not could_be_a_resident and self._looks >= LOOKS_PER_TRY
+        repeats = LOOKS_PER_TRY - self._looks % LOOKS_PER_TRY if is_lost else 1
+        self._pool.extend([look] * repeats)
+        self._looks += repeats
         self._hindrance = None
-        if (
-            look.scores.max() >= self._threshold - SUPPORT
-            and look.objection is not Reason.NO_COLOUR
-        ):
+        if could_be_a_resident and look.objection is not Reason.NO_COLOUR:
             self._live_lead = max(self._live_lead + (-1 if look.objection else 1), _DEEPEST_DOUBT)
         rounds, short = divmod(self._looks, LOOKS_PER_TRY)
         if short:

@@ -1,5 +1,7 @@
 """Judging one face in one frame, with a bundle's networks and templates."""
 
+from functools import partial
+
 import numpy as np
 
 from edge.bundle.contents import Bundle
@@ -11,7 +13,8 @@ from edge.faces.face import Face
 from edge.faces.quality import badly_placed
 from edge.match.liveness import PassiveLiveness
 from edge.match.sample import Sampler
-from edge.visit.evidence import Look
+from edge.side_by_side import Start, in_turn
+from edge.visit.evidence import SUPPORT, Look
 from edge.visit.policy import FacePolicy, Liveness
 from edge.visit.verdict import Reason
 
@@ -19,11 +22,12 @@ from edge.visit.verdict import Reason
 class Judge:
     """Holds the running networks, and remembers nothing."""
 
-    def __init__(self, bundle: Bundle, policy: FacePolicy) -> None:
+    def __init__(self, bundle: Bundle, policy: FacePolicy, start: Start = in_turn) -> None:
+        self._start = start
         self.policy = policy
         self.manifest = bundle.manifest
         self.detector = Detector(bundle.networks.detector)
-        self.sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end)
+        self.sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end, start)
         self.matcher = bundle.matcher
         self.mode = policy.liveness_for(bundle.manifest.liveness)
         self._liveness = None
@@ -59,12 +63,18 @@ class Judge:
         """Passive liveness's, if that is on."""
         return self._liveness.objection(frame.pixels, face) if self._liveness else None
 
-    def look(self, frame: Frame, face: Face) -> Look | Reason:
+    def look(self, frame: Frame, face: Face, *, doubt: bool = True) -> Look | Reason:
+        """Without `doubt`, liveness is checked only for a face that could be a resident's."""
+        if hindrance := self.not_asking(frame, face):
+            return hindrance
         if not self.manifest.people:
-            return self.not_asking(frame, face) or Reason.NO_MATCH
-        sample = self.not_asking(frame, face) or self.sample(frame.pixels, face)
+            return Reason.NO_MATCH
+        check = partial(self.objection, frame, face)
+        objection = self._start(check) if doubt else check
+        sample = self.sample(frame.pixels, face)
         if isinstance(sample, Reason):
             return sample
-        objection = self.objection(frame, face)
         features = self.matcher.encoder(sample)
-        return Look(frame.time, self.matcher.scores(features)[0], objection, features.signatures[0])
+        scores = self.matcher.scores(features)[0]
+        matters = doubt or not scores.max() < self.manifest.threshold - SUPPORT
+        return Look(frame.time, scores, objection() if matters else None, features.signatures[0])

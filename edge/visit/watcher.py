@@ -28,6 +28,10 @@ class _Visitor:
     admitted: str | None = None
     """Outlasts the visit, which also ends when a hand hides the face."""
 
+    def is_idle(self, now: float) -> bool:
+        is_turning = self.turning is not None and self.visit.admitted is None
+        return not (is_turning or self.visit.wants_look(now))
+
 
 class Watcher:
     def __init__(self, judge: Judge, *, snapshots: bool = False) -> None:
@@ -41,10 +45,11 @@ class Watcher:
         self._last_seen: dict[str, float] = {}
 
     def see(self, frame: Frame) -> list[Verdict]:
-        in_view = self._in_view = self._tracker.follow(frame)
+        idle = [track for track, visitor in self._visitors.items() if visitor.is_idle(frame.time)]
+        self._in_view = self._tracker.follow(frame, idle)
         gone = [track for track in self._visitors if track not in self._tracker.tracks]
         verdicts = self._end(gone)
-        for track in in_view:
+        for track in (track for track in self._in_view if track.frame is frame):
             if track not in self._visitors:
                 turning = TurningFace(self._judge) if self._judge.mode is Liveness.TURN else None
                 self._visitors[track] = _Visitor(self._new_visit(frame.time), turning)
@@ -102,7 +107,11 @@ class Watcher:
             turning.follow(frame, face)
         if not visit.wants_look(frame.time):
             return None
-        look = (turning or self._judge).look(frame, face)
+        look = (
+            turning.look(frame, face)
+            if turning
+            else self._judge.look(frame, face, doubt=visit.doubts_liveness)
+        )
         return visit.skip(look, frame.time) if isinstance(look, Reason) else visit.add(look)
 
     def _end(self, tracks: list[Track]) -> list[Verdict]:

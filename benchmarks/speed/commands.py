@@ -1,0 +1,126 @@
+"""The running door's memory, and how long its commands take, as whole processes."""
+
+import os
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.speed import scenes
+from benchmarks.speed.setting import Row, Setting
+from edge.bundle.contents import save_bundle
+from tests.door.rig import Board, wait_until
+
+_REPEATS = 9
+_PEOPLE = 100
+
+
+def rows(setting: Setting) -> Iterator[Row]:
+    folder = setting.scratch / "commands"
+    folder.mkdir()
+    board, bundle = Board(folder), folder / "hundred.bundle"
+    save_bundle(scenes.crowd(setting, _PEOPLE), bundle)
+    board.film(clip := scenes.visits(setting)["a"][1])
+    try:
+        for measure, arguments in (
+            ("installing a bundle first", [bundle]),
+            ("as a service does", []),
+        ):
+            start = statistics.median(_start(board, "--camera", clip, *arguments) for _ in range(5))
+            yield Row(f"Start to ready, {measure}", f"{start:.2f} s", "1.5 s", start <= 1.5)
+        with _broker() as port:
+            yield from _running(board, port)
+    finally:
+        board.switch_off()
+    photos = sorted((setting.data / "caltech").glob("*/*"))
+    yield Row("`identify`, one photo", f"{_time('identify', bundle, photos[0], repeats=3):.2f} s")
+    whole = _time("identify", bundle, setting.data / "caltech", repeats=1)
+    yield Row(f"`identify`, {len(photos)} photos", f"{whole:.1f} s")
+
+
+def _running(board: Board, broker: int) -> Iterator[Row]:
+    page = _free_port()
+    tables = f"[web]\nlisten = '127.0.0.1:{page}'\n[mqtt]\nhost = '127.0.0.1'\nport = {broker}\n"
+    board.wire(parts=tables)
+    daemon = board.start()
+    daemon.expect("unlock")
+    wait_until(lambda: _listens(page))
+    urllib.request.urlopen(f"http://127.0.0.1:{page}/").close()
+    time.sleep(5)
+    children = subprocess.check_output(["pgrep", "-P", str(daemon.process.pid)]).split()
+    sizes = [_megabytes(pid) for pid in (daemon.process.pid, *map(int, children))]
+    result = f"{sum(sizes):.0f} MB ({' + '.join(f'{size:.0f}' for size in sizes)})"
+    yield Row(
+        f"Memory (PSS), {_PEOPLE} people, page and MQTT on", result, "250 MB", sum(sizes) <= 250
+    )
+    for command in (
+        ["--help"],
+        ["status", "--state", board.state],
+        ["log", "--state", board.state],
+    ):
+        seconds = _time(*command)
+        yield Row(f"`{command[0]}`", f"{seconds:.2f} s", "0.2 s", seconds <= 0.2)
+    board.switch_off()
+
+
+def _start(board: Board, *arguments: object) -> float:
+    began = time.monotonic()
+    daemon = board.start("--mock-gpio", *arguments)
+    daemon.expect("ready")
+    took = time.monotonic() - began
+    daemon.process.terminate()
+    daemon.finish()
+    return took
+
+
+def _time(*arguments: object, repeats: int = _REPEATS) -> float:
+    times = []
+    for _ in range(repeats):
+        began = time.monotonic()
+        command = [sys.executable, "-m", "edge", *map(str, arguments)]
+        subprocess.run(command, check=True, capture_output=True)
+        times.append(time.monotonic() - began)
+    return statistics.median(times)
+
+
+def _megabytes(pid: int) -> float:
+    """PSS, but with the libraries that it shares with this process counted in full."""
+    ours = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
+    total, field = 0, "Pss:"
+    for line in Path(f"/proc/{pid}/smaps").read_text().splitlines():
+        words = line.split()
+        if not words[0].endswith(":"):
+            field = "Rss:" if words[-1].startswith("/") and words[-1] in ours else "Pss:"
+        elif words[0] == field:
+            total += int(words[1])
+    return total * 1024 / 1e6
+
+
+@contextmanager
+def _broker() -> Iterator[int]:
+    program = shutil.which("mosquitto", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    if program is None:
+        sys.exit("The memory figure needs Mosquitto.")
+    port = _free_port()
+    with subprocess.Popen([program, "-p", str(port)], stderr=subprocess.DEVNULL) as broker:
+        try:
+            wait_until(lambda: _listens(port))
+            yield port
+        finally:
+            broker.kill()
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return int(server.getsockname()[1])
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
