@@ -19,10 +19,24 @@ def setup(
     mock_gpio: Annotated[
         bool, typer.Option("--mock-gpio", help="Try it on simulated pins, and touch no real one.")
     ] = False,
+    page: Annotated[
+        bool, typer.Option("--page", help="Only the owner's page, and a first bundle.")
+    ] = False,
+    password: Annotated[
+        bool, typer.Option("--password", help="Only reset the page's password. The door runs on.")
+    ] = False,
+    models: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The networks for a first bundle, to download nothing."),
+    ] = None,
 ) -> None:
-    """Choose and test the camera, the lock and the pins, and write door.toml."""
+    """Choose and test the camera, the lock, the pins and the page, and write door.toml."""
     from edge.board.host import Host
-    from edge.board.setup.wizard import set_up
+    from edge.board.setup.wizard import reset_password, set_up
     from edge.places import Places
 
-    set_up(Places.of(state, config), Host(), mock_gpio=mock_gpio)
+    places = Places.of(state, config)
+    if password and not page:
+        reset_password(places)
+    else:
+        set_up(places, Host(), mock_gpio=mock_gpio, models=models, only_page=page)

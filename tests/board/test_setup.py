@@ -17,9 +17,13 @@ from edge.board.filming import film
 from edge.board.probes import Film
 from edge.board.setup.draft import Draft
 from edge.board.setup.parts import PARTS
+from edge.bundle.archive import read_manifest
 from edge.camera.files import read_frames
 from edge.camera.source import VideoFile
 from edge.config import Config, Wiring, read_config
+from edge.remote.web.password import read_password
+from edge.remote.web.tls import fingerprint
+from edge.store.ownership import own_state
 from tests.door.rig import PATIENCE, Board, wait_until
 from tests.program import facelatch, the_error
 
@@ -52,8 +56,14 @@ case $2 in stop) rm active ;; start) touch active ;; esac
 """
 STRIKE = ["fail-secure", "no"]
 TESTED_RELAY = ["17", "high", "yes", "yes", "yes", "yes"]
-THE_REST = ["none", "system", "no"]
+NO_PAGE_OR_BUNDLE = ["no", "no"]
+THE_REST = ["none", "system", "no", *NO_PAGE_OR_BUNDLE]
+PASSWORD = "correct horse"
 OLD = "# Mine\n[relay]\npin = 17  # by the hinge\nactive_high = true\n"
+
+
+def lines_of(*answers):
+    return "".join(f"{answer}\n" for answer in answers)
 
 
 class Pi(Board):
@@ -75,7 +85,7 @@ class Pi(Board):
     def begin(self, answers, *flags, pulse=0.01):
         arguments = self.folder, self.config, GROUP, pulse, *flags
         process = self.python("-c", PROGRAM, *arguments, stdin=subprocess.PIPE)
-        process.stdin.write("".join(f"{answer}\n" for answer in answers))
+        process.stdin.write(lines_of(*answers))
         process.stdin.flush()
         return process
 
@@ -120,7 +130,8 @@ def test_a_new_door_is_tested_saved_locked_at_boot_and_started(pi, photo):
     pi.film(photo)
     relay = ["4", "", "low", "yes", "yes", "yes", "yes"]
     parts = ["buzzer, exit-button wiegand", "", "", "", "", "low"]
-    result = pi.set_up(["", "90", "fail-safe", "y", *relay, *parts, "europe/paris", "y"], "camera")
+    rest = ["europe/paris", "y", "", PASSWORD, PASSWORD, "", "no"]
+    result = pi.set_up(["", "90", "fail-safe", "y", *relay, *parts, *rest], "camera")
     assert result.returncode == 0, result
     assert "answer high or low" in result.stdout
     assert tomllib.loads(pi.config.read_text()) == {
@@ -131,7 +142,9 @@ def test_a_new_door_is_tested_saved_locked_at_boot_and_started(pi, photo):
         "wiegand": {"d0": 5, "d1": 6},
         "buzzer": {"pin": 26, "active_high": False},
         "site": {"time_zone": "Europe/Paris", "battery_clock": True},
+        "web": {"listen": "127.0.0.1:8080"},
     }
+    assert read_password(pi.state).matches(PASSWORD)
     assert pi.levels(4) == [1, 0, 1]
     assert pi.config.stat().st_mode & 0o777 == 0o640
     assert locks_at_boot(pi.boot.read_text(), Wiring(4, active_high=False))
@@ -147,7 +160,7 @@ def test_a_second_run_keeps_everything_and_shows_no_address(pi, refusing_port):
     )
     before, lines = read_config(pi.config), pi.config.read_text().splitlines()
     pi.ground(9)
-    result = pi.set_up(["rtsp//host/hunter2", "", "yes", *[""] * 11], "camera")
+    result = pi.set_up(["rtsp//host/hunter2", "", "yes", *[""] * 13], "camera")
     assert result.returncode == 0, result
     assert "cannot open the RTSP camera" in result.stdout
     assert not re.search(r"hunter2|127\.0", result.stdout + result.stderr)
@@ -198,17 +211,59 @@ def test_a_switch_is_shown_live_and_can_be_reversed_and_pins_swapped(pi):
     assert "[yes]" not in read_until(process, "other pin):").partition("open, which means: fire")[2]
     pi.ground(12)
     read_until(process, "GPIO 12 is closed, which means: no fire")
-    process.communicate("reverse\nyes\n23\n\n\n\n", timeout=PATIENCE)
+    process.communicate("reverse\nyes\n23\n\n\n\n\n\n", timeout=PATIENCE)
     config = read_config(pi.config)
     assert (config.fire.pin, config.fire.active_when, config.lamp.pin) == (12, "closed", 23)
 
 
 def test_the_command_on_simulated_pins(tmp_path, photo):
-    answers = "\n".join([str(photo), "", *STRIKE, *TESTED_RELAY, "tamper", "", "", "", ""]) + "\n"
+    parts = ["tamper", "", "", "", ""]
+    answers = lines_of(photo, "", *STRIKE, *TESTED_RELAY, *parts, *NO_PAGE_OR_BUNDLE)
     result = facelatch("setup", "--state", tmp_path / "new", "--mock-gpio", input=answers)
     assert result.returncode == 0, result
     assert read_config(tmp_path / "new/door.toml").pins() == {"relay.pin": 17, "tamper.pin": 24}
     assert (tmp_path / "new/door.toml").stat().st_mode & 0o777 == 0o600
+
+
+def set_up_page(pi, *answers, options=()):
+    arguments = "setup", "--page", "--mock-gpio", "--state", pi.state, *options
+    return facelatch(*arguments, input=lines_of(*answers))
+
+
+def test_a_pi_and_a_phone_are_enough(pi, shared):
+    passwords = ["short", "short", PASSWORD, "another one", PASSWORD, PASSWORD]
+    result = set_up_page(pi, *passwords, "yes", "", options=["--models", shared / "models"])
+    assert result.returncode == 0, result
+    assert "differ" in result.stdout
+    assert PASSWORD not in result.stdout + result.stderr
+    web = read_config(pi.places.config).web
+    assert (web.listen, web.uses_tls) == ("0.0.0.0:8080", True)
+    assert ".local:8080/" in result.stdout
+    assert fingerprint(pi.places, web) in result.stdout
+    assert read_manifest(pi.places.bundle).people == ()
+    assert {path.stat().st_mode & 0o777 for path in pi.state.glob("page-*")} == {0o600}
+
+    assert fingerprint(pi.places, web) in set_up_page(pi, "", "").stdout
+    assert "http://127.0.0.1:8080/" in set_up_page(pi, "", "no").stdout
+    assert read_password(pi.state).matches(PASSWORD)
+
+
+def test_an_unfinished_setup_leaves_no_password_certificate_or_bundle(pi):
+    no_models = ["--models", pi.folder / "nowhere"]
+    result = set_up_page(pi, PASSWORD, PASSWORD, "yes", "yes", options=no_models)
+    assert "That failed" in result.stdout
+    assert "nothing was saved" in the_error(result)
+    assert [path.name for path in pi.state.iterdir()] == ["daemon.lock"]
+
+
+def test_the_password_alone_is_reset_while_the_door_runs(pi):
+    pi.state.mkdir()
+    with own_state(pi.state):
+        answers = lines_of(PASSWORD, PASSWORD)
+        result = facelatch("setup", "--password", "--state", pi.state, input=answers)
+    assert result.returncode == 0, result
+    assert read_password(pi.state).matches(PASSWORD)
+    assert not pi.places.config.exists()
 
 
 def test_a_simulated_test_never_sets_up_the_service(pi):

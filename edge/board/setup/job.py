@@ -1,7 +1,9 @@
 """What every step of the setup works on."""
 
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from edge.board.setup.draft import Draft
 from edge.control.pins import Header, mock_header, real_header
@@ -13,6 +15,11 @@ class Job:
     places: Places
     draft: Draft
     mock_gpio: bool
+    models: Path | None = None
+    afterwards: list[Callable[[], None]] = field(default_factory=list)
+    """Done once door.toml is saved. A step itself changes nothing, so that Ctrl-C is safe."""
+    leftovers: ExitStack = field(default_factory=ExitStack)
+    """Cleared away however setup ends."""
 
     def header(self) -> AbstractContextManager[Header]:
         return mock_header() if self.mock_gpio else real_header()

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from edge.board.boot import write_boot_config
 from edge.board.host import Host
@@ -12,8 +13,10 @@ from edge.board.setup.camera import choose_camera
 from edge.board.setup.draft import Draft
 from edge.board.setup.job import Job
 from edge.board.setup.lock import choose_lock, choose_relay
+from edge.board.setup.page import ask_password, choose_page, save_password, switch_page_on
 from edge.board.setup.parts import choose_parts
 from edge.board.setup.site import choose_battery_clock, choose_time_zone
+from edge.board.setup.starter import offer_starter
 from edge.control.failsafe import lock_from_record
 from edge.control.signals import catch_signals
 from edge.errors import FacelatchError
@@ -21,6 +24,7 @@ from edge.places import SERVICE_CONFIG, Places
 from edge.private import write_private
 from edge.store.ownership import as_owner_of, own_state
 
+PAGE_STEPS: list[Callable[[Job], None]] = [switch_page_on, offer_starter]
 STEPS: list[Callable[[Job], None]] = [
     choose_camera,
     choose_lock,
@@ -28,10 +32,19 @@ STEPS: list[Callable[[Job], None]] = [
     choose_parts,
     choose_time_zone,
     choose_battery_clock,
+    choose_page,
+    offer_starter,
 ]
 
 
-def set_up(places: Places, host: Host, *, mock_gpio: bool) -> None:
+def set_up(
+    places: Places,
+    host: Host,
+    *,
+    mock_gpio: bool,
+    models: Path | None = None,
+    only_page: bool = False,
+) -> None:
     for_service = places.config.resolve() == host.path(SERVICE_CONFIG).resolve()
     if for_service and mock_gpio:
         raise FacelatchError(
@@ -39,8 +52,8 @@ def set_up(places: Places, host: Host, *, mock_gpio: bool) -> None:
             "--state, or leave out --mock-gpio."
         )
     _check_writable(places)
-    job = Job(places, Draft(places.config), mock_gpio)
-    with ExitStack() as stack:
+    job = Job(places, Draft(places.config), mock_gpio, models and models.absolute())
+    with job.leftovers, ExitStack() as stack:
         interruption = _Interruption()
         was_running = not mock_gpio and host.service_is_wanted()
         if was_running:
@@ -51,19 +64,34 @@ def set_up(places: Places, host: Host, *, mock_gpio: bool) -> None:
             if not mock_gpio:
                 lock_from_record(places.runtime)
             with interruption.allowed():
-                for step in STEPS:
+                for step in PAGE_STEPS if only_page else STEPS:
                     print()
                     step(job)
             _save(job, host.group if for_service else None)
         # A second door.toml must not take the installed door's line out of config.txt.
-        if not mock_gpio and (for_service or not host.has_service):
+        if not (mock_gpio or only_page) and (for_service or not host.has_service):
             _lock_at_boot(job, host)
-        if for_service and host.has_service:
+        if for_service and host.has_service and not only_page:
             host.tell_service("enable")
             if host.is_booted and not was_running:
                 stack.callback(host.tell_service, "start")
+        for finish in job.afterwards:
+            finish()
     running = for_service and host.service_is_wanted()
     say(f"{'The door is running. ' if running else ''}Next: facelatch doctor")
+
+
+def reset_password(places: Places) -> None:
+    """The door keeps running."""
+    if not os.access(places.state, os.W_OK):
+        raise FacelatchError(
+            f"cannot write in {places.state}. Use sudo, or for a new door run `facelatch setup`."
+        )
+    with _Interruption().allowed():
+        password = ask_password()
+    save_password(places, password)
+    if places.read_config().web is None:
+        say("The page is off. To switch it on: facelatch setup --page")
 
 
 class _Interruption:

@@ -1,0 +1,53 @@
+"""Serving the page, for as long as the process lives."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from edge.commands.messages import GetStatus, Status
+from edge.errors import FacelatchError
+from edge.remote.job import RemoteJob
+from edge.remote.web.app import build_app
+from edge.remote.web.listener import Listener
+from edge.remote.web.settings import WebSettings
+from edge.remote.web.site import Site
+from edge.remote.web.tls import fingerprint, keep_certificate, tls_context
+
+log = logging.getLogger(__name__)
+
+_FIRST_RENEWAL_SECONDS = 120  # time for NTP to answer
+_RENEWAL_SECONDS = 6 * 3600
+
+
+def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
+    site = Site(job.places, job.config, job.config.web or WebSettings())
+    address, port = site.settings.endpoint
+    keep_certificate(site.places, site.settings, clock_known=False)
+    tls = tls_context(site.places, site.settings)
+    listener = Listener((str(address), port), build_app(site), tls)
+    try:
+        listener.prepare()
+    except OSError as error:
+        raise FacelatchError(
+            f"cannot listen on {site.settings.listen}: {str(error).rpartition('] ')[2].rstrip(')')}"
+            ". Change `listen` under [web] in door.toml."
+        ) from error
+    if tls:
+        threading.Thread(target=_renew, args=(site, listener), daemon=True).start()
+    report(None)
+    listener.serve()
+
+
+def _renew(site: Site, listener: Listener) -> None:
+    """Also takes up a certificate that the owner has replaced."""
+    time.sleep(_FIRST_RENEWAL_SECONDS)
+    while True:
+        try:
+            known = site.door.ask(GetStatus(), Status).clock is not None
+            if keep_certificate(site.places, site.settings, clock_known=known):
+                site.note(f"certificate renewed: {fingerprint(site.places, site.settings)}")
+            listener.tls = tls_context(site.places, site.settings)
+        except (FacelatchError, OSError) as error:
+            log.warning("the page keeps its old certificate: %s", error)
+        time.sleep(_RENEWAL_SECONDS)

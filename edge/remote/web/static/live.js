@@ -1,0 +1,89 @@
+// What keeps itself up to date. Nothing is asked for while nobody can see it.
+
+import { ask, jpegUrl, sleep } from "./ask.js";
+
+const FRAME_MILLISECONDS = 120;
+const STALE_MILLISECONDS = 3000;
+const patiently = () => ({ signal: AbortSignal.timeout(8000) });
+
+export function watchCamera(view) {
+  const [image, faces, excuse] = view.children;
+  let onScreen = false;
+  let after = 0;
+  let shownAt = 0;
+  new IntersectionObserver((seen) => (onScreen = seen.at(-1).isIntersecting)).observe(view);
+
+  // An old frame must never pass for the door as it is now.
+  setInterval(() => {
+    if (performance.now() - shownAt > STALE_MILLISECONDS) show(null);
+  }, 500);
+
+  function show(frame) {
+    image.hidden = !frame;
+    excuse.hidden = Boolean(frame);
+    faces.replaceChildren(...(frame?.faces ?? []).map(faceBox));
+    after = frame?.time ?? 0;
+    if (!frame) return;
+    image.src = jpegUrl(frame.jpeg);
+    shownAt = performance.now();
+  }
+
+  (async () => {
+    for (;;) {
+      const pace = sleep(FRAME_MILLISECONDS);
+      if (onScreen && !document.hidden) {
+        try {
+          const frame = await (await ask(`${view.dataset.view}?after=${after}`, patiently())).json();
+          if (frame) show(frame);
+        } catch {
+          await sleep(1000);
+        }
+      }
+      await pace;
+    }
+  })();
+}
+
+function faceBox({ box, person, refusal }) {
+  const frame = document.createElement("div");
+  const [left, top, width, height] = box.map((share) => `${100 * share}%`);
+  Object.assign(frame.style, { left, top, width, height });
+  frame.className = refusal ? "bad" : person ? "ok" : "";
+  if (person || refusal) {
+    const label = frame.appendChild(document.createElement("span"));
+    label.textContent = [person, refusal].filter(Boolean).join(": ");
+  }
+  return frame;
+}
+
+export async function followDoor(panel) {
+  const shown = new Map();
+  async function refresh() {
+    let answered = true;
+    try {
+      const html = await (await ask(panel.dataset.now, patiently())).text();
+      for (const part of [...new DOMParser().parseFromString(html, "text/html").body.children]) {
+        if (shown.get(part.id) === part.innerHTML) continue; // or focus and selection would go
+        shown.set(part.id, part.innerHTML);
+        document.getElementById(part.id).replaceChildren(...part.childNodes);
+      }
+    } catch {
+      answered = false;
+    }
+    document.getElementById("offline").hidden = answered;
+  }
+  document.addEventListener("doorchange", refresh);
+  for (;;) {
+    if (!document.hidden) await refresh();
+    await sleep(1000);
+  }
+}
+
+export async function loadOnce(place) {
+  try {
+    place.innerHTML = await (await ask(place.dataset.load)).text();
+  } catch (refusal) {
+    if (refusal.status === 429) setTimeout(loadOnce, 1000, place);
+    else place.textContent = refusal.message;
+  }
+}

@@ -1,0 +1,75 @@
+"""The door now: its state, the live view, the lock and the modes."""
+
+import math
+import threading
+
+import msgspec
+from flask import Blueprint, abort, render_template, request, url_for
+from werkzeug import Response
+
+from edge.access.rules import Mode
+from edge.commands import messages
+from edge.errors import FacelatchError
+from edge.remote.web.replies import done
+from edge.remote.web.site import site
+from edge.store.entries import Query
+from edge.vision.sights import View
+
+routes = Blueprint("door", __name__)
+
+_RECENT = Query(kinds=("unlock", "deny", "doorbell", "alarm", "mode"), limit=8)
+_VIEWERS = threading.Semaphore(4)  # each holds a thread while it waits for a frame
+
+
+@routes.get("/")
+def page() -> str:
+    return _render("door.html")
+
+
+@routes.get("/now")
+def now() -> str:
+    return _render("now.html")
+
+
+@routes.get("/view")
+def view() -> Response:
+    """One frame for each request, so the door's work ends when a browser stops asking."""
+    after = request.args.get("after", 0.0, float)
+    if not math.isfinite(after):
+        abort(400)
+    if not _VIEWERS.acquire(blocking=False):
+        abort(429, "Too many are watching.")
+    try:
+        frame = site.door.ask(messages.GetView(after), View | None)
+    finally:
+        _VIEWERS.release()
+    return Response(msgspec.json.encode(frame), mimetype="application/json")
+
+
+@routes.post("/unlock")
+def unlock() -> Response:
+    site.door.ask(messages.UnlockOnce())
+    return done(url_for(".page"))
+
+
+@routes.post("/mode")
+def set_mode() -> Response:
+    mode, minutes = request.form.get("mode", type=Mode), request.form.get("minutes", 0.0, float)
+    if mode is None:
+        abort(400)
+    if mode is not Mode.HOLD_OPEN:
+        site.door.ask(messages.SetMode(mode))
+    elif 0 < minutes <= messages.MAX_HOLD_MINUTES:
+        site.door.ask(messages.SetMode(mode, minutes))
+    else:
+        raise FacelatchError("the door can be held open for a day at most.")
+    return done(url_for(".page"))
+
+
+def _render(template: str) -> str:
+    status = site.door.ask(messages.GetStatus(), messages.Status)
+    try:
+        recent = site.door.ask(messages.ReadLog(_RECENT), messages.Log).entries[::-1]
+    except FacelatchError:  # it has its own alarm, and the lock must stay within reach
+        recent = []
+    return render_template(template, status=status, recent=recent)

@@ -1,0 +1,101 @@
+"""Adding a face, and the portraits that the door keeps.
+
+A capture's portraits go to the browser. Once the owner has seen them, they come back as photos.
+"""
+
+import zipfile
+from collections.abc import Generator
+from typing import IO, cast
+
+import msgspec
+from flask import Blueprint, abort, jsonify, render_template, request, url_for
+from werkzeug import Response
+
+from edge.access.edits import clean_name
+from edge.commands import messages
+from edge.commands.client import Client
+from edge.commands.faces import add_face, exported_portraits
+from edge.errors import FacelatchError
+from edge.remote.web.replies import Outbox, done, download, picture, refused
+from edge.remote.web.site import site
+from edge.remote.web.uploads import uploaded
+from edge.remote.web.views.people import edit_from_form, named_person
+from edge.store.refit import MAX_UPLOADED_FILES
+from edge.vision.sights import Capture
+
+routes = Blueprint("faces", __name__)
+
+
+@routes.get("/add")
+def form() -> str:
+    """With a name, it gives a new face to someone who is already here."""
+    return render_template("add.html", person=named_person() if "name" in request.args else None)
+
+
+@routes.post("/capture")
+def start_capture() -> Response:
+    _request()  # a mistake is found now, and not after the capture
+    site.door.ask(messages.StartCapture())
+    return jsonify()
+
+
+@routes.post("/capture/progress")
+def capture_progress() -> Response:
+    """No GET, because it takes the finished portraits from the door."""
+    capture = site.door.ask(messages.GetCapture(), Capture | None)
+    if capture is None:
+        raise FacelatchError("the capture was interrupted. Try again.")
+    return Response(msgspec.json.encode(capture), mimetype="application/json")
+
+
+@routes.post("/add")
+def save() -> Response:
+    wanted, files = _request(), uploaded("photos")
+    if len(files) > MAX_UPLOADED_FILES:
+        raise FacelatchError(f"choose at most {MAX_UPLOADED_FILES} files.")
+    enrolled = add_face(site.door, wanted, files)
+    left_out = [f"Left out {label}: {problem}" for label, problem in enrolled.left_out.items()]
+    if enrolled.person:
+        saved = f"The face is saved. Portraits: {enrolled.portraits}."
+        return done(url_for("people.one", name=enrolled.person.name), saved, *left_out)
+    if enrolled.resembles:
+        warning = (
+            f"This face looks like {enrolled.resembles}, so nothing was saved. If these are two "
+            "people, the door may take one for the other."
+        )
+        return refused(warning, 409, offer="It is someone else: save anyway")
+    advice = "No usable face. Give photos that show it alone and from the front."
+    return refused("\n".join([advice, *left_out]), 400)
+
+
+@routes.get("/person/portrait")
+def portrait() -> Response:
+    portraits = site.door.ask(messages.GetPortraits(request.args["name"]), list[bytes])
+    return picture(portraits[0]) if portraits else abort(404)
+
+
+@routes.get("/portraits.zip")
+def export() -> Response:
+    site.note("portraits exported")
+    return download(_zipped(site.door), "portraits.zip", "application/zip")
+
+
+def _request() -> messages.AddFace:
+    is_new, edit = "name" not in request.args, edit_from_form()
+    name = clean_name(request.form["name"]) if is_new else named_person().name
+    if edit.consent == "" or (is_new and not edit.consent):
+        raise FacelatchError("record how they agreed to the use of their face.")
+    if is_new:
+        people = site.door.ask(messages.ListPeople(), list[messages.Listing])
+        if any(person.name.casefold() == name.casefold() for person in people):
+            raise FacelatchError("that name is taken. Open them under People, or choose another.")
+    return messages.AddFace(name, edit, is_new, despite_likeness="confirmed" in request.form)
+
+
+def _zipped(door: Client) -> Generator[bytes, None, None]:
+    outbox = Outbox()
+    with zipfile.ZipFile(cast(IO[bytes], outbox), "w") as archive:
+        for folder, name, jpeg in exported_portraits(door):
+            archive.writestr(f"{folder}/{name}", jpeg)
+            yield outbox.take()
+    yield outbox.take()

@@ -1,0 +1,28 @@
+"""The door's messages are written for a terminal. These are their words on the page."""
+
+import re
+
+_REPHRASED = {
+    r" `facelatch people` lists the \w+\.": "",
+    r"Change them with `people set`": "Open them under People, or choose another name",
+    r"End that first: (facelatch )?mode normal": "End that first",
+    r": --consent NOTE": "",
+    r"copy it from `facelatch log`": "copy it from the journal",
+    r"See `facelatch status`": "See the Door page",
+    r"See: facelatch log": "See the journal.",
+    r"(and run|run:?) `?facelatch clock --trust`?": "and confirm it under System",
+    r"run: facelatch install BUNDLE": "install it under System.",
+    r" Name one from `facelatch backup`\.": "",
+    r"`": "",
+}
+
+
+def rephrased(message: str) -> str:
+    for pattern, words in _REPHRASED.items():
+        message = re.sub(pattern, words, message)
+    return message
+
+
+def sentence(message: str) -> str:
+    text = rephrased(message)
+    return text[:1].upper() + text[1:]
