@@ -49,8 +49,9 @@ def test_a_shortlist_gives_the_full_score_or_a_refusal(judge, visits):
         matcher.strangers.scores(Comparison.of(features, crowd)),
         matcher.scores(features),
     )
-    assert np.isclose(quick, full, atol=1e-3).sum() == SHORTLIST
-    assert (np.isclose(quick, full, atol=1e-3) | (quick < 0)).all()
+    order = np.argsort(-crowd.network @ features.network[0])
+    assert quick[order[:SHORTLIST]] == pytest.approx(full[order[:SHORTLIST]], abs=1e-3)
+    assert (quick[order[SHORTLIST:]] < 0).all()
     assert quick.argmax() == full.argmax() == 1
 
 
@@ -60,7 +61,7 @@ def test_other_cores_give_the_same_look(bundle, judge, visits):
     assert (alone.scores == spread.scores).all()
 
 
-@pytest.mark.parametrize("person", ["a", "d"])
+@pytest.mark.parametrize("person", ["a", "e"])
 def test_liveness_is_skipped_only_for_a_face_that_is_nobodys(judge, visits, person):
     with patch.object(judge, "objection", return_value="spoof"):
         look = judge.look(*sighting(judge, visits[person][1]), doubt=False)
