@@ -46,6 +46,7 @@ class UnlockOnce(_Request, frozen=True):
 class SetMode(_Request, frozen=True):
     mode: Mode
     minutes: Annotated[float, msgspec.Meta(gt=0, le=MAX_HOLD_MINUTES)] = 60
+    may_end_lockdown: bool = True
 
 
 class SetHoldSchedule(_Request, frozen=True):

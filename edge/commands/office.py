@@ -91,12 +91,12 @@ class _Errand:
         )
         return records.link.complete(status)
 
-    def _set_mode(self, mode: Mode, minutes: float) -> None:
+    def _set_mode(self, mode: Mode, minutes: float, may_end_lockdown: bool) -> None:
         def edit(rules: Rules) -> Rules:
             if mode is Mode.HOLD_OPEN:
                 self._check_lock_may_be_held()
-                if rules.lockdown:
-                    raise FacelatchError("the door is in lockdown. End that first: mode normal.")
+            if rules.lockdown and (mode is Mode.HOLD_OPEN or not may_end_lockdown):
+                raise FacelatchError("the door is in lockdown. End that first: mode normal.")
             return with_mode(rules, mode, 60 * minutes, self._records.clock.now())
 
         span = f" for {minutes:g} minutes" if mode is Mode.HOLD_OPEN else ""

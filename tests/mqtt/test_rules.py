@@ -60,7 +60,10 @@ def test_a_late_command_may_lock_but_not_release():
     door = Door(Mode.HOLD_OPEN)
     for command in (("lock", b"UNLOCK"), ("mode", b"hold-open"), ("lock", b"LOCK")):
         door.tell(*command, current=False)
-    assert door.asked == [Note("command ignored: late"), SetMode(Mode.NORMAL)]
+    assert door.asked == [
+        Note("command ignored: late"),
+        SetMode(Mode.NORMAL, may_end_lockdown=False),
+    ]
 
 
 def test_locking_a_locked_door_leaves_its_schedule_alone():

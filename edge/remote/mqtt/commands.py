@@ -10,12 +10,13 @@ from edge.commands.messages import GetStatus, Note, SetMode, Status, UnlockOnce
 from edge.errors import FacelatchError
 
 _UNLOCK = UnlockOnce()
+_MODES = {mode: SetMode(mode, may_end_lockdown=False) for mode in Mode}
 _REQUESTS: dict[tuple[str, bytes], UnlockOnce | SetMode] = {
     ("lock", b"UNLOCK"): _UNLOCK,
-    ("lock", b"LOCK"): SetMode(Mode.NORMAL),
-    **{("mode", mode.value.encode()): SetMode(mode) for mode in Mode},
+    ("lock", b"LOCK"): _MODES[Mode.NORMAL],
+    **{("mode", mode.value.encode()): request for mode, request in _MODES.items()},
 }
-_RELEASES = (_UNLOCK, SetMode(Mode.HOLD_OPEN))
+_RELEASES = (_UNLOCK, _MODES[Mode.HOLD_OPEN])
 ENTITIES = ("lock", "mode")
 
 _REPEAT_SECONDS = 1.0
@@ -59,13 +60,12 @@ class Commands:
                 self.ignore("late")
                 return
             self._last_asked[request] = self._clock()
-        elif request == SetMode(mode):
+        elif request == _MODES[mode]:
             return  # setting `normal` again would call off today's scheduled hold
-        if mode is Mode.LOCKDOWN and request != _UNLOCK:  # the door refuses an unlock by itself
-            self.ignore("lockdown")
-            return
         try:
             self._door.ask(request)
         except FacelatchError:
             if mode is not Mode.LOCKDOWN:
                 self.ignore("the door refused")
+            elif request != _UNLOCK:  # that refusal is in the journal already
+                self.ignore("lockdown")
