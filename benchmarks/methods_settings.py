@@ -13,17 +13,21 @@ from benchmarks.methods_sets import development_sets
 from calibration.compare.pictures import load_detector
 from calibration.compare.splits import random_splits
 from calibration.compare.trials import Trials
-from calibration.methods.catalogue import IPGNMF_ON_COPIES, METHODS, OURS, Method
+from calibration.methods.catalogue import METHODS, OURS, Method
+from calibration.methods.npe import RIDGES
+from calibration.papers.occlusion import with_bars
 
-_ON_COPIES = "Gabor + IPGNMF on copies"
-_EMBEDDING = {
-    "reduce__components": (40, 60, 80, 120, None),
-    "reduce__dimensions": (20, 40, 60, 80),
+_EMBEDDING: dict[str, Sequence[object]] = {
+    "reduce__dimensions": (20, 40, 60),
+    "reduce__whiten": (False, True),
 }
 # For each method: training pictures per person, and the candidates for each setting.
 CANDIDATES: dict[str, tuple[tuple[int, ...], dict[str, Sequence[object]]]] = {
-    "NPE": ((2, 5), {**_EMBEDDING}),
-    "MSNG-NPE": ((2, 5), {**_EMBEDDING, "reduce__sparsity": (2, 3, 5, 10, 20)}),
+    "NPE": (
+        (2, 5),
+        {**_EMBEDDING, "reduce__components": (40, 80, 200), "reduce__ridges": ((0,), RIDGES)},
+    ),
+    "MSNG-NPE": ((2, 5), _EMBEDDING),
     "Gabor + IPGNMF": (
         (1,),
         {
@@ -37,13 +41,9 @@ CANDIDATES: dict[str, tuple[tuple[int, ...], dict[str, Sequence[object]]]] = {
             "classify__ridge": (0.001, 0.01, 0.1),
         },
     ),
-    _ON_COPIES: (
-        (1,),
-        {"mirror": (False, True), "reduce__rank": (40, 80, 120), "classify__width": (0.5, 1, 2)},
-    ),
     "Gabor + 2DPCA": ((1,), {"reduce__right": (8, 16, 24, 32)}),
     "Direct LDA": ((2, 5), {"reduce__share": (0.5, 0.75, 1)}),
-    "DF-LDA": ((2, 5), {"reduce__share": (0.5, 0.75, 0.9), "reduce__power": (4, 8, 12)}),
+    "DF-LDA": ((2, 5), {"reduce__share": (0.5, 0.75, 0.9), "reduce__power": (4, 8, 12, 16)}),
     OURS: (
         (2, 5),
         {
@@ -62,12 +62,13 @@ def choose(
     repeats: int = 4,
     method: Annotated[list[str] | None, typer.Option(help="Only this one.")] = None,
 ) -> None:
-    """Mean accuracy in %, over both sets. The default has a star."""
+    """Mean accuracy in %, over both sets, and for NPE barred Caltech too. * marks the default."""
     sets = development_sets(data, load_detector(models))
-    trials = [Trials(pictures) for pictures in sets.values()]
+    plain = [Trials(pictures) for pictures in sets.values()]
+    barred = Trials(with_bars(sets["caltech"])[0])
     for name in method or CANDIDATES:
         sizes, settings = CANDIDATES[name]
-        default = IPGNMF_ON_COPIES if name == _ON_COPIES else METHODS[name]
+        default, trials = METHODS[name], [*plain, barred] if "NPE" in name else plain
         usual = _accuracy(default, trials, sizes, repeats)
         for setting, values in settings.items():
             cells = [

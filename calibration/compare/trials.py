@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from calibration.compare.pictures import Pictures
 from calibration.compare.splits import Split
@@ -31,10 +31,11 @@ class Trials:
     def __init__(self, pictures: Pictures) -> None:
         self.pictures = pictures
         self._mapped: tuple[str, Floats, float] | None = None
+        self._threads = ThreadpoolController()
 
     def run(self, method: Method, splits: Sequence[Split]) -> Outcome:
         # Pictures are decoded from whole numbers, so there is no NaN to look for.
-        with threadpool_limits(1), config_context(assume_finite=True):
+        with self._threads.limit(limits=1), config_context(assume_finite=True):
             samples, cost = self._through(method.front_end)
             return Outcome(*np.array([self._one(method, s, samples, cost) for s in splits]).T)
 

@@ -26,13 +26,13 @@ class Step(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, samples: ArrayLike, labels: ArrayLike | None = None) -> Self:
         checked = self._checked(samples)
         classes = np.arange(len(checked))  # without labels, each sample stands alone
-        if self._needs_labels:
-            if labels is None:
-                raise ValueError(f"{type(self).__name__} needs labels")
+        if labels is not None:
             check_consistent_length(checked, labels)
             classes = np.unique(np.ravel(labels), return_inverse=True)[1]
-            if not classes.any():
-                raise TooLittleDataError("it needs at least two classes")
+        elif self._needs_labels:
+            raise ValueError(f"{type(self).__name__} needs labels")
+        if self._needs_labels and not classes.any():
+            raise TooLittleDataError("it needs at least two classes")
         self._learn(checked, classes)
         self.shape_ = checked.shape[1:]
         return self

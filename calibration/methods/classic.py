@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from calibration.methods.base import PrincipalComponents, Step, TooLittleDataError, flatten
 from calibration.subpattern import Labels, class_means
-from edge.arrays import Floats
+from edge.arrays import Floats, unit_length
 
 
 class Fisherfaces(Step):
@@ -24,11 +24,13 @@ class Fisherfaces(Step):
         if abs(samples - class_means(samples, labels)).max() <= 1e-6 * abs(samples).max():
             raise TooLittleDataError("it needs two different samples of some class")
         repeats = len(labels) - int(labels.max()) - 1
-        principal = PrincipalComponents(min(repeats, self.components or repeats))
-        self.steps_ = make_pipeline(principal, LinearDiscriminantAnalysis()).fit(samples, labels)
+        self.principal_ = PrincipalComponents(min(repeats, self.components or repeats)).fit(samples)
+        lda = LinearDiscriminantAnalysis().fit(self.principal_.transform(samples), labels)
+        # Unit length, as in OpenCV. scikit-learn's scaling magnifies the overfitted directions.
+        self.vectors_ = unit_length(lda.scalings_.T).T
 
     def _apply(self, samples: Floats) -> Floats:
-        features: Floats = self.steps_.transform(samples)
+        features: Floats = self.principal_.transform(samples) @ self.vectors_
         return features
 
 

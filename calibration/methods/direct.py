@@ -11,6 +11,7 @@ from edge.arrays import Floats
 
 _ZERO = 1e-10  # of the largest eigenvalue
 _LAST_FRACTION = 0.01
+_HEAVIEST = 1e4  # or one close pair of classes would push the rest of Sb below _ZERO
 
 
 class DirectLDA(Step):
@@ -68,7 +69,7 @@ class FractionalLDA(DirectLDA):
         self,
         share: float = 0.9,
         eta: float = 1e-4,
-        power: float = 8,
+        power: float = 12,
         spare: int = 10,
         fractions: int = 10,
     ) -> None:
@@ -99,8 +100,8 @@ class FractionalLDA(DirectLDA):
         """L such that meansᵀ L means = Σ_{i<j} wᵢⱼ NᵢNⱼ/N (x̄ᵢ-x̄ⱼ)(x̄ᵢ-x̄ⱼ)ᵀ."""
         distances = euclidean_distances(means)
         typical = distances.sum() / (len(means) * (len(means) - 1))
-        # The floor keeps two classes with one mean from drowning all the others.
-        weights = np.maximum(distances / typical, 0.1) ** -self.power
+        with np.errstate(divide="ignore", over="ignore"):
+            weights = np.clip((distances / typical) ** -self.power, 1 / _HEAVIEST, _HEAVIEST)
         np.fill_diagonal(weights, 0)
         matrix: Floats = laplacian(weights * np.outer(counts, counts) / counts.sum())
         return matrix

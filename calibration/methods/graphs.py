@@ -1,5 +1,7 @@
 """Who is whose neighbour. Each graph is a (count, count) matrix whose rows sum to 1."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 import scipy.linalg
@@ -25,20 +27,23 @@ def nearest_graph(rows: Floats, neighbours: int) -> Floats:
     return _shares(weights)
 
 
-def multiscale_graph(pictures: Floats, sparsity: int) -> Floats:
-    """MSNG: the pictures that help to code this one at more scales than is usual for it."""
-    counts, strengths = np.zeros((2, len(pictures), len(pictures)))
-    for scale in _SCALES:
-        codes = sparse_codes(flatten(_pyramid_level(pictures, scale)), sparsity)
-        counts += codes != 0
-        strengths += np.abs(codes)
+def multiscale_graphs(pictures: Floats, sparsities: Sequence[int]) -> list[Floats]:
+    """MSNG, for each sparsity."""
+    by_scale = [sparse_codes(flatten(_pyramid_level(pictures, s)), sparsities) for s in _SCALES]
+    return [recurring_graph(codes) for codes in zip(*by_scale, strict=True)]
+
+
+def recurring_graph(by_scale: Sequence[scipy.sparse.csr_array]) -> Floats:
+    """A picture's neighbours help to code it at more scales than its helpers do on average."""
+    counts = np.sum([(codes != 0).toarray() for codes in by_scale], axis=0)
+    strengths = sum(map(abs, by_scale[1:]), abs(by_scale[0])).toarray()
     usual = counts.sum(axis=1) / np.maximum(np.count_nonzero(counts, axis=1), 1)
     chosen = counts > usual[:, None]
     chosen[~chosen.any(axis=1)] = True  # when all scales agree, no count exceeds the mean
     return _shares(strengths * chosen)
 
 
-def sparse_codes(rows: Floats, sparsity: int) -> Floats:
+def sparse_codes(rows: Floats, sparsities: Sequence[int]) -> list[scipy.sparse.csr_array]:
     """Orthogonal matching pursuit of each row over all the others, at unit length.
 
     All rows advance together. scikit-learn would need a copy of the dictionary for each.
@@ -46,15 +51,17 @@ def sparse_codes(rows: Floats, sparsity: int) -> Floats:
     atoms = unit_length(rows)
     gram = (atoms @ atoms.T).astype(float)
     own = np.arange(len(rows))[:, None]
-    used, codes = own[:, :0], np.zeros_like(gram)
-    for _ in range(min(sparsity, len(rows) - 1)):
-        fits = np.abs(gram - scipy.sparse.csr_array(codes) @ gram)
+    used, path = own[:, :0], [scipy.sparse.csr_array(gram.shape)]
+    for step in range(1, min(max(sparsities) + 1, len(rows))):
+        fits = np.abs(gram - path[-1] @ gram)
         fits[own, own] = fits[own, used] = -1
         used = np.column_stack([used, fits.argmax(axis=1)])
-        # The ridge is for copies and blank pictures.
-        among = gram[used[:, :, None], used[:, None]] + 1e-10 * np.eye(used.shape[1])
-        codes[own, used] = np.linalg.solve(among, gram[own, used, None])[..., 0]
-    return np.where(np.abs(codes) > 1e-6, codes, 0)
+        # The ridge and the cut-off are for copies and blank pictures.
+        among = gram[used[:, :, None], used[:, None]] + 1e-10 * np.eye(step)
+        amounts = np.linalg.solve(among, gram[own, used, None]).ravel()
+        amounts[np.abs(amounts) < 1e-6] = 0
+        path.append(scipy.sparse.csr_array((amounts, (own.repeat(step), used.ravel())), gram.shape))
+    return [path[min(sparsity, len(path) - 1)] for sparsity in sparsities]
 
 
 def _pyramid_level(pictures: Floats, scale: float) -> Floats:

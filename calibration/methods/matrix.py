@@ -83,6 +83,9 @@ class MatrixPCA(MatrixLDA):
     ) -> None:
         super().__init__(grid, left, right, shrinkage=1)
 
+    def _learn(self, samples: Floats, labels: Labels) -> None:
+        super()._learn(samples, np.arange(len(samples)))
+
 
 def _as_maps(samples: Floats) -> Floats:
     if samples.ndim not in (3, 4):

@@ -6,13 +6,20 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 
 from calibration.methods.catalogue import FLOOR, METHODS, pick
-from calibration.methods.npe import NPE, MultiscaleNPE
+from calibration.methods.npe import NPE, RIDGES, MultiscaleNPE
 from calibration.papers.bench import Bench
 from calibration.papers.curves import Curves
 from calibration.papers.occlusion import with_bars
 from calibration.subpattern import Labels
 
 _RIVALS = FLOOR, "NPE", "MSNG-NPE"
+# Each graph under the other's treatment, to tell the graph's part from the ridge's.
+_CROSSED = {
+    "NPE with ridge": METHODS["NPE"].using(components=200, ridges=RIDGES, whiten=True),
+    "MSNG-NPE without": METHODS["MSNG-NPE"].using(
+        sparsities=(10,), components=80, ridges=(0,), whiten=False
+    ),
+}
 _SIZES = range(2, 8)
 _AR_SIZES = range(5, 11)
 _PUBLISHED_ORL = {
@@ -27,7 +34,7 @@ _FIRST_NEIGHBOURS = 6
 
 
 def on_orl(bench: Bench) -> Iterator[Curves]:
-    yield bench.by_training_size("as it is", pick(*_RIVALS), _SIZES, _PUBLISHED_ORL)
+    yield bench.by_training_size("as it is", pick(*_RIVALS) | _CROSSED, _SIZES, _PUBLISHED_ORL)
     pictures, barred = with_bars(bench.pictures)
     occluded = Bench(bench.name, pictures, bench.repeats)
     yield occluded.by_training_size("with synthetic bars", pick(*_RIVALS), _SIZES)
@@ -51,7 +58,7 @@ def _right_neighbours(bench: Bench, barred: Labels) -> Curves:
     grey, people = bench.pictures.grey, bench.pictures.people
     scores = NPE().fit(grey).principal_.transform(grey)
     distances = euclidean_distances(scores) + np.diag(np.full(len(grey), np.inf))
-    weights = MultiscaleNPE().fit(grey).weights_
+    weights = MultiscaleNPE().fit(grey).weights_  # without labels, which would give the answer away
     measured = {}
     for name, ranks in (("k-NN", distances), ("MSNG", np.where(weights > 0, -weights, np.inf))):
         first = np.argsort(ranks[barred])[:, :_FIRST_NEIGHBOURS]

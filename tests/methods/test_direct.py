@@ -1,7 +1,6 @@
 import itertools
 
 import numpy as np
-import pytest
 from scipy.linalg import subspace_angles
 from scipy.spatial.distance import pdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -19,11 +18,10 @@ def test_direct_lda_whitens_the_regularised_within_class_scatter(faces, labels):
     assert (np.diff(np.diag(vectors.T @ between @ vectors)) < 0).all()
 
 
-@pytest.mark.parametrize("model", [DirectLDA(eta=1e-12), Fisherfaces()])
-def test_with_more_classes_than_features_it_is_scikit_learns_lda(faces, labels, model):
+def test_with_more_classes_than_features_it_is_scikit_learns_lda(faces, labels):
     rows = faces[:, 0, :3]
     theirs = pdist(LinearDiscriminantAnalysis().fit_transform(rows, labels))
-    ours = pdist(model.fit_transform(rows, labels))
+    ours = pdist(DirectLDA(eta=1e-12).fit_transform(rows, labels))
     np.testing.assert_allclose(ours / ours.sum(), theirs / theirs.sum(), rtol=1e-6)
 
 
@@ -56,3 +54,10 @@ def test_the_fractional_step_parts_the_classes_that_lda_lays_on_each_other():
 
     assert least_gap(DirectLDA(0.5, eta=1e-9)) < 3
     assert least_gap(FractionalLDA(0.5, eta=1e-9)) > 10
+
+
+def test_fisherfaces_are_the_unit_solutions_of_the_fisher_criterion(faces, labels):
+    between, within = paper_scatter(faces[:, :1, :3], labels)
+    _, vectors = np.linalg.eig(np.linalg.inv(within) @ between)
+    ours = Fisherfaces().fit_transform(faces[:, 0, :3], labels)
+    np.testing.assert_allclose(pdist(ours), pdist(faces[:, 0, :3] @ vectors))

@@ -32,11 +32,11 @@ def test_both_step_tests_reach_the_same_factors(faces):
     np.testing.assert_allclose(slow.parts_, quick.parts_, atol=1e-8)
 
 
-@pytest.mark.parametrize("kind", [MultiplicativeNMF, IPGNMF])
-def test_the_objective_falls_as_low_as_scikit_learns_coordinate_descent(faces, kind):
+@pytest.mark.parametrize("model", [MultiplicativeNMF(5, rounds=600), IPGNMF(5, rounds=150)])
+def test_the_objective_falls_as_low_as_scikit_learns_coordinate_descent(faces, model):
     rows = faces.reshape(30, -1) / 255
     theirs = NMF(5, max_iter=5000, random_state=0).fit(rows).reconstruction_err_
-    ours = kind(5, rounds=150).fit(rows)
+    ours = model.fit(rows)
     codes = ours.transform(rows)
     assert min(codes.min(), ours.parts_.min()) >= 0
     assert np.linalg.norm(rows - codes @ ours.parts_.T) <= ours.error_ + 1e-9 <= 1.01 * theirs

@@ -1,11 +1,17 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.linear_model import orthogonal_mp
 from sklearn.manifold import locally_linear_embedding
 from sklearn.manifold._locally_linear import barycenter_weights
 from sklearn.neighbors import kneighbors_graph
 
-from calibration.methods.graphs import multiscale_graph, nearest_graph, sparse_codes
+from calibration.methods.graphs import (
+    multiscale_graphs,
+    nearest_graph,
+    recurring_graph,
+    sparse_codes,
+)
 from calibration.methods.npe import NPE
 from edge.arrays import unit_length
 
@@ -30,25 +36,34 @@ def test_with_every_component_npe_has_lles_reconstruction_error():
 
 def test_the_codes_are_scikit_learns_matching_pursuit_over_the_others(faces):
     atoms = unit_length(faces.reshape(30, -1))
-    for number, code in enumerate(sparse_codes(faces.reshape(30, -1), 4)):
+    for number, code in enumerate(sparse_codes(faces.reshape(30, -1), [4, 6])[0].toarray()):
         expected = orthogonal_mp(np.delete(atoms, number, 0).T, atoms[number], n_nonzero_coefs=4)
         np.testing.assert_allclose(code, np.insert(expected, number, 0), atol=1e-5)
 
 
 def test_a_copy_is_coded_by_its_twin_alone(faces):
     faces[1] = faces[0]
-    assert np.flatnonzero(sparse_codes(faces.reshape(30, -1), 4)[0]).tolist() == [1]
+    assert np.flatnonzero(sparse_codes(faces.reshape(30, -1), [4, 6])[0].toarray()[0]).tolist() == [
+        1
+    ]
 
 
-def test_neighbours_are_those_that_recur_more_than_is_usual(monkeypatch):
+def test_neighbours_are_those_that_recur_more_than_is_usual():
     codes = np.zeros((9, 4, 4))
     codes[:, 0, 1], codes[:7, 0, 2], codes[:2, 0, 3] = 1, -3, 50
     codes[:, 1, 0] = codes[:, 1, 2] = 1
-    by_scale = iter(codes)
-    monkeypatch.setattr("calibration.methods.graphs.sparse_codes", lambda *_: next(by_scale))
-    weights = multiscale_graph(np.ones((4, 10, 10)), 3)
+    weights = recurring_graph([csr_array(one) for one in codes])
     np.testing.assert_allclose(weights[:3], [[0, 0.3, 0.7, 0], [0.5, 0, 0.5, 0], [0, 0, 1, 0]])
 
 
 def test_the_heaviest_neighbour_is_the_same_person(faces, labels):
-    np.testing.assert_array_equal(labels[multiscale_graph(faces, 3).argmax(axis=1)], labels)
+    np.testing.assert_array_equal(labels[multiscale_graphs(faces, [3])[0].argmax(axis=1)], labels)
+
+
+@pytest.mark.parametrize("ridges", [(0, 100), (100, 0)])
+def test_labels_choose_the_ridge_that_keeps_people_apart(labels, ridges):
+    """Without a ridge, whitening blows the noise up to the size of the signal."""
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(5, 60))[labels] + random.normal(0, 0.1, (30, 60))
+    chosen, damped = (NPE(20, None, 29, some, True).fit(rows, labels) for some in (ridges, (100,)))
+    np.testing.assert_allclose(chosen.vectors_, damped.vectors_)
