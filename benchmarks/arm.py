@@ -26,6 +26,14 @@ _VERSIONS = (
     "platform.python_version(), 'NumPy', numpy.__version__, 'OpenCV', cv2.__version__, "
     "'SQLite', sqlite3.sqlite_version, 'cryptography', cryptography.__version__)"
 )
+_SLOW_MOTION = """import time
+steady, sleep = time.monotonic, time.sleep
+time.monotonic, time.sleep = lambda: steady() / 40, lambda seconds: sleep(40 * seconds)
+"""
+_IN_SLOW_MOTION = (
+    "import os, sys; os.environ['PYTHONPATH'] = os.path.abspath('slow'); "
+    "os.execv(sys.executable, [sys.executable, '-m', 'edge', *sys.argv[1:]])"
+)
 _ENROLLED = "abc"
 _CALTECH_RESIDENTS, _CALTECH_STRANGERS, _CALTECH_PHOTOS = 4, 8, 5
 
@@ -120,12 +128,15 @@ def keep_records(machine: Machine) -> list[object]:
 
 
 def watch(machine: Machine) -> list[str]:
-    """What the daemon makes of a resident's clip. It plays in real time, however slow the core."""
+    """What the daemon makes of a resident's clip, in slow motion: emulation cannot keep up."""
     clip = next((machine.folder / "probes/b").iterdir()).relative_to(machine.folder)
-    options = ("--mock-gpio", "--camera", str(clip), "--state", "run", "--json")
-    done = machine.attempt("-m", "edge", "run", "door.bundle", *options)
+    (machine.folder / "slow").mkdir()
+    (machine.folder / "slow/sitecustomize.py").write_text(_SLOW_MOTION)
+    (machine.folder / "door.toml").write_text("relay.pulse_seconds = 0.5")
+    options = ("--mock-gpio", "--camera", str(clip), "--state", "run", "--config", "door.toml")
+    done = machine.attempt("-c", _IN_SLOW_MOTION, "run", "door.bundle", "--json", *options)
     rows = map(json.loads, done.stdout.splitlines())
-    said = [f"{row['event']} {row.get('reason', row.get('cause', ''))}".strip() for row in rows]
+    said = [" ".join(filter(None, map(row.get, ("event", "person", "reason")))) for row in rows]
     return [*said, f"exit {done.returncode}", *done.stderr.splitlines()[-1:]]
 
 
@@ -139,7 +150,7 @@ def exercise(machine: Machine) -> Outcome:
 
 
 def report(outcome: Outcome, reference: Outcome) -> bool:
-    """Whether it agrees. The daemon is only described: it needs the speed of a real core."""
+    """Whether it agrees."""
     same, gap = 0, 0.0
     for ours, theirs in zip(outcome.decisions, reference.decisions, strict=True):
         if all(ours[key] == theirs[key] for key in ("source", "decision", "person", "reason")):
@@ -154,7 +165,8 @@ def report(outcome: Outcome, reference: Outcome) -> bool:
     print(f"  reasons: {dict(reasons)}")
     print(f"  people, log, backup, restore the same: {outcome.records == reference.records}")
     print(f"  run: {', '.join(outcome.daemon)}", flush=True)
-    return same == len(outcome.decisions) and outcome.records == reference.records
+    rest = (outcome.records, outcome.daemon) == (reference.records, reference.daemon)
+    return same == len(outcome.decisions) and rest
 
 
 def main(

@@ -62,8 +62,9 @@ install_packages() {
 constraints() {
     echo "numpy==$1"
     if [[ $1 == 1.* ]]; then
-        echo 'opencv-python-headless==4.10.0.84' # the last good one that takes NumPy 1
-        grep -Ev '^(numpy|opencv-python-headless)==' "$HERE/../requirements.lock"
+        # The last good ones that take Bookworm's NumPy 1.
+        printf '%s\n' opencv-python-headless==4.10.0.84 onnx==1.23.2 ml-dtypes==0.5.4 scipy==1.15.3
+        grep -Ev '^(numpy|opencv-python-headless|onnx|ml-dtypes|scipy)==' "$HERE/../requirements.lock"
     else
         grep -v '^numpy==' "$HERE/../requirements.lock"
     fi
@@ -76,7 +77,7 @@ build() {
     numpy=$("$release/bin/python" -I -c 'import numpy; print(numpy.__version__)')
     constraints "$numpy" >"$release/constraints.txt"
     "$release/bin/pip" install --quiet --no-cache-dir --only-binary :all: \
-        --constraint "$release/constraints.txt" "$HERE/.." ||
+        --constraint "$release/constraints.txt" "$HERE/..[starter]" ||
         die "pip failed. Check the network and the free space, then run this again."
     # lgpio makes a FIFO in the working directory.
     (cd "$scratch" && ORT_DISABLE_TELEMETRY=1 "$release/bin/python" -I -c \

@@ -39,7 +39,7 @@ def choose_portraits(
 
 
 def measure_portraits(judge: Judge, files: Iterable[Sequence[bytes]]) -> list[Samples]:
-    measured = ([measure(jpeg, judge.detector, judge.sample) for jpeg in file] for file in files)
+    measured = ([measure(jpeg, judge.sample) for jpeg in file] for file in files)
     return [Samples.join(usable) for file in measured if (usable := list(filter(None, file)))]
 
 

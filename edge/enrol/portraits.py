@@ -1,13 +1,19 @@
-"""Portraits: what the door keeps of someone who was added at it. Upright, and of the head alone."""
+"""Portraits: what the door keeps of someone who was added at it. Upright, and of the head alone.
+
+A portrait is a JPEG whose comment says where the face is. Looking for it again could miss it, or
+find someone else at the edge.
+"""
+
+import io
+import json
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from edge.arrays import Pixels
 from edge.faces.align import CHIP_LANDMARKS, CHIP_SIDE, similarity, warp
-from edge.faces.detect import Detector
 from edge.faces.face import Face
-from edge.faces.snapshot import as_jpeg
 from edge.match.sample import Sampler, Samples
 
 _MARGIN = 0.4  # of a chip, on each side: enough for the detector, and for any network's own crop
@@ -19,17 +25,20 @@ def portrait(pixels: Pixels, face: Face) -> bytes:
     to_chip = similarity(face.landmarks, CHIP_LANDMARKS + _MARGIN * CHIP_SIDE)
     zoom = min(_LARGEST_ZOOM, 1 / float(np.hypot(*to_chip[0, :2])))
     side = round((1 + 2 * _MARGIN) * CHIP_SIDE * zoom)
-    return as_jpeg(warp(pixels, zoom * to_chip, side, cv2.BORDER_REPLICATE), quality=97)
+    head, placed = (
+        warp(pixels, zoom * to_chip, side, cv2.BORDER_REPLICATE),
+        face.moved(zoom * to_chip),
+    )
+    place = {key: np.asarray(value).tolist() for key, value in vars(placed).items()}
+    jpeg = io.BytesIO()
+    Image.fromarray(head[..., ::-1]).save(jpeg, "JPEG", quality=97, comment=json.dumps(place))
+    return jpeg.getvalue()
 
 
-def measure(jpeg: bytes, detector: Detector, sample: Sampler) -> Samples | None:
-    """Of the face that the portrait was cut around, whoever else shows at its edge."""
-    pixels = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
-    if pixels is None:
-        return None
-    zoom = len(pixels) / ((1 + 2 * _MARGIN) * CHIP_SIDE)
-    landmarks = zoom * (CHIP_LANDMARKS + _MARGIN * CHIP_SIDE)
-    rough = Face(landmarks.mean(axis=0), 0.8 * zoom * CHIP_SIDE, zoom * CHIP_SIDE, landmarks, 1)
-    face = detector.close_up(pixels, rough)
-    samples = face and sample(pixels, face)
+def measure(jpeg: bytes, sample: Sampler) -> Samples | None:
+    with Image.open(io.BytesIO(jpeg)) as picture:
+        pixels = cv2.cvtColor(np.asarray(picture), cv2.COLOR_RGB2BGR)
+        place = json.loads(picture.info["comment"])
+    face = Face(**place | {key: np.array(place[key]) for key in ("centre", "landmarks")})
+    samples = sample(pixels, face)
     return samples if isinstance(samples, Samples) else None

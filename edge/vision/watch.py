@@ -9,6 +9,7 @@ from pathlib import Path
 from edge.bundle.contents import load_bundle
 from edge.camera.frame import Frame
 from edge.enrol.sitting import Sitting
+from edge.errors import BundleError
 from edge.faces.motion import Motion, is_dark
 from edge.side_by_side import on_other_cores
 from edge.vision.messages import (
@@ -36,7 +37,10 @@ _START = on_other_cores()
 
 
 def load_judge(job: Job) -> Judge:
-    return Judge(load_bundle(Path(os.fsdecode(job.encoded_bundle_path))), job.faces, _START)
+    path = Path(os.fsdecode(job.encoded_bundle_path))
+    if not path.exists():
+        raise BundleError("no bundle is installed. Run `facelatch setup` or `facelatch install`.")
+    return Judge(load_bundle(path), job.faces, _START)
 
 
 class Watch:
