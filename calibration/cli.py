@@ -30,6 +30,7 @@ def train(
     front_end: options.FrontEndName = Settings.front_end,
     grid: options.Grid = Settings.grid,
     report: options.Report = None,
+    no_cache: options.NoCache = False,
 ) -> None:
     """Turn folders of photos or short clips into a bundle for the door."""
     with _needing("train"):
@@ -37,6 +38,7 @@ def train(
         from calibration.destination import check_bundle_destination, check_report_destination
         from calibration.forecast import make_forecast
         from calibration.kit import assemble_kit
+        from calibration.photos import shelves
         from calibration.photos.album import open_album
         from calibration.trainer import enrol, read_faces
 
@@ -46,6 +48,9 @@ def train(
 
     rate = parse_rate(stranger_rate)
     settings = Settings(models, liveness, rate, strangers, verifier, preprocessing, front_end, grid)
+    shelves.remove_abandoned_shelves()
+    if no_cache:
+        shelves.remove_shelf(photos)
     album = open_album(photos)
     check_bundle_destination(output)
     if report:
@@ -53,7 +58,7 @@ def train(
             raise FacelatchError(f"the bundle and the report are both {report}. Name two files.")
         check_report_destination(report)
     kit = assemble_kit(settings, len(album.files))
-    found = read_faces(album, kit)
+    found = read_faces(album, kit, None if no_cache else shelves.open_shelf(photos))
     bundle = enrol(found, kit)
     save_bundle(bundle, output)
     forecast = make_forecast(found, bundle, kit)

@@ -33,6 +33,10 @@ Grid = Annotated[str, typer.Option(metavar="RxC", help="Its blocks, down and acr
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, which shows faces.")
 ]
+NoCache = Annotated[
+    bool,
+    typer.Option("--no-cache", help="Keep no measured faces for next time, and remove those kept."),
+]
 Household = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, help="Residents in each draw: 10, or what the folder allows."),

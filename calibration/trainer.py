@@ -1,6 +1,7 @@
 """Photos in, a bundle out."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import msgspec
 
@@ -8,7 +9,10 @@ from calibration import console
 from calibration.household import fit_household
 from calibration.kit import Kit
 from calibration.photos.album import Album
-from calibration.photos.harvest import Harvest, harvest
+from calibration.photos.cache import CachedFinder
+from calibration.photos.harvest import Harvest, SamplesByPerson, harvest
+from calibration.photos.recipe import recipe_of
+from calibration.report.wording import listed
 from calibration.tightening import tightened_threshold
 from edge.bundle.archive import FORMAT_VERSION, Manifest
 from edge.bundle.contents import Bundle
@@ -18,28 +22,44 @@ from edge.faces.detect import Detector
 from edge.match.sample import Samples
 from edge.match.strangers import threshold
 
+_LARGE_SITE = 50
+_FACELESS_SHARE = 0.2  # any more, and something is wrong with the whole folder
+
 
 def train_bundle(album: Album, kit: Kit, *, demo: bool = False) -> Bundle:
     return enrol(read_faces(album, kit), kit, demo=demo)
 
 
-def read_faces(album: Album, kit: Kit) -> Harvest:
+def read_faces(album: Album, kit: Kit, shelf: Path | None = None) -> Harvest:
+    """Nothing is cached without a `shelf`."""
     agreement = kit.agreement()
     find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
-    found = harvest(album, find, agreement.levels)
+    cached = CachedFinder(find, shelf, recipe_of(kit)) if shelf else None
+    found = harvest(album, cached or find, agreement.levels)
+    if cached:
+        cached.forget_unused()
     console.list_left_out(found.left_out)
     for path, note in sorted(found.notes.items()):
         console.say(f"Kept {path}: {note}")
-    if faceless := [person for person, figures in found.figures.items() if not figures]:
-        raise FacelatchError(
-            f"no usable photo of {', '.join(faceless)}. Add one that shows the face alone and "
-            "from the front, or remove the folder."
-        )
+    _leave_out_faceless(found)
     return found
 
 
+def _leave_out_faceless(found: Harvest) -> None:
+    """A household can mend one photo at once. A large site should not have to wait for it."""
+    people = len(found.figures)
+    if len(found.faceless) > (_FACELESS_SHARE * people if people >= _LARGE_SITE else 0):
+        raise FacelatchError(
+            f"no usable photo of {listed(found.faceless, _LARGE_SITE)}. Add one that shows the "
+            "face alone and from the front, or remove the folder."
+        )
+    for person in found.faceless:
+        console.say(f"Not enrolled: {person} has no usable photo")
+        del found.figures[person]
+
+
 def enrol(found: Harvest, kit: Kit, *, demo: bool = False) -> Bundle:
-    samples = {name: [one.samples for one in figures] for name, figures in found.figures.items()}
+    samples = SamplesByPerson(found.figures)
     bundle = fit_bundle(samples, kit, demo=demo)
     if kit.negatives:
         bar = threshold(kit.settings.stranger_rate, len(samples))
@@ -52,7 +72,7 @@ def enrol(found: Harvest, kit: Kit, *, demo: bool = False) -> Bundle:
 def fit_bundle(samples: Mapping[str, Sequence[Samples]], kit: Kit, *, demo: bool = False) -> Bundle:
     """`samples` holds each person's, file by file."""
     people = tuple(samples)
-    matcher = fit_household(list(samples.values()), kit.background)
+    matcher = fit_household(samples.values(), kit.background)
     rate, liveness = kit.settings.stranger_rate, kit.settings.liveness
     bar = threshold(rate, len(people))
     manifest = Manifest(FORMAT_VERSION, people, rate, bar, liveness, demo, kit.settings.front_end)

@@ -6,6 +6,10 @@ import pytest
 
 from calibration.demo.film import porch, write_film
 from calibration.demo.supplies import copy_models, sample_faces
+from calibration.kit import assemble_kit
+from calibration.photos.shelves import CACHE_VARIABLE
+from calibration.settings import Settings
+from edge.visit.policy import Liveness
 from tests.program import train
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -17,6 +21,14 @@ def pytest_sessionfinish(session):
     if os.environ.get("CI") and reporter.stats.get("skipped"):
         reporter.write_line("\nA skipped test is a failure in CI.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """No test may leave faces in the user's cache, or sweep it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(CACHE_VARIABLE, str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -32,6 +44,11 @@ def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("models")
     copy_models(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def kit(models):
+    return assemble_kit(Settings(models, Liveness.OFF), residents=3)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The aggregates that a household is fitted against. They hold no face and no template."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -35,18 +36,29 @@ class FaceStatistics:
         left, right = KEPT_SHARES
         rows, columns = self.scatter.left_within.shape[-1], self.scatter.right_within.shape[-1]
         projection = solve(self.scatter, (round(left * rows), round(right * columns)), SHRINKAGE)
-        return Encoder(self.sittings, projection, self.whitening, self.crowding, self.stranger_cosine)
+        return Encoder(
+            self.sittings, projection, self.whitening, self.crowding, self.stranger_cosine
+        )
 
-    def adapted_to(self, maps: Floats, labels: Labels) -> Self:
+    def adapted_to(self, groups: Iterable[tuple[Floats, Labels]]) -> Self:
         """Move the scatter towards a household's own, as far as its size warrants.
 
         One person has no between-class scatter, and one photo each no within-class scatter.
+        A large household comes in groups of whole people, whose scatters are pooled.
         """
-        people = len(np.unique(labels))
-        others, repeats = people - 1, len(labels) - people
         down, across = self.scatter.left_within.shape[:2]
+        own: Scatter | None = None
+        others, repeats, between_freedom = -1, 0, 0.0
+        for maps, labels in groups:
+            scatter = measure_scatter(self.sittings.split(maps)[0], labels, (down, across))
+            people = len(np.unique(labels))
+            between, within = len(labels) * (1 - 1 / people), len(labels) - people
+            others, repeats = others + people, repeats + within
+            between_freedom += between
+            shares = between / max(between_freedom, 1), within / max(repeats, 1)
+            own = own.blend(scatter, *shares) if own else scatter
         scatter = self.scatter.blend(
-            measure_scatter(self.sittings.split(maps)[0], labels, (down, across)),
+            own or self.scatter,
             between=others / (others + _PRIOR_PEOPLE),
             within=repeats / (repeats + _PRIOR_REPEATS),
         )

@@ -10,12 +10,12 @@ from calibration.evaluation.collection import without
 from calibration.kit import Kit
 from calibration.parallel import read_each
 from calibration.photos.album import Album
-from calibration.report.thumbnail import thumbnail
 from calibration.trainer import fit_bundle
 from edge.arrays import Pixels
 from edge.camera.files import read_frames
 from edge.camera.frame import Frame
 from edge.enrol.figures import FigureFinder
+from edge.enrol.thumbnail import thumbnail
 from edge.faces.align import cut_chip
 from edge.faces.face import Face
 from edge.match.sample import Samples
@@ -80,7 +80,7 @@ class Meter:
         figures = self._find_figures(path).figures
         if not figures:
             return Shot(None, is_clip=True)
-        return Shot(figures[0].samples, thumbnail(figures[0].chip), is_clip=True)
+        return Shot(figures[0].samples, figures[0].thumbnail, is_clip=True)
 
 
 def measure_corpus(album: Album, measure: Callable[[Path], Shot]) -> Corpus:

@@ -16,6 +16,14 @@ def advise(residents: list[Resident], rate: float, bar: float, *, with_network: 
     return [_wrong_openings(rate), *_refusals(residents, bar), *remedies]
 
 
+def not_enrolled(people: list[str]) -> Iterator[str]:
+    if people:
+        yield (
+            f"Not enrolled, for want of a usable photo: {counted(len(people), 'person')} "
+            f"({listed(people)}). The door will not open for them."
+        )
+
+
 def _wrong_openings(rate: float) -> str:
     yearly = rate * STRANGERS_A_YEAR
     often = (
@@ -55,7 +63,7 @@ def _refusals(residents: list[Resident], bar: float) -> Iterator[str]:
 
 def _remedies(residents: list[Resident], *, with_network: bool) -> Iterator[str]:
     enough = max(PHOTO_COUNTS)
-    few = [resident.name for resident in residents if len(resident.figures) < enough]
+    few = [resident.name for resident in residents if len(resident.files) < enough]
     remedies = [
         *([] if with_network else ["the face network (leave out --verifier none)"]),
         *([f"{enough} or more photos of {listed(few)}"] if few else []),

@@ -12,14 +12,19 @@ from edge.arrays import unit_length
 from edge.visit.evidence import SUPPORT
 
 _TOO_NEAR = 1.0  # below the threshold
+_PEOPLE_AT_ONCE = 256
 
 
 def find_doubles(found: Harvest, kit: Kit) -> list[tuple[str, str]]:
     names = list(found.figures)
     means = [np.mean([f.signature for f in figures], axis=0) for figures in found.figures.values()]
-    signatures = unit_length(np.array(means))
-    twins = np.triu(signatures @ signatures.T >= kit.agreement().levels.twin, 1)
-    return [(names[first], names[second]) for first, second in np.argwhere(twins)]
+    signatures, twin = unit_length(np.array(means)), kit.agreement().levels.twin
+    doubles = []
+    for start in range(0, len(names), _PEOPLE_AT_ONCE):
+        rest = signatures[start:]
+        pairs = start + np.argwhere(rest[:_PEOPLE_AT_ONCE] @ rest.T >= twin)
+        doubles += [(names[first], names[second]) for first, second in pairs if first < second]
+    return doubles
 
 
 def warn_of_lookalikes(
@@ -35,7 +40,7 @@ def warn_of_lookalikes(
             own = resident.held_out[file] if resident.held_out.size else np.inf
             pair = frozenset((resident.name, other))
             if own < (min(score, threshold - SUPPORT) if pair in one_person else score):
-                misfiled[resident.figures[file].path] = resident.name, other
+                misfiled[resident.files[file]] = resident.name, other
             elif score >= threshold - _TOO_NEAR:
                 alike[pair] = max(score, alike.get(pair, score))
     explained = one_person | set(map(frozenset, misfiled.values()))

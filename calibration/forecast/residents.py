@@ -1,11 +1,15 @@
 """How each resident fares: on their own files left out in turn, and on another day."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calibration.background.build import PHOTO_COUNTS
+from calibration.forecast.rivals import Rivals
 from edge.arrays import Floats
 from edge.enrol.figures import Figure
 from edge.faces.quality import Flaws
@@ -14,6 +18,7 @@ from edge.match.matcher import Matcher
 from edge.match.sample import Samples
 from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
 
+_FACES_AT_ONCE = 256
 _MARKED_FLAW = 0.5
 _FLAW_NAMES = {
     "grey": "without colour",
@@ -29,7 +34,9 @@ _FLAW_NAMES = {
 @dataclass(frozen=True)
 class Resident:
     name: str
-    figures: list[Figure]
+    files: list[Path]
+    flaws: list[str]
+    """Those that most of the files have."""
     held_out: Floats
     """Each file's score on a template made of the others. Empty with only one file."""
     on_others: Floats
@@ -46,30 +53,72 @@ class Resident:
     def refusals(self, bar: float) -> int:
         return len(self.refused_files(bar))
 
-    @property
-    def flaws(self) -> list[str]:
-        usual = np.median([figure.samples.flaws.mean(axis=0) for figure in self.figures], axis=0)
-        marked = zip(Flaws._fields, usual >= _MARKED_FLAW, strict=True)
-        return [_FLAW_NAMES.get(flaw, flaw) for flaw, is_marked in marked if is_marked]
+
+class _Encoded(NamedTuple):
+    person: int
+    name: str
+    figures: list[Figure]
+    faces: Features
 
 
-def held_out_scores(matcher: Matcher, person: int, figures: Sequence[Figure]) -> Floats:
+def assess_residents(
+    people: Mapping[str, list[Figure]], matcher: Matcher, usual_scores: Floats, bar: float
+) -> Iterator[Resident]:
+    names, rivals = list(people), Rivals(matcher.templates)
+    for group in _in_groups(people, matcher):
+        lineups = rivals.line_up([(one.person, one.faces) for one in group])
+        for one, lineup in zip(group, lineups, strict=True):
+            is_own = lineup.people == one.person
+            scores = _held_out_scores(matcher, one, lineup.comparison, is_own)
+            others = np.where(is_own, -np.inf, scores)
+            yield Resident(
+                one.name,
+                [figure.path for figure in one.figures],
+                _usual_flaws(one.figures),
+                scores[:, is_own][:, 0] if len(one.figures) > 1 else np.zeros(0),
+                others.max(axis=1),
+                [names[other] for other in lineup.people[others.argmax(axis=1)]],
+                refused_share(usual_scores, len(names), len(one.figures), bar),
+            )
+
+
+def _in_groups(people: Mapping[str, list[Figure]], matcher: Matcher) -> Iterator[list[_Encoded]]:
+    group: list[_Encoded] = []
+    count = 0
+    for person, (name, figures) in enumerate(people.items()):
+        if count >= _FACES_AT_ONCE:
+            yield group
+            group, count = [], 0
+        faces = matcher.encoder(Samples.join([figure.samples for figure in figures]))
+        group.append(_Encoded(person, name, figures, faces))
+        count += len(faces.lda)
+    yield group
+
+
+def _usual_flaws(figures: list[Figure]) -> list[str]:
+    usual = np.median([figure.samples.flaws.mean(axis=0) for figure in figures], axis=0)
+    marked = zip(Flaws._fields, usual >= _MARKED_FLAW, strict=True)
+    return [_FLAW_NAMES.get(flaw, flaw) for flaw, is_marked in marked if is_marked]
+
+
+def _held_out_scores(
+    matcher: Matcher, one: _Encoded, comparison: Comparison, is_own: NDArray[np.bool_]
+) -> Floats:
     """(files, people), with the person's own template made afresh without each file."""
-    files = [figure.samples for figure in figures]
-    faces = matcher.encoder(Samples.join(files))
-    file_of = np.repeat(np.arange(len(files)), [len(file.maps) for file in files])
-    per_file = (np.arange(len(files))[:, None] == file_of) / np.bincount(file_of)[:, None]
-    comparison = Comparison.of(faces, matcher.templates)
-    if len(files) > 1:
-        without = (per_file.sum(axis=0) - per_file) / (len(files) - 1)
-        comparison = _with_templates(comparison, person, faces, faces.mean(without[file_of]))
+    files = len(one.figures)
+    file_of = np.repeat(np.arange(files), [len(figure.samples.maps) for figure in one.figures])
+    per_file = (np.arange(files)[:, None] == file_of) / np.bincount(file_of)[:, None]
+    if files > 1:
+        means = one.faces.mean(((per_file.sum(axis=0) - per_file) / (files - 1))[file_of])
+        comparison = _with_templates(comparison, is_own, one.faces, means)
     return np.asarray(per_file @ matcher.strangers.scores(comparison))
 
 
-def _with_templates(whole: Comparison, person: int, faces: Features, means: Features) -> Comparison:
+def _with_templates(
+    whole: Comparison, is_person: NDArray[np.bool_], faces: Features, means: Features
+) -> Comparison:
     """The same comparison, but each face meets its own row of `means` as this person."""
     own = Comparison.of(faces, Templates.of(means))
-    is_person = np.arange(whole.lda.shape[1]) == person
     return whole._replace(
         lda=np.where(is_person, own.lda.diagonal()[:, None], whole.lda),
         network=np.where(is_person, own.network.diagonal()[:, None], whole.network),

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from calibration.report.thumbnail import SIDE
+from edge.enrol.thumbnail import SIDE
 from edge.private import write_private
 from edge.text import printable
 

@@ -11,7 +11,6 @@ from calibration.kit import Kit
 from calibration.photos.harvest import Harvest
 from calibration.report import charts
 from calibration.report.page import Person, Portrait, write_page
-from calibration.report.thumbnail import thumbnail
 from calibration.report.wording import counted
 from edge.bundle.contents import Bundle
 
@@ -46,15 +45,16 @@ def write_training_report(
 
 
 def _person(resident: Resident, found: Harvest, bar: float) -> Person:
-    facts = [counted(len(resident.figures), "file")]
+    facts = [counted(len(resident.files), "file")]
     if resident.refused_another_day is not None:
         facts.append(f"typically {resident.refused_another_day:.0%} of first tries refused")
     if resident.flaws:
         facts.append(f"faces mostly {', '.join(resident.flaws)}")
+    figures = found.figures[resident.name]
     portraits, refused = [], resident.refused_files(bar)
     for file in resident.held_out.argsort().tolist() or [0]:
-        figure, scores = resident.figures[file], resident.held_out[file : file + 1]
+        figure, scores = figures[file], resident.held_out[file : file + 1]
         caption = "".join(f"{score:.1f}" for score in scores)
         flagged = file in refused or figure.path in found.notes
-        portraits.append(Portrait(figure.path, thumbnail(figure.chip), caption, flagged))
+        portraits.append(Portrait(figure.path, figure.thumbnail, caption, flagged))
     return Person(resident.name, facts, portraits)

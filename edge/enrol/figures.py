@@ -13,6 +13,7 @@ from edge.camera.files import read_frames
 from edge.camera.frame import Frame
 from edge.enrol.agreement import Agreement
 from edge.enrol.portraits import portrait
+from edge.enrol.thumbnail import thumbnail
 from edge.faces.align import cut_chip
 from edge.faces.detect import Detector
 from edge.faces.face import Face
@@ -37,15 +38,15 @@ class Figure:
     """One person's face in a photo, or their faces through a clip."""
 
     path: Path
-    chip: Pixels
-    """The first sighting, aligned."""
+    thumbnail: bytes
+    """Of the first sighting."""
     signature: Floats
     face: Face
     """The latest sighting."""
     sightings: list[Samples] = field(default_factory=list)
     portraits: list[bytes] = field(default_factory=list)
     """One for each sighting, if they were asked for."""
-    prominence: float = 0
+    prominence: float = 0.0
 
     @property
     def samples(self) -> Samples:
@@ -54,7 +55,9 @@ class Figure:
     @staticmethod
     def spread(sightings: list[Kind]) -> list[Kind]:
         count = len(sightings)
-        places = np.linspace(0, count - 1, min(count, _SAMPLES_KEPT)).round().astype(int)
+        if count <= _SAMPLES_KEPT:
+            return sightings
+        places = np.linspace(0, count - 1, _SAMPLES_KEPT).round().astype(int)
         return [sightings[index] for index in places]
 
     @property
@@ -70,7 +73,7 @@ class Scene:
     """Most prominent first."""
     problem: Reason = Reason.NO_FACE
     """What was wrong with a face that could not be used."""
-    rival_prominence: float = 0
+    rival_prominence: float = 0.0
     """Of unusable faces beside usable ones. Such a face may be the one that was meant."""
 
 
@@ -87,6 +90,9 @@ class FigureFinder:
         scene = Scene(path)
         for frame in _spaced(read_frames(path)):
             self._add(frame.pixels, scene)
+        for figure in scene.figures:
+            figure.sightings = figure.spread(figure.sightings)
+            figure.portraits = figure.spread(figure.portraits)
         scene.figures.sort(key=lambda figure: -figure.prominence)
         return scene
 
@@ -103,7 +109,8 @@ class FigureFinder:
             signature = self._agreement.signature(sample)
             figure = self._same_figure(free, face, signature)
             if figure is None:
-                figure = Figure(scene.path, cut_chip(pixels, face.landmarks), signature, face)
+                picture = thumbnail(cut_chip(pixels, face.landmarks))
+                figure = Figure(scene.path, picture, signature, face)
                 scene.figures.append(figure)
             else:
                 free.remove(figure)

@@ -1,6 +1,6 @@
 """Making templates, and changing who is in a bundle."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -8,16 +8,21 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.bundle.contents import Bundle
-from edge.match.features import Encoder, Features
+from edge.match.features import Encoder
 from edge.match.sample import Samples
 from edge.match.strangers import Templates, threshold
 
 
-def templates_of(people: Iterable[Sequence[Samples]], encoder: Encoder) -> Templates:
+def templates_of(people: Collection[Sequence[Samples]], encoder: Encoder) -> Templates:
     """`people` holds each person's samples, file by file. There may be nobody."""
-    means = [encoder(Samples.join(files)).mean(_one_vote_per_file(files)) for files in people]
-    nobody = encoder.blank().mean(np.zeros((0, 1)))
-    return Templates.of(Features(*map(np.concatenate, zip(nobody, *means, strict=True))))
+    # Filled in place: those of a large site are most of the trainer's memory.
+    widths = [column.shape[1] for column in Templates.of(encoder.blank())]
+    templates = Templates(*(np.empty((len(people), width), np.float32) for width in widths))
+    for row, files in enumerate(people):
+        mean = encoder(Samples.join(files)).mean(_one_vote_per_file(files))
+        for column, own in zip(templates, Templates.of(mean), strict=True):
+            column[row] = own[0]
+    return templates
 
 
 def without(bundle: Bundle, names: Collection[str]) -> Bundle:

@@ -2,15 +2,7 @@ import pytest
 
 from calibration.evaluation.collection import open_collection
 from calibration.evaluation.shots import Meter, measure_corpus
-from calibration.kit import assemble_kit
-from calibration.settings import Settings
-from edge.visit.policy import Liveness
 from tests.program import lay_out
-
-
-@pytest.fixture(scope="session")
-def kit(models):
-    return assemble_kit(Settings(models, Liveness.OFF), residents=3)
 
 
 @pytest.fixture(scope="session")

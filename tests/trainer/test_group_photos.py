@@ -3,19 +3,15 @@ import pytest
 from PIL import Image
 
 from calibration.demo.film import porch, write_film
-from calibration.kit import assemble_kit
 from calibration.photos.album import Album
 from calibration.photos.harvest import harvest
-from calibration.settings import Settings
 from edge.enrol.choice import FOREGROUND, TWO_PEOPLE, UNCLEAR
 from edge.enrol.figures import FigureFinder
 from edge.faces.detect import Detector
-from edge.visit.policy import Liveness
 
 
 @pytest.fixture(scope="module")
-def read(models):
-    kit = assemble_kit(Settings(models, Liveness.OFF), residents=1)
+def read(kit):
     agreement = kit.agreement()
     find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
     return lambda *files: harvest(Album({"ann": list(files)}), find, agreement.levels)

@@ -1,0 +1,27 @@
+"""A digest of everything besides a photo that decides what is measured in it."""
+
+import hashlib
+import platform
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+import pi_heif
+import PIL
+
+import edge
+from calibration.kit import Kit
+from calibration.photos.packing import pack
+
+
+def recipe_of(kit: Kit) -> bytes:
+    """The source is its own version number, which nobody can forget to raise."""
+    folders = Path(edge.__file__).parent, Path(__file__).parent
+    sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
+    libraries = [library.__version__ for library in (cv2, np, onnxruntime, pi_heif, PIL)]
+    networks = kit.networks.detector, kit.networks.verifier
+    signing = kit.settings.front_end, kit.background.faces.encoder()
+    parts = sources, libraries, sys.version, platform.machine(), networks, signing
+    return hashlib.sha256(pack(parts)).digest()
