@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from werkzeug.datastructures import MultiDict
 
-from edge.access.schedule import parse_schedule
+from edge.access.schedule import describe, parse_schedule
 from edge.errors import FacelatchError
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Holidays")
@@ -35,7 +35,7 @@ def schedule_from(form: MultiDict[str, str]) -> str:
             windows.append(f"{','.join(days)} {start}-{'24:00' if end == '00:00' else end}")
     if not windows:
         raise FacelatchError("tick at least one day.")
-    return "; ".join(windows)
+    return describe(parse_schedule("; ".join(windows)))
 
 
 def _clock(minutes: int) -> str:

@@ -15,7 +15,7 @@ from edge.private import write_private
 
 SHORTEST, LONGEST = 10, 1000
 _FILE = "page-password.json"
-_ONE_AT_A_TIME = threading.Lock()  # each hash takes 32 MB
+_ONE_AT_A_TIME = threading.Lock()  # each hash takes 16 MB
 
 
 class Password(msgspec.Struct, frozen=True):
@@ -58,6 +58,5 @@ def new_password(typed: str, again: str) -> Password:
 def _hash(typed: str, salt: bytes) -> bytes:
     # A phone and a terminal may compose accents differently, and phones add a space.
     secret = unicodedata.normalize("NFKC", typed.strip()).encode(errors="replace")
-    # With a smaller n, glibc would keep the freed block in each thread's arena.
     with _ONE_AT_A_TIME:
-        return hashlib.scrypt(secret, salt=salt, n=1 << 15, r=8, p=3, maxmem=1 << 26, dklen=32)
+        return hashlib.scrypt(secret, salt=salt, n=1 << 14, r=8, p=5, dklen=32)

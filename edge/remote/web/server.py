@@ -9,6 +9,7 @@ from edge.commands.messages import GetStatus, Status
 from edge.errors import FacelatchError
 from edge.remote.job import RemoteJob
 from edge.remote.web.app import build_app
+from edge.remote.web.heap import keep_heap_small
 from edge.remote.web.listener import Listener
 from edge.remote.web.settings import WebSettings
 from edge.remote.web.site import Site
@@ -21,6 +22,7 @@ _RENEWAL_SECONDS = 6 * 3600
 
 
 def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
+    keep_heap_small()
     site = Site(job.places, job.config, job.config.web or WebSettings())
     address, port = site.settings.endpoint
     keep_certificate(site.places, site.settings, clock_known=False)

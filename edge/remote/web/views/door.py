@@ -12,12 +12,13 @@ from edge.commands import messages
 from edge.errors import FacelatchError
 from edge.remote.web.replies import done
 from edge.remote.web.site import site
+from edge.remote.web.views.journal import recent
 from edge.store.entries import Query
 from edge.vision.sights import View
 
 routes = Blueprint("door", __name__)
 
-_RECENT = Query(kinds=("unlock", "deny", "doorbell", "alarm", "mode"), limit=8)
+_NOTABLE = Query(kinds=("unlock", "deny", "doorbell", "alarm", "mode"))
 _VIEWERS = threading.Semaphore(4)  # each holds a thread while it waits for a frame
 
 
@@ -68,8 +69,4 @@ def set_mode() -> Response:
 
 def _render(template: str) -> str:
     status = site.door.ask(messages.GetStatus(), messages.Status)
-    try:
-        recent = site.door.ask(messages.ReadLog(_RECENT), messages.Log).entries[::-1]
-    except FacelatchError:  # it has its own alarm, and the lock must stay within reach
-        recent = []
-    return render_template(template, status=status, recent=recent)
+    return render_template(template, status=status, recent=recent(_NOTABLE))

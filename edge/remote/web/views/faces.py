@@ -81,15 +81,16 @@ def export() -> Response:
 
 
 def _request() -> messages.AddFace:
-    is_new, edit = "name" not in request.args, edit_from_form()
-    name = clean_name(request.form["name"]) if is_new else named_person().name
-    if edit.consent == "" or (is_new and not edit.consent):
+    known = named_person() if "name" in request.args else None
+    name = known.name if known else clean_name(request.form["name"])
+    if not request.form.get("consent", "").strip():
         raise FacelatchError("record how they agreed to the use of their face.")
-    if is_new:
+    if not known:
         people = site.door.ask(messages.ListPeople(), list[messages.Listing])
         if any(person.name.casefold() == name.casefold() for person in people):
             raise FacelatchError("that name is taken. Open them under People, or choose another.")
-    return messages.AddFace(name, edit, is_new, despite_likeness="confirmed" in request.form)
+    despite_likeness = "confirmed" in request.form
+    return messages.AddFace(name, edit_from_form(known), known is None, despite_likeness)
 
 
 def _zipped(door: Client) -> Generator[bytes, None, None]:

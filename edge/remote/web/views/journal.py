@@ -13,11 +13,12 @@ from edge.errors import FacelatchError
 from edge.remote.web.replies import download, picture
 from edge.remote.web.site import site
 from edge.store import export
-from edge.store.entries import BEGINNING, Query
+from edge.store.entries import BEGINNING, Entry, Query
 
 routes = Blueprint("journal", __name__)
 
 PER_PAGE = 50
+_RECENT = 8
 _FILTERS = ("person", "kind", "since", "until")
 _KINDS = {
     "": "Everything",
@@ -78,6 +79,14 @@ def exported(form: str) -> Response:
     response = download(chunks(site.door, _filtered(), header), f"journal.{form}", kind)
     site.note("journal exported")
     return response
+
+
+def recent(query: Query) -> list[Entry]:
+    """Newest first. A broken journal has its alarm, and must keep no control out of reach."""
+    try:
+        return site.door.ask(ReadLog(replace(query, limit=_RECENT)), Log).entries[::-1]
+    except FacelatchError:
+        return []
 
 
 def _filtered() -> ReadLog:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from flask import Blueprint, abort, render_template, request, url_for
+from msgspec.structs import replace
 from werkzeug import Response
 
 from edge.access.edits import Edit
@@ -15,6 +16,7 @@ from edge.errors import FacelatchError
 from edge.remote.web.hours import schedule_from
 from edge.remote.web.replies import done
 from edge.remote.web.site import site
+from edge.remote.web.views.journal import recent
 from edge.store.entries import Query
 
 routes = Blueprint("people", __name__)
@@ -52,14 +54,13 @@ def everyone() -> str:
 @routes.get("/person")
 def one() -> str:
     person = named_person()
-    recent = site.door.ask(messages.ReadLog(Query(person.name, limit=8)), messages.Log).entries
-    return render_template("person.html", person=person, recent=recent[::-1])
+    return render_template("person.html", person=person, recent=recent(Query(person.name)))
 
 
 @routes.post("/people")
 def add() -> Response:
     """Someone without a face."""
-    edit = edit_from_form()
+    edit = edit_from_form(None)
     if not (edit.add_cards or edit.pin):
         raise FacelatchError("give them a card or a PIN.")
     wanted = messages.EditPerson(request.form["name"], edit, new=True)
@@ -69,10 +70,9 @@ def add() -> Response:
 
 @routes.post("/person")
 def change() -> Response:
-    person, edit = named_person(), edit_from_form()
-    if edit == Edit():
-        raise FacelatchError("there is nothing to save.")
-    site.door.ask(messages.EditPerson(person.name, edit))
+    person = named_person()
+    if (edit := edit_from_form(person)) != Edit():
+        site.door.ask(messages.EditPerson(person.name, edit))
     return done(url_for(".one", name=person.name), "Saved.")
 
 
@@ -98,7 +98,20 @@ def named_person() -> Listing:
     return site.door.ask(messages.ListPeople(request.args["name"]), list[Listing])[0]
 
 
-def edit_from_form() -> Edit:
+def edit_from_form(person: Listing | None) -> Edit:
+    """Only what differs, so that the journal says what was changed."""
+    typed = _typed()
+    present = {
+        "schedule": (person and person.schedule) or "",
+        "starts": ((person and person.starts) or "").replace(" ", "T"),
+        "ends": ((person and person.ends) or "").replace(" ", "T"),
+        "entry": person.entry if person else Entry.ANY,
+        "consent": person.consent.note if person and person.consent else "",
+    }
+    return replace(typed, **{key: None for key in present if getattr(typed, key) == present[key]})
+
+
+def _typed() -> Edit:
     """Whatever the form has no field for stays as it is."""
     form = request.form
     card = form.get("card", "").strip()
