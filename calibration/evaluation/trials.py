@@ -1,6 +1,6 @@
 """Every visit to every drawn household, and how it ended."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from calibration.evaluation.door import ClipJudge, decide_photos
 from calibration.evaluation.draws import Draw
 from calibration.evaluation.shots import Corpus
 from calibration.kit import Kit
+from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
 from edge.bundle.contents import Bundle
@@ -60,7 +61,7 @@ def run_trials(
     clips = [path for path, shot in corpus.shots.items() if shot.is_clip]
     visits = [dict(visits_to(draw, corpus.album)) for draw in draws]
     bundles, verdicts = [], []
-    with console.progress("Visiting", len(draws) + len(clips)) as advance:
+    with console.progress("Visiting", len(draws)) as advance:
         for draw, visitors in zip(draws, visits, strict=True):
             bundle = enrol(draw, corpus, kit)
             photos = {path: shot for path in visitors if not (shot := corpus.shots[path]).is_clip}
@@ -68,12 +69,19 @@ def run_trials(
             verdicts.append(dict(zip(photos, said, strict=True)))
             bundles.append(bundle)
             advance()
-        for clip in clips:
-            judge = ClipJudge(bundles[0], clip)
-            for bundle, visitors, decided in zip(bundles, visits, verdicts, strict=True):
-                if clip in visitors:
-                    decided[clip] = judge.decide_at(bundle)
-            advance()
+
+    def play(clip: Path) -> None:
+        judge = ClipJudge(bundles[0], clip)
+        by_household: dict[Hashable, Verdict] = {}  # a small folder gives the same draw often
+        for draw, bundle, visitors, decided in zip(draws, bundles, visits, verdicts, strict=True):
+            if clip in visitors:
+                household = tuple((name, *paths) for name, paths in draw.items())
+                if household not in by_household:
+                    by_household[household] = judge.decide_at(bundle)
+                decided[clip] = by_household[household]
+
+    if clips:
+        read_each("Playing clips", clips, play)
     return [
         Trial(
             draw,
