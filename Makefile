@@ -1,19 +1,25 @@
 PYTHON ?= python3
+SHARED ?= ../shared
 BIN := .venv/bin
 
-.PHONY: demo test check lock
+.PHONY: demo test check bench lock
 
 demo: .venv/demo.installed
 	$(BIN)/facelatch demo
 
 test: .venv/dev.installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 check: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# RIVAL is an interpreter that has face_recognition; see docs/performance.md.
+bench: .venv/dev.installed
+	$(BIN)/python -m benchmarks.speed $(SHARED)/data $(PARTS) --models $(SHARED)/models \
+		$(if $(RIVAL),--rival-python $(RIVAL))
 
 # Needs uv. Run it after changing a dependency.
 lock:

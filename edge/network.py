@@ -18,6 +18,7 @@ class Network:
         except Exception as error:  # onnxruntime's errors share no narrower base
             cause = " ".join(str(error).split())
             raise BundleError(f"a network does not load: {cause}. Train a new bundle.") from error
+        self._session._model_bytes = None  # a whole second copy, kept only to change providers
         entry = self._session.get_inputs()[0]
         self._input = entry.name
         self.side = entry.shape[-1]

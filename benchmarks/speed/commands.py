@@ -8,11 +8,16 @@ import subprocess
 import sys
 import time
 import urllib.request
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import cv2
+import numpy as np
+
 from benchmarks.speed import scenes
+from benchmarks.speed.latency import with_timetabled_camera
 from benchmarks.speed.setting import Row, Setting
 from edge.bundle.contents import save_bundle
 from tests.door.rig import Board, wait_until
@@ -24,9 +29,12 @@ _PEOPLE = 100
 def rows(setting: Setting) -> Iterator[Row]:
     folder = setting.scratch / "commands"
     folder.mkdir()
-    board, bundle = Board(folder), folder / "hundred.bundle"
+    board, bundle = with_timetabled_camera(Board(folder)), folder / "hundred.bundle"
     save_bundle(scenes.crowd(setting, _PEOPLE), bundle)
-    board.film(clip := scenes.visits(setting)["a"][1])
+    clip = scenes.visits(setting)["a"][1]
+    # One frame for ever, at the size that the Pi camera is run at.
+    np.save(folder / "frames.npy", [cv2.resize(scenes.decoded(clip)[0], (1024, 768))])
+    np.save(folder / "order.npy", [0])
     try:
         for measure, arguments in (
             ("installing a bundle first", [bundle]),
@@ -54,10 +62,9 @@ def _running(board: Board, broker: int) -> Iterator[Row]:
     urllib.request.urlopen(f"http://127.0.0.1:{page}/").close()
     time.sleep(5)
     children = subprocess.check_output(["pgrep", "-P", str(daemon.process.pid)]).split()
-    sizes = [_megabytes(pid) for pid in (daemon.process.pid, *map(int, children))]
-    result = f"{sum(sizes):.0f} MB ({' + '.join(f'{size:.0f}' for size in sizes)})"
+    size = _megabytes([daemon.process.pid, *map(int, children)])
     yield Row(
-        f"Memory (PSS), {_PEOPLE} people, page and MQTT on", result, "250 MB", sum(sizes) <= 250
+        f"Memory, {_PEOPLE} people, page and MQTT on", f"{size:.0f} MB", "250 MB", size <= 250
     )
     for command in (
         ["--help"],
@@ -89,17 +96,19 @@ def _time(*arguments: object, repeats: int = _REPEATS) -> float:
     return statistics.median(times)
 
 
-def _megabytes(pid: int) -> float:
-    """PSS, but with the libraries that it shares with this process counted in full."""
-    ours = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines()}
-    total, field = 0, "Pss:"
-    for line in Path(f"/proc/{pid}/smaps").read_text().splitlines():
-        words = line.split()
-        if not words[0].endswith(":"):
-            field = "Rss:" if words[-1].startswith("/") and words[-1] in ours else "Pss:"
-        elif words[0] == field:
-            total += int(words[1])
-    return total * 1024 / 1e6
+def _megabytes(processes: list[int]) -> float:
+    """Their PSS as on a door: no part of a library is put down to this process, or to any other."""
+    own, shared = 0, Counter[tuple[str, str]]()
+    for pid in processes:
+        for words in map(str.split, Path(f"/proc/{pid}/smaps").read_text().splitlines()):
+            if not words[0].endswith(":"):
+                segment, resident = (words[-1], words[2]), 0
+            elif words[0] == "Rss:":
+                resident = int(words[1])
+            elif words[0] == "Anonymous:":
+                own += int(words[1])
+                shared[segment] = max(shared[segment], resident - int(words[1]))
+    return (own + shared.total()) * 1024 / 1e6
 
 
 @contextmanager

@@ -40,6 +40,12 @@ def rows(setting: Setting) -> Iterator[Row]:
         )
 
 
+def with_timetabled_camera(board: Board) -> Board:
+    camera = Path(__file__).with_name("camera")
+    board.environment["PYTHONPATH"] = f"{camera}{os.pathsep}{board.environment['PYTHONPATH']}"
+    return board
+
+
 def _write_show(setting: Setting, folder: Path) -> tuple[list[float], int]:
     """Returns when each resident's face is first near, and the number of frames."""
     own = (scenes.visits(setting)[name][1:] for name in scenes.RESIDENTS)
@@ -65,9 +71,7 @@ def _play(
     setting: Setting, folder: Path, arrivals: list[float], seconds: float, share: float
 ) -> tuple[list[float], float, int]:
     (folder / "start").unlink(missing_ok=True)
-    board = Board(folder)
-    camera = Path(__file__).with_name("camera")
-    board.environment["PYTHONPATH"] = f"{camera}{os.pathsep}{board.environment['PYTHONPATH']}"
+    board = with_timetabled_camera(Board(folder))
     board.wire(pulse=0.3, overrides=())
     board.install(scenes.household(setting))
     try:

@@ -10,3 +10,5 @@ class Frame:
     pixels: Pixels
     time: float
     """Seconds: `time.monotonic()` at capture for a camera, or a clip's own clock."""
+    is_repeat: bool = False
+    """It is the frame before once more, so nothing in it needs measuring again."""

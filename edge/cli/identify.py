@@ -29,11 +29,13 @@ def identify(
     from edge.bundle.contents import load_bundle
     from edge.camera.files import read_frames
     from edge.camera.folders import expand
+    from edge.side_by_side import on_other_cores
     from edge.visit.judge import Judge
     from edge.visit.replay import decide
 
     sources = [source for path in paths for source in expand(path)]
-    judge = Judge(load_bundle(bundle), FacePolicy(liveness=Liveness.OFF if no_liveness else None))
+    policy = FacePolicy(liveness=Liveness.OFF if no_liveness else None)
+    judge = Judge(load_bundle(bundle), policy, on_other_cores())
     failed = False
     for source in sources:
         try:

@@ -26,8 +26,8 @@ def answer_offline(
             f"there is no door in {places.state}. Install a bundle, or name the door's directory "
             "with --state."
         )
+    config = places.read_config()
     with as_owner_of(places.state), own_state(places.state):
-        config = places.read_config()
         # The daemon may have run with another file, and more generous limits.
         records = Records(places, replace(config, journal=_KEEP_EVERYTHING))
         if config.relay.pin is not None:

@@ -51,7 +51,7 @@ class Controller:
 
     def adopt(self, rules: Rules, now: Moment) -> None:
         old, self.rules = self.rules, rules
-        self.gate.rules_changed(old, rules)
+        self.gate.rules_changed(old, rules, now)
         grant = self.latch.grant
         if rules.lockdown:
             self.latch.end_pulses(Mode.LOCKDOWN.value)

@@ -37,6 +37,8 @@ class Gate:
         self._on_request = on_request
         self._scanning_until = -math.inf
         self._halves: dict[str, _Half] = {}
+        self._barred: str | None = None
+        """The last face that the rules refused."""
         self._guessing = {Factor.CARD: Guessing(), Factor.PIN: Guessing()}
         self.lingering = Lingering()
 
@@ -82,8 +84,11 @@ class Gate:
                 del self._halves[name]
                 self._deny(f"{half.shown} without {half.missing}", name, half.verdict)
 
-    def rules_changed(self, old: Rules, new: Rules) -> None:
-        """A card that was shown a moment ago may just have been withdrawn."""
+    def rules_changed(self, old: Rules, new: Rules, now: Moment) -> None:
+        if self._barred and not new.refusal(self._barred, Factor.FACE, now.local):
+            self._barred = None
+            self._look_again(self._scanning_until)  # they may be standing there, on the phone
+        # A card that was shown a moment ago may just have been withdrawn.
         self._halves = {
             name: half
             for name, half in self._halves.items()
@@ -94,6 +99,7 @@ class Gate:
         self, name: str, factor: Factor, verdict: Verdict | None, rules: Rules, now: Moment
     ) -> Unlock | None:
         if refusal := rules.refusal(name, factor, now.local):
+            self._barred = name if verdict else self._barred
             self._deny(refusal, name, verdict)
             return None
         entry = rules.people[name].entry

@@ -50,7 +50,9 @@ class Tracker:
             if may_rest and track in idle and frame.time - track.seen_at < _REST_SECONDS:
                 seen.append(track)
                 continue
-            face = self._detector.close_up(frame.pixels, track.face)
+            face = (
+                track.face if frame.is_repeat else self._detector.close_up(frame.pixels, track.face)
+            )
             if face and not _among(face, seen):
                 track.face, track.frame = face, frame
                 seen.append(track)

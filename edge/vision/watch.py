@@ -11,6 +11,7 @@ from edge.camera.frame import Frame
 from edge.enrol.sitting import Sitting
 from edge.errors import BundleError
 from edge.faces.motion import Motion, is_dark
+from edge.heap import give_back_freed_memory
 from edge.side_by_side import on_other_cores
 from edge.vision.messages import (
     Ended,
@@ -40,7 +41,10 @@ def load_judge(job: Job) -> Judge:
     path = Path(os.fsdecode(job.encoded_bundle_path))
     if not path.exists():
         raise BundleError("no bundle is installed. Run `facelatch setup` or `facelatch install`.")
-    return Judge(load_bundle(path), job.faces, _START)
+    judge = Judge(load_bundle(path), job.faces, _START)
+    judge.rehearse()  # or the first visitor would wait for the networks to warm up
+    give_back_freed_memory()
+    return judge
 
 
 class Watch:
@@ -89,6 +93,7 @@ class Watch:
                 case Judge() as judge:
                     self._judge = judge
                     self._watcher = Watcher(judge, snapshots=self._job.snapshots)
+                    give_back_freed_memory()
                     yield from (Loaded(judge.manifest), Ready())
                 case LookAgain(until):
                     self._watcher.look_again()

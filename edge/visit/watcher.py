@@ -10,7 +10,7 @@ from edge.camera.frame import Frame
 from edge.faces.face import Face
 from edge.faces.snapshot import snapshot
 from edge.faces.track import Track, Tracker
-from edge.visit.evidence import SUPPORT, Visit
+from edge.visit.evidence import SUPPORT, Look, Visit
 from edge.visit.judge import Judge
 from edge.visit.policy import FacePolicy, Liveness
 from edge.visit.turning import TurningFace
@@ -27,6 +27,7 @@ class _Visitor:
     turning: TurningFace | None
     admitted: str | None = None
     """Outlasts the visit, which also ends when a hand hides the face."""
+    look: Look | Reason | None = None
 
     def is_idle(self, now: float) -> bool:
         is_turning = self.turning is not None and self.visit.admitted is None
@@ -107,11 +108,12 @@ class Watcher:
             turning.follow(frame, face)
         if not visit.wants_look(frame.time):
             return None
-        look = (
-            turning.look(frame, face)
-            if turning
-            else self._judge.look(frame, face, doubt=visit.doubts_liveness)
-        )
+        if frame.is_repeat and visitor.look:
+            look = visitor.look
+        elif turning:
+            look = turning.look(frame, face)
+        else:
+            look = visitor.look = self._judge.look(frame, face, doubt=visit.doubts_liveness)
         return visit.skip(look, frame.time) if isinstance(look, Reason) else visit.add(look)
 
     def _end(self, tracks: list[Track]) -> list[Verdict]:

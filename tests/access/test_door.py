@@ -55,6 +55,14 @@ class TestFaces:
         bench.edit("Ann", standing=Standing.REVOKED)
         assert bench.last("lock").reason == "revoked"
 
+    def test_someone_who_is_allowed_as_they_wait_is_judged_again(self, bench):
+        bench.edit("Ann", face="waiting")
+        bench.face("Ann")
+        bench.edit("Bob", standing=Standing.REVOKED)
+        assert bench.looks == []
+        bench.edit("Ann", face="allowed")
+        assert (len(bench.looks), bench.released) == (1, False)
+
     def test_press_to_scan_ignores_faces_until_pressed(self):
         bench = Bench(scan_button={"pin": 9})
         bench.face("Ann")

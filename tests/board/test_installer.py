@@ -49,6 +49,12 @@ def test_the_systems_numpy_stays_and_all_else_is_as_tested(numpy):
     pins = call(f"constraints {numpy}").stdout.splitlines()
     assert [pin for pin in pins if pin.startswith("numpy==")] == [f"numpy=={numpy}"]
     assert sum(pin.startswith("opencv") for pin in pins) == 1
-    older = {"opencv-python-headless==4.10.0.84"} if numpy < "2" else set()
+    older = {
+        "opencv-python-headless==4.10.0.84",
+        "onnx==1.23.2",
+        "ml-dtypes==0.5.4",
+        "scipy==1.15.3",
+    }
+    older = older if numpy < "2" else set()
     assert set(pins) - locked == {f"numpy=={numpy}", *older}
     assert {pin.split("==")[0] for pin in pins} == {pin.split("==")[0] for pin in locked}

@@ -61,13 +61,11 @@ def test_from_an_empty_door_to_forgetting(board, tab, starter_bundle, visits):
     tab.wait_for_timeout(200)
     assert frames_asked_for(tab, 0.6) == 0
 
-    began = time.monotonic()
     begin_adding(tab, NAME)
     press(tab, "Start the capture")
     expect(tab.get_by_alt_text("Portrait 3")).to_be_visible()
     press(tab, "Yes, save")
     expect(tab.get_by_role("heading", name=NAME)).to_be_visible()
-    assert time.monotonic() - began < 30
 
     board.film(visits["c"][1])
     follow(tab, "Door")

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from edge.commands.messages import GetStatus, Status
 from edge.errors import FacelatchError
+from edge.heap import keep_heap_small
 from edge.remote.job import RemoteJob
 from edge.remote.web.app import build_app
-from edge.remote.web.heap import keep_heap_small
 from edge.remote.web.listener import Listener
 from edge.remote.web.settings import WebSettings
 from edge.remote.web.site import Site
