@@ -36,15 +36,8 @@ def train(
     with _needing("train"):
         from calibration import console
         from calibration.destination import check_bundle_destination, check_report_destination
-        from calibration.forecast import make_forecast
-        from calibration.kit import assemble_kit
         from calibration.photos import shelves
         from calibration.photos.album import open_album
-        from calibration.trainer import enrol, read_faces
-
-        if report:
-            from calibration.report.training import write_training_report
-    from edge.bundle.contents import save_bundle
 
     rate = parse_rate(stranger_rate)
     settings = Settings(models, liveness, rate, strangers, verifier, preprocessing, front_end, grid)
@@ -57,6 +50,15 @@ def train(
         if report.resolve() == output.resolve():
             raise FacelatchError(f"the bundle and the report are both {report}. Name two files.")
         check_report_destination(report)
+    with _needing("train"):  # these take a second, which a slip should not wait for
+        from calibration.forecast import make_forecast
+        from calibration.kit import assemble_kit
+        from calibration.trainer import enrol, read_faces
+
+        if report:
+            from calibration.report.training import write_training_report
+    from edge.bundle.contents import save_bundle
+
     kit = assemble_kit(settings, len(album.files))
     found = read_faces(album, kit, None if no_cache else shelves.open_shelf(photos))
     bundle = enrol(found, kit)

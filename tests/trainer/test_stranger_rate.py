@@ -83,6 +83,8 @@ def lfw_strangers(shared, tmp_path):
 def test_own_strangers_never_lower_the_threshold_and_may_not_hide_a_resident(
     run_train, lfw_strangers, tmp_path, orl
 ):
+    for spare in sorted(lfw_strangers.iterdir())[145:]:  # this rate takes 135
+        spare.unlink()
     options = "--strangers", lfw_strangers, "--stranger-rate", "1/1000"
     assert "your strangers bear it out" in run_train(*options).stderr
     assert read_manifest(tmp_path / "door.bundle").threshold == pytest.approx(np.log10(3000))
