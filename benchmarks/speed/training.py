@@ -67,7 +67,7 @@ def rows(setting: Setting) -> Iterator[Row]:
         yield _one_more_person(bench)
         cost = bench.train(setting.data / "lfw")
         yield Row("`train` on all of LFW, two cores", str(cost), "≤ 60 s", cost.seconds <= 60)
-        for name, title in (("yale", "Yale"), ("caltech", "Caltech")):
+        for name, title in (("yale", "Yale"), ("clips/visits", "20 clips"), ("lfw", "all of LFW")):
             cost = bench.run("evaluate", setting.data / name)
             yield Row(f"`evaluate` on {title}, two cores", str(cost))
 
