@@ -60,9 +60,9 @@ def shred(path: Path) -> None:
 
 
 @contextmanager
-def scratch_file(folder: Path) -> Iterator[Path]:
+def scratch_file(folder: Path, label: str = "") -> Iterator[Path]:
     """A private file, which is shredded unless it has been moved."""
-    descriptor, name = tempfile.mkstemp(dir=folder, prefix=_DRAFT)
+    descriptor, name = tempfile.mkstemp(dir=folder, prefix=_DRAFT + label)
     os.close(descriptor)
     try:
         yield Path(name)
@@ -70,7 +70,23 @@ def scratch_file(folder: Path) -> Iterator[Path]:
         shred(Path(name))
 
 
-def shred_drafts(folder: Path) -> None:
-    """Those that a kill has left behind. Only for a folder in which nobody is writing."""
-    for draft in folder.glob(f"{_DRAFT}*"):
-        shred(draft)
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """For another process to work in: whatever it leaves is shredded, even if it is killed."""
+    folder = Path(tempfile.mkdtemp(dir=parent, prefix=_DRAFT))
+    try:
+        yield folder
+    finally:
+        _shred_folder(folder)
+
+
+def shred_drafts(folder: Path, label: str = "") -> None:
+    """Those that a kill has left behind. Only while nobody is writing any."""
+    for draft in folder.glob(f"{_DRAFT}{label}*"):
+        (_shred_folder if draft.is_dir() else shred)(draft)
+
+
+def _shred_folder(folder: Path) -> None:
+    for file in folder.iterdir():
+        shred(file)
+    folder.rmdir()

@@ -18,7 +18,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 def pytest_sessionfinish(session):
     """CI has everything that the tests need, so a skip there hides a fault."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("\nA skipped test is a failure in CI.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 

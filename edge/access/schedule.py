@@ -27,6 +27,11 @@ class Window(msgspec.Struct, frozen=True, array_like=True):
     end: int
     """Minutes after the midnight that began that day; past 1440 for a night shift."""
 
+    @property
+    def is_day_and_night(self) -> bool:
+        """Such as 9:00 to 5:00, which is more often a slip than meant."""
+        return self.start < 13 * 60 and self.end > _DAY
+
     def __str__(self) -> str:
         runs: list[list[int]] = []
         for day in self.days:
@@ -36,7 +41,8 @@ class Window(msgspec.Struct, frozen=True, array_like=True):
                 runs.append([day])
         days = ",".join("-".join(_NAMES[day][:3] for day in run) for run in runs)
         end = self.end - _DAY if self.end > _DAY else self.end
-        hours = "-".join(f"{time // 60:02}:{time % 60:02}" for time in (self.start, end))
+        spelled = _with_half if self.is_day_and_night else _in_24_hours
+        hours = f"{spelled(self.start)}-{spelled(end)}"
         return f"{'daily' if len(self.days) == len(_NAMES) else days} {hours}"
 
 
@@ -94,6 +100,14 @@ def parse_schedule(text: str) -> Schedule:
             "'mon-fri 08:00-18:00; sat 22:00-02:00'."
         ) from None
     return tuple(windows)
+
+
+def _in_24_hours(minutes: int) -> str:
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
+def _with_half(minutes: int) -> str:
+    return f"{minutes // 60 % 12 or 12}:{minutes % 60:02}{'am' if minutes < 12 * 60 else 'pm'}"
 
 
 def _days(first: str, last: str | None) -> set[int]:

@@ -27,14 +27,16 @@ def install(
 
 
 def report_install(installed: Installed) -> None:
-    if installed.waiting:
-        names = printable(", ".join(installed.waiting))
-        log.info("refused until you run `facelatch people allow NAME`: %s", names)
     if installed.forgotten:
         log.info("left out %d whom this door has forgotten.", installed.forgotten)
-    if installed.dropped:
-        names = printable(", ".join(installed.dropped))
-        log.info("no longer in the bundle, but a card or a PIN still opens for: %s", names)
+    for names, news in (
+        (installed.waiting, "refused until you run `facelatch people allow NAME`"),
+        (installed.dropped, "no longer in the bundle, but a card or a PIN still opens for"),
+        (installed.own_face, "kept the face that was taken at this door, not the bundle's, for"),
+        (installed.lost_face, "the portraits are damaged, so take the face again of"),
+    ):
+        if names:
+            log.info("%s: %s", news, printable(", ".join(names)))
 
 
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], state: State = None) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import IO
 
+from edge.access.edits import find
 from edge.access.imports import with_face
 from edge.access.rules import Rules
 from edge.commands.records import Records
@@ -37,9 +38,11 @@ def enrol(
         ) as (draft, outcome),
     ):
         if outcome.portraits and (despite_likeness or not outcome.resembles):
-            records.change(lambda rules: with_face(edit(rules), name))
+            records.change(edit)
             with shredding(kept := album_path(records.places, name)):
                 move_durably(album, kept)
             records.bundles.swap_in(draft)
             records.link.reload()
+            # Last, or a failure could leave an earlier face, which was waiting, approved.
+            records.change(lambda rules: with_face(rules, find(rules, name)))
         return outcome

@@ -180,6 +180,10 @@ class Installed(msgspec.Struct, frozen=True):
     """How many of the bundle's people were left out."""
     dropped: list[str]
     """Those who are no longer in the bundle, but still have a card or a PIN."""
+    own_face: list[str]
+    """Those in the bundle who keep the face that was taken at this door."""
+    lost_face: list[str]
+    """Those whose portraits are damaged."""
 
 
 class ReadLog(_Request, frozen=True):

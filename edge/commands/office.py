@@ -162,7 +162,10 @@ class _Errand:
     def _portraits(self, name: str) -> list[bytes]:
         name = edits.find(self._records.rules, name)
         albums = albums_of(self._records.places, [name]).values()
-        return [jpeg for album in albums for file in read_album(album) for jpeg in file]
+        try:
+            return [jpeg for album in albums for file in read_album(album) for jpeg in file]
+        except FacelatchError as error:
+            raise FacelatchError(f"{error} Take the face of {name} again.") from error
 
     def _start_capture(self) -> None:
         self._records.link.start_capture()

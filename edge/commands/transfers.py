@@ -38,7 +38,9 @@ def install(records: Records, source: Path, *, demo: bool = False) -> Installed:
         ]
         waiting = [name for name in faces if people[name].face == "waiting"]
         forgotten = sum(map(records.rules.has_forgotten, manifest.people))
-        return Installed(len(faces), waiting, forgotten, dropped)
+        pictured = albums_of(records.places, people).keys()
+        own_face, lost_face = sorted(pictured & set(manifest.people)), sorted(pictured - set(faces))
+        return Installed(len(faces), waiting, forgotten, dropped, own_face, lost_face)
 
 
 def install_upload(records: Records, file: IO[bytes], file_name: str) -> Installed:

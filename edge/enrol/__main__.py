@@ -30,7 +30,9 @@ def carry_out(job: Refit) -> Refitted:
             joining[name] = measure_portraits(judge, read_album(album))
     outcome = Refitted(())
     if job.newcomer:
-        portraits, left_out = choose_portraits(judge, _unpacked(job.newcomer.upload))
+        portraits, left_out = choose_portraits(
+            judge, _unpacked(job.newcomer.upload, job.target.parent)
+        )
         write_album(job.newcomer.album, portraits)
         files = joining[job.newcomer.name] = measure_portraits(judge, portraits)
         count = sum(len(file.maps) for file in files)
@@ -40,7 +42,7 @@ def carry_out(job: Refit) -> Refitted:
     return msgspec.structs.replace(outcome, people=bundle.manifest.people)
 
 
-def _unpacked(upload: Path) -> Iterator[tuple[str, Path]]:
+def _unpacked(upload: Path, folder: Path) -> Iterator[tuple[str, Path]]:
     """Each file under its own label, and on the disk only while it is read."""
     with zipfile.ZipFile(upload) as archive:
         entries = archive.infolist()
@@ -50,7 +52,7 @@ def _unpacked(upload: Path) -> Iterator[tuple[str, Path]]:
                 f"give at most {MAX_UPLOADED_FILES} files, of {MAX_UPLOADED_BYTES >> 20} MB in all."
             )
         for entry in entries:
-            with scratch_file(upload.parent) as path:
+            with scratch_file(folder) as path:
                 with archive.open(entry) as packed, path.open("wb") as file:
                     shutil.copyfileobj(packed, file)
                 yield entry.filename, path

@@ -17,6 +17,7 @@ from edge.visit.verdict import Reason
 LONGEST_SECONDS = 25.0
 _STEP_SECONDS = 2.5  # a turn that does not come is not waited for
 _BETWEEN_SECONDS = 0.3
+_AWAY_SECONDS = 0.6
 _SLIGHT_TURN = 0.08
 _FEWEST = 3
 _BYSTANDER = 0.6  # of the sitter's width
@@ -42,6 +43,7 @@ class Sitting:
         self._tracker = Tracker(judge.detector, judge.policy.min_width)
         self._ends = began + LONGEST_SECONDS
         self._sitter: Track | None = None
+        self._was_away = False
         self._portraits: list[bytes] = []
         self._step = self._in_step = 0
         self._step_ends = math.inf
@@ -50,6 +52,8 @@ class Sitting:
 
     def see(self, frame: Frame) -> Capture:
         self.in_view = self._tracker.follow(frame)
+        if self._sitter and frame.time - self._sitter.seen_at > _AWAY_SECONDS:
+            self._was_away = True
         hindrance = self._hindrance(frame)
         if hindrance is None:
             hindrance = self._pose(frame, self.in_view[0])
@@ -71,8 +75,8 @@ class Sitting:
         return self._judge.not_asking(frame, sitter)
 
     def _pose(self, frame: Frame, track: Track) -> Reason | None:
-        if track is not self._sitter:  # it may be someone else, so nothing taken so far is kept
-            self._sitter, self._portraits = track, []
+        if track is not self._sitter or self._was_away:  # it may be someone else
+            self._sitter, self._portraits, self._was_away = track, [], False
             self._step, self._in_step, self._step_ends = 0, 0, math.inf
         due = frame.time - self._taken_at >= _BETWEEN_SECONDS
         if not (due and _STEPS[self._step].wanted(nose_offset(track.face)[0])):

@@ -8,7 +8,7 @@ from edge.access.rules import Rules
 from edge.bundle.archive import Manifest, read_archive, read_manifest
 from edge.errors import BundleError
 from edge.places import Places
-from edge.private import move_durably, scratch_file, shredding
+from edge.private import move_durably, scratch_folder, shredding
 from edge.store.albums import albums_of
 from edge.store.refit import Newcomer, Refit, Refitted, refit
 from edge.visit.policy import FacePolicy
@@ -42,11 +42,13 @@ class Bundles:
         """A copy that is known to run: less the forgotten, and plus those added at the door."""
         people = set(read_manifest(source).people)
         replaced = {newcomer.name} if newcomer else set()
-        forgotten = frozenset(filter(rules.has_forgotten, people))
-        albums = albums_of(self._places, rules.people.keys() - people - replaced)
-        with scratch_file(self._places.state) as draft:
-            job = Refit(source, draft, self._faces, forgotten | replaced, albums, newcomer)
-            yield draft, refit(job)
+        # A face that the owner took here must never give way to an older one of the same name.
+        settled = people if source == self._places.bundle else set()
+        albums = albums_of(self._places, rules.people.keys() - settled - replaced)
+        without = frozenset({*filter(rules.has_forgotten, people), *replaced, *albums})
+        with scratch_folder(self._places.state) as folder:
+            draft = folder / "bundle"
+            yield draft, refit(Refit(source, draft, self._faces, without, albums, newcomer))
 
     def swap_in(self, draft: Path) -> None:
         with shredding(self._places.bundle):

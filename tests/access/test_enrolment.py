@@ -66,6 +66,15 @@ def test_they_survive_a_bundle_and_a_backup_and_go_when_forgotten(
     assert "../Zoë" not in read_manifest(new.state / "installed.bundle").people
 
 
+def test_no_backup_or_bundle_brings_back_a_face_that_was_replaced(owner, orl, tmp_path):
+    owner("backup", tmp_path / "backup", typed=PASSPHRASE)
+    old = shutil.copy(owner.state / "installed.bundle", tmp_path / "old.bundle")
+    owner("people", "set", "../Zoë", *photos(orl[6][:4]))
+    owner("restore", tmp_path / "backup", "--yes", typed=PASSPHRASE)
+    owner("install", old)
+    assert opens_for(owner, orl[4][-1], orl[6][-1]) == [None, "../Zoë"]
+
+
 def test_train_reads_the_export(owner, orl, models, tmp_path):
     owner("people", "export", tmp_path / "out")
     options = ["-o", tmp_path / "bundle", "--models", models, "--liveness", "off"]

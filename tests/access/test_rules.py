@@ -89,13 +89,9 @@ def test_a_schedule_that_is_in_doubt_is_refused(typed, cause):
 
 @settings(derandomize=True)
 @given(st.sets(st.integers(0, 7), min_size=1), st.integers(0, 1439), st.integers(1, 1439))
-def test_a_printed_schedule_reads_back_the_same_or_is_refused_as_ambiguous(days, start, length):
+def test_a_printed_schedule_reads_back_the_same(days, start, length):
     schedule = (Window(tuple(sorted(days)), start, start + length),)
-    if 600 <= start + length - 1440 < start < 780:
-        with pytest.raises(FacelatchError, match="morning or evening"):
-            parse_schedule(describe(schedule))
-    else:
-        assert parse_schedule(describe(schedule)) == schedule
+    assert parse_schedule(describe(schedule)) == schedule
 
 
 @pytest.mark.parametrize(

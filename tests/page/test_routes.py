@@ -9,6 +9,8 @@ from contextlib import closing
 import pytest
 from werkzeug.datastructures import FileStorage
 
+from edge.access.edits import Edit
+from edge.access.rules import Entry, Standing
 from edge.commands import messages
 from edge.remote.web.views import journal, people
 from edge.store.entries import PAGE
@@ -53,6 +55,19 @@ def test_names_stay_text(porch, owner):
             assert not re.search("<script>|<b x", reply.text)
     rows = csv.DictReader(io.StringIO(owner.get("/journal.csv", person="=1+1").text))
     assert [row["person"] for row in rows] == ["'=1+1"]
+
+
+def test_neither_an_old_form_nor_nine_to_five_widens_anyones_access(porch, owner):
+    owner.post("/people", {"name": "Cy", "card": "7:7"})
+    [shown] = set(re.findall(r"shown=(\w+)", owner.get("/person", name="Cy").text))
+    porch.owner.ask(messages.EditPerson("Cy", Edit("sat 12pm-10am", entry=Entry.FACE_AND_CARD)))
+    before = listing(porch, "Cy")
+    assert 'value="10:00"' in owner.get("/person", name="Cy").text
+    assert "Reload" in owner.post("/person", {"entry": "any"}, name="Cy", shown=shown).text
+    hours = {"hours": "weekly", "row": "1", "days-1": "Mon", "start-1": "09:00", "end-1": "05:00"}
+    assert "AM and PM" in owner.post("/person", hours, name="Cy").text
+    assert listing(porch, "Cy") == before
+    porch.owner.ask(messages.SetStanding("Cy", Standing.REVOKED))
 
 
 def test_a_visitor_from_card_to_revocation(porch, owner):

@@ -32,6 +32,11 @@ def schedule_from(form: MultiDict[str, str]) -> str:
             start, end = form[f"start-{row}"], form[f"end-{row}"]
             if not (start and end):
                 raise FacelatchError("give those days a start and an end.")
+            if "00:00" < end < start < "13:00":
+                raise FacelatchError(
+                    f"{start} to {end} would run through the night. Check AM and PM. If you mean "
+                    "it, give two sets of hours that meet at midnight."
+                )
             windows.append(f"{','.join(days)} {start}-{'24:00' if end == '00:00' else end}")
     if not windows:
         raise FacelatchError("tick at least one day.")

@@ -4,16 +4,19 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from edge.commands.messages import GetStatus, Status
 from edge.errors import FacelatchError
 from edge.heap import keep_heap_small
+from edge.private import shred_drafts
 from edge.remote.job import RemoteJob
 from edge.remote.web.app import build_app
 from edge.remote.web.listener import Listener
 from edge.remote.web.settings import WebSettings
 from edge.remote.web.site import Site
 from edge.remote.web.tls import fingerprint, keep_certificate, tls_context
+from edge.remote.web.uploads import SPOOL
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +26,8 @@ _RENEWAL_SECONDS = 6 * 3600
 
 def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
     keep_heap_small()
+    with suppress(OSError):  # a read-only card must not keep the page down
+        shred_drafts(job.places.state, SPOOL)
     site = Site(job.places, job.config, job.config.web or WebSettings())
     address, port = site.settings.endpoint
     keep_certificate(site.places, site.settings, clock_known=False)

@@ -13,6 +13,7 @@ from edge.remote.web.site import site
 from edge.store.refit import MAX_UPLOADED_BYTES
 from edge.text import printable
 
+SPOOL = "upload-"
 FORM_LIMIT = 64 << 10
 UPLOAD_LIMITS = {
     "faces.save": MAX_UPLOADED_BYTES,
@@ -31,7 +32,7 @@ class SpoolingRequest(Request):
     def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
         if self.endpoint not in UPLOAD_LIMITS:
             abort(400, "That form takes no file.")
-        path = self._spools.enter_context(scratch_file(site.places.state))
+        path = self._spools.enter_context(scratch_file(site.places.state, SPOOL))
         return self._spools.enter_context(path.open("w+b"))
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """People and their rules. A name travels only in a query, where no character is special."""
 
+import hashlib
 import math
 import unicodedata
 from collections.abc import Callable
@@ -54,7 +55,8 @@ def everyone() -> str:
 @routes.get("/person")
 def one() -> str:
     person = named_person()
-    return render_template("person.html", person=person, recent=recent(Query(person.name)))
+    entries = recent(Query(person.name))
+    return render_template("person.html", person=person, recent=entries, shown=_digest(person))
 
 
 @routes.post("/people")
@@ -71,6 +73,8 @@ def add() -> Response:
 @routes.post("/person")
 def change() -> Response:
     person = named_person()
+    if request.args.get("shown", _digest(person)) != _digest(person):
+        raise FacelatchError("they have been changed since this page was loaded. Reload it.")
     if (edit := edit_from_form(person)) != Edit():
         site.door.ask(messages.EditPerson(person.name, edit))
     return done(url_for(".one", name=person.name), "Saved.")
@@ -109,6 +113,12 @@ def edit_from_form(person: Listing | None) -> Edit:
         "consent": person.consent.note if person and person.consent else "",
     }
     return replace(typed, **{key: None for key in present if getattr(typed, key) == present[key]})
+
+
+def _digest(person: Listing) -> str:
+    """Of what a form sends back. One that is out of date would lift a newer limit."""
+    shown = person.schedule, person.starts, person.ends, person.entry, person.consent
+    return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
 
 def _typed() -> Edit:

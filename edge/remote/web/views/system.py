@@ -75,6 +75,10 @@ def install() -> Response:
         notices.append(f"Left out, because this door has forgotten them: {installed.forgotten}.")
     if installed.dropped:
         notices.append(f"No face any more, but still a card or a PIN: {_some(installed.dropped)}.")
+    if installed.own_face:
+        notices.append(f"Keeping the face taken at this door: {_some(installed.own_face)}.")
+    if installed.lost_face:
+        notices.append(f"Damaged, so take their face again: {_some(installed.lost_face)}.")
     return done(url_for("people.everyone"), *notices)
 
 
