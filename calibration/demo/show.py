@@ -94,5 +94,9 @@ def _narrate(visitors: list[_Visitor], events: Iterator[dict[str, Any]]) -> list
 def _describe(event: dict[str, Any]) -> str:
     if event["event"] == "lock":
         return "locked again"
-    verdict = f"open for {event['person']}" if "person" in event else f"denied: {event['reason']}"
+    verdict = (
+        f"open for {event['person']}"
+        if event["event"] == "unlock"
+        else f"denied: {event['reason']}"
+    )
     return f"{verdict} (score {event['score']})"

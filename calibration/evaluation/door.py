@@ -1,5 +1,6 @@
 """Bringing measured photos, and whole clips, before the door's own decision."""
 
+import itertools
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from calibration.evaluation.shots import Shot
 from edge.arrays import Floats, Pixels
 from edge.bundle.contents import Bundle
 from edge.camera.files import read_frames
+from edge.camera.frame import Frame
 from edge.errors import UnreadableError
 from edge.faces.face import Face
 from edge.match.matcher import Matcher
@@ -23,6 +25,7 @@ from edge.visit.verdict import Reason, Verdict
 from edge.visit.wariness import Wariness
 
 _BATCH = 256  # faces; scoring takes some 200 bytes for each face and resident
+_BYTES_KEPT = 192 << 20  # of each clip in play
 
 
 def decide_photos(bundle: Bundle, shots: Sequence[Shot]) -> Iterator[Verdict]:
@@ -53,6 +56,8 @@ class ClipJudge(Judge):
     def __init__(self, bundle: Bundle, clip: Path) -> None:
         super().__init__(bundle, FacePolicy())
         self._clip = clip
+        self._kept: list[Frame] = []
+        self._is_whole = False
         for owner, name in (
             (self.detector, "search"),
             (self.detector, "close_up"),
@@ -65,9 +70,22 @@ class ClipJudge(Judge):
         if not self.manifest.people:
             return Verdict(Reason.NO_MATCH, 0)
         try:
-            return decide(self, read_frames(self._clip))
+            return decide(self, self._frames())
         except UnreadableError:  # past the part that was read for enrolment
             return Verdict(Reason.UNREADABLE, 0)
+
+    def _frames(self) -> Iterator[Frame]:
+        """Decoding costs most, so the start of the clip is kept, and all of a short one."""
+        yield from self._kept
+        if self._is_whole:
+            return
+        is_keeping = True
+        for frame in itertools.islice(read_frames(self._clip), len(self._kept), None):
+            is_keeping = is_keeping and len(self._kept) * frame.pixels.nbytes < _BYTES_KEPT
+            if is_keeping:
+                self._kept.append(frame)
+            yield frame
+        self._is_whole = is_keeping
 
 
 def _remembering(step: Callable[[Pixels, Any], Any]) -> Callable[[Pixels, Face | float], Any]:

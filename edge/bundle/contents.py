@@ -31,7 +31,7 @@ def save_bundle(bundle: Bundle, path: Path) -> None:
     members = {f"{name}.onnx": model for name, model in bundle.networks._asdict().items() if model}
     for name, array in to_arrays(bundle.matcher).items():
         encoded = io.BytesIO()
-        np.save(encoded, array.astype(np.float32))
+        np.save(encoded, array.astype(np.float32, copy=False))
         members[f"{name}.npy"] = encoded.getvalue()
     write_archive(path, bundle.manifest, members)
 
