@@ -4,18 +4,22 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import cv2
 import numpy as np
 import typer
+from sklearn.base import clone
 
 from calibration.compare.pictures import Pictures, load_detector, read_pictures
 from calibration.compare.splits import Split, random_splits
 from calibration.compare.table import aligned
 from calibration.compare.trials import Trials
-from calibration.methods.catalogue import FLOOR, METHODS, OURS, pick
+from calibration.methods.catalogue import FLOOR, METHODS, OURS, Method, pick
+from calibration.methods.classic import Flat
+from calibration.methods.door_map import DoorMap
 from edge.arrays import Floats
 
 _WORKER = Path(__file__).with_name("methods_worker.py")
@@ -46,7 +50,7 @@ def measure(
 
 def _report(trials: Trials, splits: Sequence[Split], python: Path) -> None:
     results = _opencv(trials.pictures, splits, python)
-    for name, method in pick(FLOOR, _PUBLISHED, OURS).items():
+    for name, method in (pick(FLOOR, _PUBLISHED, OURS) | _ablations()).items():
         outcome = trials.run(method, splits)
         results[name] = np.array([outcome.accuracies, outcome.fit_seconds])
     errors = {name: 100 * (1 - accuracies.mean()) for name, (accuracies, _) in results.items()}
@@ -58,6 +62,14 @@ def _report(trials: Trials, splits: Sequence[Split], python: Path) -> None:
     print(
         *aligned([("", "Errors %", "Of OpenCV's best", "Fit ms"), *rows]), "", sep="\n", flush=True
     )
+
+
+def _ablations() -> dict[str, Method]:
+    ours = METHODS[OURS]
+    return {
+        "  without Sp-(2D)²LDA": replace(ours, model=clone(ours.model).set_params(reduce=Flat())),
+        "  without copies": Method(ours.model, DoorMap()),
+    }
 
 
 def _opencv(pictures: Pictures, splits: Sequence[Split], python: Path) -> dict[str, Floats]:

@@ -18,7 +18,7 @@ from calibration.methods.npe import RIDGES
 from calibration.papers.occlusion import with_bars
 
 _EMBEDDING: dict[str, Sequence[object]] = {
-    "reduce__dimensions": (20, 40, 60),
+    "reduce__dimensions": (20, 40, 80, 120),
     "reduce__whiten": (False, True),
 }
 # For each method: training pictures per person, and the candidates for each setting.

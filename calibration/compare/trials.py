@@ -41,7 +41,8 @@ class Trials:
 
     def _one(self, method: Method, split: Split, samples: Floats, cost: float) -> list[float]:
         people, model = self.pictures.people, method.classifier()
-        known, unknown = samples[split.train], samples[split.test]
+        known = samples[split.train]
+        unknown = samples[split.test, :1] if method.copies else samples[split.test]
         start = time.process_time()
         model.fit(known, people[split.train])
         fitted = time.process_time()

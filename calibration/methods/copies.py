@@ -1,5 +1,6 @@
 """Training on moved copies of each picture, which teaches a method what to ignore."""
 
+from itertools import chain
 from typing import Self
 
 import cv2
@@ -33,7 +34,9 @@ class MovedCopies(Step):
         self.front_end_ = clone(self.front_end).fit(samples[:1])
 
     def _apply(self, samples: Floats) -> Floats:
-        return np.array([self.front_end_.transform(self._copies(one)) for one in samples])
+        maps = (self.front_end_.transform(self._copies(one)) for one in samples)
+        first = next(maps)  # a list of them all would double the memory
+        return np.fromiter(chain([first], maps), np.dtype((first.dtype, first.shape)), len(samples))
 
     def _copies(self, picture: Floats) -> Floats:
         copies = np.array([_moved(picture, *move) for move in self.reach * _MOVES])
@@ -47,7 +50,7 @@ class TrainedOnCopies(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classifier = classifier
 
     def fit(self, copies: Floats, labels: ArrayLike) -> Self:
-        every = np.concatenate(copies), np.repeat(labels, copies.shape[1])
+        every = copies.reshape(-1, *copies.shape[2:]), np.repeat(labels, copies.shape[1])
         self.classifier_ = clone(self.classifier).fit(*every)
         self.classes_ = self.classifier_.classes_
         return self

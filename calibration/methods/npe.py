@@ -13,7 +13,7 @@ from calibration.methods.graphs import multiscale_graphs, nearest_graph
 from calibration.subpattern import Labels
 from edge.arrays import Floats
 
-RIDGES = 0.3, 1, 3, 10
+RIDGES = 0.1, 0.5, 2, 10
 _FOLDS = 3
 
 
@@ -105,9 +105,9 @@ class MultiscaleNPE(_Embedding):
 
     def __init__(
         self,
-        sparsities: Sequence[int] = (10, 5, 2),
+        sparsities: Sequence[int] = (10, 20, 3),
         components: int | None = 200,
-        dimensions: int = 40,
+        dimensions: int = 80,
         ridges: Sequence[float] = RIDGES,
         whiten: bool = True,
     ) -> None:

@@ -12,7 +12,8 @@ _TRAINING = 5
 
 
 def on_faces(bench: Bench) -> Iterator[Curves]:
-    yield bench.by_training_size("methods", _METHODS, range(2, 9))
+    damped = {"Direct LDA, eta 1": _METHODS["Direct LDA"].using(eta=1)}
+    yield bench.by_training_size("methods", _METHODS | damped, range(2, 9))
     splits = bench.splits(_TRAINING)
     rows = {
         name: [(_METHODS[name].using(share=share), splits) for share in _SHARES]

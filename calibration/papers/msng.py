@@ -15,9 +15,11 @@ from calibration.subpattern import Labels
 _RIVALS = FLOOR, "NPE", "MSNG-NPE"
 # Each graph under the other's treatment, to tell the graph's part from the ridge's.
 _CROSSED = {
-    "NPE with ridge": METHODS["NPE"].using(components=200, ridges=RIDGES, whiten=True),
+    "NPE with ridge": METHODS["NPE"].using(
+        components=200, dimensions=80, ridges=RIDGES, whiten=True
+    ),
     "MSNG-NPE without": METHODS["MSNG-NPE"].using(
-        sparsities=(10,), components=80, ridges=(0,), whiten=False
+        sparsities=(10,), components=80, dimensions=40, ridges=(0,), whiten=False
     ),
 }
 _SIZES = range(2, 8)
@@ -37,7 +39,7 @@ def on_orl(bench: Bench) -> Iterator[Curves]:
     yield bench.by_training_size("as it is", pick(*_RIVALS) | _CROSSED, _SIZES, _PUBLISHED_ORL)
     pictures, barred = with_bars(bench.pictures)
     occluded = Bench(bench.name, pictures, bench.repeats)
-    yield occluded.by_training_size("with synthetic bars", pick(*_RIVALS), _SIZES)
+    yield occluded.by_training_size("with synthetic bars", pick(*_RIVALS) | _CROSSED, _SIZES)
     yield _right_neighbours(occluded, barred)
 
 

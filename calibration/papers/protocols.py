@@ -28,13 +28,13 @@ _PROTOCOLS: dict[Paper, dict[Database, Protocol]] = {
 def folders_for(papers: Sequence[Paper], data: Path) -> dict[Database, Path]:
     wanted = [one for one in Database if any(one in _PROTOCOLS[paper] for paper in papers)]
     folders = {one: folder for one, folder in find_databases(data).items() if one in wanted}
-    missing = listed([one.folder for one in wanted if one not in folders])
+    missing = [one.folder for one in wanted if one not in folders]
     if not folders:
         raise FacelatchError(
-            f"{data} holds none of the folders {missing}. For other pictures, use compare."
+            f"{data} holds none of the folders {listed(missing)}. For other pictures, use compare."
         )
     if missing:
-        console.say(f"Skipping {missing}: not in {data}.")
+        console.say(f"Skipping {listed(missing)}: not in {data}.")
     return folders
 
 

@@ -54,6 +54,14 @@ def test_feret_compares_the_methods_and_the_filter_banks(tmp_path):
     assert found["FERET, filter banks", "6 frequencies"]["ticks"] == [2, 4, 6, 8]
 
 
+def test_a_paper_with_all_its_databases_skips_nothing(tmp_path):
+    for name in ("orl", "yale"):
+        make_folder(tmp_path / name, [9, 9])
+    result = run("reproduce", "direct", "--data", tmp_path, "--cropped", "--repeats", 1)
+    assert "Skipping" not in result.stderr
+    assert result.stdout.count("DF-LDA") == 4
+
+
 def test_bars_cover_six_of_thirteen_pictures_as_in_ar():
     clean = Pictures(np.ones((26, 50, 40)), np.repeat([0, 1], 13), ["a", "b"])
     covered, barred = with_bars(clean)
