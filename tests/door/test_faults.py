@@ -65,6 +65,7 @@ def test_a_start_on_damaged_files_never_admits_more_than_before(board):
     copies = [board.state / "rules.a", board.state / "rules.b"]
 
     def restart_with_damage(*files):
+        wait_until(lambda: "journal" not in porch.status().alarms and board.places.journal.exists())
         porch.kill()
         for file in files:
             file.write_bytes(

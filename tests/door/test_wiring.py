@@ -162,7 +162,7 @@ def test_modes_survive_a_kill(board):
 
 @pytest.mark.parametrize(
     ("lacking", "cause"),
-    [("camera", "cannot open the Pi camera"), ("bundle", "cannot read"), ("sound", "is damaged")],
+    [("camera", "cannot open the Pi camera"), ("bundle", "no bundle"), ("sound", "is damaged")],
     ids=["no camera", "no bundle", "damaged bundle"],
 )
 def test_the_service_starts_and_lets_people_out(board, orl_household, empty_scene, lacking, cause):
