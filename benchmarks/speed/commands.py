@@ -1,5 +1,6 @@
 """The running door's memory, and how long its commands take, as whole processes."""
 
+import inspect
 import os
 import shutil
 import socket
@@ -24,6 +25,7 @@ from tests.door.rig import Board, wait_until
 
 _REPEATS = 9
 _PEOPLE = 100
+_STREAM_SECONDS = 10
 
 
 def rows(setting: Setting) -> Iterator[Row]:
@@ -44,6 +46,8 @@ def rows(setting: Setting) -> Iterator[Row]:
             yield Row(f"Start to ready, {measure}", f"{start:.2f} s", "1.5 s", start <= 1.5)
         with _broker() as port:
             yield from _running(board, port)
+        for size in (("640", "480"), ("1920", "1080")):
+            yield _streamed(board, size)
     finally:
         board.switch_off()
     photos = sorted((setting.data / "caltech").glob("*/*"))
@@ -74,6 +78,32 @@ def _running(board: Board, broker: int) -> Iterator[Row]:
         seconds = _time(*command)
         yield Row(f"`{command[0]}`", f"{seconds:.2f} s", "0.2 s", seconds <= 0.2)
     board.switch_off()
+
+
+def _streamed(board: Board, size: tuple[str, str]) -> Row:
+    """An empty scene from the tests' GStreamer server, as JPEG at 15 frames a second."""
+    script = Path(inspect.getfile(Board)).with_name("rtsp_server.py")
+    command = ["/usr/bin/python3", "-I", str(script), "door", "door", *size]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = next(iter(server.stdout or ())).strip()
+            board.configure(f"camera.source = 'rtsp://door:door@127.0.0.1:{port}/door'")
+            daemon = board.start("--mock-gpio")
+            daemon.expect("ready")
+            processes = daemon.process.pid, daemon.child()
+            time.sleep(2)
+            before = sum(map(_cpu_seconds, processes))
+            time.sleep(_STREAM_SECONDS)
+            share = (sum(map(_cpu_seconds, processes)) - before) / _STREAM_SECONDS
+        finally:
+            board.switch_off()
+            server.kill()
+    return Row(f"The idle daemon on RTSP, {'×'.join(size)}", f"{share:.1%} of a core")
+
+
+def _cpu_seconds(pid: int) -> float:
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def _start(board: Board, *arguments: object) -> float:

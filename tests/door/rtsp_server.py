@@ -12,10 +12,12 @@ Gst.init(None)
 if not all(map(Gst.ElementFactory.find, ("videotestsrc", "jpegenc", "rtpjpegpay"))):
     sys.exit("GStreamer's base and good plugins are missing")
 
+user, password, *size = sys.argv[1:]
+width, height = size or (320, 240)
 stream = GstRtspServer.RTSPMediaFactory()
 stream.set_launch(
     "( videotestsrc pattern=red is-live=true"
-    " ! video/x-raw,format=I420,width=320,height=240,framerate=15/1"
+    f" ! video/x-raw,format=I420,width={width},height={height},framerate=15/1"
     " ! jpegenc ! rtpjpegpay name=pay0 )"
 )
 stream.set_protocols(GstRtsp.RTSPLowerTrans.TCP)
@@ -27,7 +29,7 @@ stream.set_permissions(rights)
 token = GstRtspServer.RTSPToken()
 token.set_string("media.factory.role", "viewer")
 login = GstRtspServer.RTSPAuth()
-login.add_basic(GstRtspServer.RTSPAuth.make_basic(*sys.argv[1:]), token)
+login.add_basic(GstRtspServer.RTSPAuth.make_basic(user, password), token)
 
 server = GstRtspServer.RTSPServer(address="127.0.0.1", service="0")
 server.set_auth(login)
