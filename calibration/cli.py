@@ -1,18 +1,16 @@
 """The trainer's commands. They join `facelatch` by entry point, and load their work lazily."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from calibration import options
+from calibration.commandline import needing, print_lines
 from calibration.report.wording import counted
 from calibration.settings import Settings, parse_rate
 from edge.errors import FacelatchError
-from edge.text import printable
 from edge.visit.policy import Liveness
 
 _WARNINGS_SHOWN = 10
@@ -33,7 +31,7 @@ def train(
     no_cache: options.NoCache = False,
 ) -> None:
     """Turn folders of photos or short clips into a bundle for the door."""
-    with _needing("train"):
+    with needing("train"):
         from calibration import console
         from calibration.destination import check_bundle_destination, check_report_destination
         from calibration.photos import shelves
@@ -50,7 +48,7 @@ def train(
         if report.resolve() == output.resolve():
             raise FacelatchError(f"the bundle and the report are both {report}. Name two files.")
         check_report_destination(report)
-    with _needing("train"):  # these take a second, which a slip should not wait for
+    with needing("train"):  # these take a second, which a slip should not wait for
         from calibration.forecast import make_forecast
         from calibration.kit import assemble_kit
         from calibration.trainer import enrol, read_faces
@@ -69,7 +67,7 @@ def train(
     if more := len(forecast.warnings[_WARNINGS_SHOWN:]):
         console.say(f"And {counted(more, 'more warning')}, which --report FILE lists.")
     people = counted(len(bundle.manifest.people), "person")
-    _print([f"Wrote {output}: {people}, liveness {liveness}.", *forecast.advice])
+    print_lines([f"Wrote {output}: {people}, liveness {liveness}.", *forecast.advice])
     if report:
         write_training_report(report, found, bundle, kit, forecast)
         console.say(f"The report is in {report}.")
@@ -82,7 +80,7 @@ def starter(
     stranger_rate: options.StrangerRate = "1/10000",
 ) -> None:
     """Make a bundle of no one, for a door whose people are all added at the door."""
-    with _needing("starter"):
+    with needing("starter"):
         from calibration.destination import check_bundle_destination
         from calibration.kit import assemble_kit
         from calibration.trainer import fit_bundle
@@ -91,7 +89,7 @@ def starter(
     check_bundle_destination(output)
     kit = assemble_kit(Settings(models, liveness, parse_rate(stranger_rate)), residents=0)
     save_bundle(fit_bundle({}, kit), output)
-    _print([f"Wrote {output}: no one yet, liveness {liveness}."])
+    print_lines([f"Wrote {output}: no one yet, liveness {liveness}."])
 
 
 def evaluate(
@@ -113,7 +111,7 @@ def evaluate(
     report: options.Report = None,
 ) -> None:
     """Measure how often residents are refused and strangers let in, on a labelled folder."""
-    with _needing("train"):
+    with needing("train"):
         from calibration import console
         from calibration.destination import check_report_destination
         from calibration.evaluation.collection import open_collection
@@ -128,7 +126,7 @@ def evaluate(
         check_report_destination(report)
     album = open_collection(photos, skip_background=skip_background)
     summary = evaluate_album(album, settings, household, photos_each, draws, seed)
-    _print([json.dumps(summary.as_json())] if as_json else summary.lines())
+    print_lines([json.dumps(summary.as_json())] if as_json else summary.lines())
     if report:
         write_evaluation_report(report, photos, summary)
         console.say(f"The report is in {report}.")
@@ -140,22 +138,7 @@ def demo(
     ] = Path("demo.png"),
 ) -> None:
     """Train on sample faces, then play residents and strangers to the daemon on mock pins."""
-    with _needing("demo"):
+    with needing("demo"):
         from calibration.demo.show import run_demo
 
         run_demo(picture)
-
-
-def _print(lines: Iterable[str]) -> None:
-    print(*map(printable, lines), sep="\n", flush=True)
-
-
-@contextmanager
-def _needing(extra: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise FacelatchError(
-            f"this command needs the `{extra}` extra ({error.name} is missing). "
-            f"In a clone of facelatch, run: pip install '.[{extra}]'"
-        ) from error

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from calibration import options
-from calibration.cli import _needing, _print
+from calibration.commandline import needing, print_lines
 from edge.cli.options import Json
 
 Repeats = Annotated[int, typer.Option(metavar="N", min=1, help="Random splits.")]
@@ -43,7 +43,7 @@ def compare(
     ] = None,
 ) -> None:
     """Try the published methods side by side, on a labelled folder of faces or ears."""
-    with _needing("train"):
+    with needing("train"):
         from calibration import console
         from calibration.compare import contest, table
         from calibration.compare.pictures import load_detector, read_pictures
@@ -55,7 +55,7 @@ def compare(
     methods = contest.methods_named(method or [])
     pictures = read_pictures(photos, load_detector(models) if align else None)
     result = contest.hold(pictures, methods, train_per_person, repeats, seed)
-    _print(map(json.dumps, table.records(result)) if as_json else table.lines(result))
+    print_lines(map(json.dumps, table.records(result)) if as_json else table.lines(result))
     if plot:
         plot_outcomes(result, plot)
         console.say(f"The plot is in {plot}.")
@@ -79,7 +79,7 @@ def reproduce(
     ] = None,
 ) -> None:
     """Run each paper's own protocol, and print its published figures beside ours."""
-    with _needing("train"):
+    with needing("train"):
         from calibration import console
         from calibration.papers.databases import set_up_benches
         from calibration.papers.protocols import experiments, folders_for
@@ -94,7 +94,7 @@ def reproduce(
     for one in papers:
         found = []
         for curves in experiments(one, benches):
-            _print(map(json.dumps, curves.records(one)) if as_json else curves.lines(one))
+            print_lines(map(json.dumps, curves.records(one)) if as_json else curves.lines(one))
             found.append(curves)
         if plots and found:
             plot_curves(found, plots / f"{one}.png")
