@@ -42,7 +42,11 @@ def train(
     shelves.remove_abandoned_shelves()
     if no_cache:
         shelves.remove_shelf(photos)
-    album = open_album(photos)
+    try:
+        album = open_album(photos)
+    except FacelatchError:
+        shelves.remove_shelf(photos)  # the last person may have been deleted
+        raise
     check_bundle_destination(output)
     if report:
         if report.resolve() == output.resolve():

@@ -51,6 +51,8 @@ def hold(
             except TooLittleDataError as error:
                 excuses.append(f"Left out {name}: {error}")
             advance()
+    if each == 1:
+        excuses.append("With one training picture each, the 2D LDA methods are the same as PCA.")
     for excuse in excuses:
         console.say(excuse)
     return Contest(pictures, each, repeats, outcomes)

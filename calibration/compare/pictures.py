@@ -1,5 +1,7 @@
 """A labelled folder as one array of grey pictures."""
 
+import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -65,7 +67,7 @@ def read_pictures(folder: Path, detector: Detector | None = None) -> Pictures:
     _insist_on_two({name: len(own) for name, own in album.files.items()}, 2)
     files = [(name, path) for name, own in album.files.items() if len(own) > 1 for path in own]
     read = read_each("Reading", [path for _, path in files], partial(_read, detector=detector))
-    found = list(zip(files, read, strict=True))
+    found = list(zip(files, _without_copies([path for _, path in files], read), strict=True))
     console.list_left_out(
         album.left_out | {p: why for (_, p), why in found if isinstance(why, str)}
     )
@@ -77,6 +79,17 @@ def read_pictures(folder: Path, detector: Detector | None = None) -> Pictures:
     size = _common_size(np.array([grey.shape for _, grey in usable]))
     resized = [cv2.resize(grey, size, interpolation=cv2.INTER_AREA) for _, grey in usable]
     return Pictures(np.array(resized, np.float32), people, names.tolist()).with_at_least(2)
+
+
+def _without_copies(paths: list[Path], read: list[Pixels | str]) -> Iterator[Pixels | str]:
+    """The same picture in another format is a copy too."""
+    first: dict[bytes, Path] = {}
+    for path, grey in zip(paths, read, strict=True):
+        if isinstance(grey, str):
+            yield grey
+        else:
+            original = first.setdefault(hashlib.sha256(grey.tobytes()).digest(), path)
+            yield grey if original == path else f"a copy of {original}"
 
 
 def _insist_on_two(counts: dict[str, int], least: int) -> None:

@@ -1,6 +1,7 @@
 """Fitting, testing and timing a method on splits of one set of pictures."""
 
 import time
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -35,7 +36,13 @@ class Trials:
 
     def run(self, method: Method, splits: Sequence[Split]) -> Outcome:
         # Pictures are decoded from whole numbers, so there is no NaN to look for.
-        with self._threads.limit(limits=1), config_context(assume_finite=True):
+        with (
+            self._threads.limit(limits=1),
+            config_context(assume_finite=True),
+            warnings.catch_warnings(),
+        ):
+            # Many people with few pictures each look to scikit-learn like a regression.
+            warnings.filterwarnings("ignore", "The number of unique classes")
             samples, cost = self._through(method.front_end)
             return Outcome(*np.array([self._one(method, s, samples, cost) for s in splits]).T)
 

@@ -4,8 +4,10 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
+from calibration import console
 from calibration.background.crowd import is_background
 from calibration.photos.album import LOOSE, Album, read_album
+from calibration.report.wording import listed
 from edge.errors import FacelatchError
 
 
@@ -16,12 +18,27 @@ def open_collection(folder: Path, *, skip_background: bool = False) -> Album:
         for path in [path for path, reason in album.left_out.items() if reason == LOOSE]:
             del album.left_out[path]
             album.files.setdefault(path.name.partition(".")[0], []).append(path)
+        if album.files:
+            console.say(
+                f"People are named by what precedes a file's first dot: {listed(list(album.files))}"
+            )
+    elif _is_one_level_too_high(album):
+        raise FacelatchError(
+            f"the folders in {folder} hold the same subfolders, as train/ and test/ would, so it "
+            "is unclear which are the people. Put each person's pictures straight in their folder."
+        )
     if skip_background:
         album.files = {name: own for name, own in album.files.items() if not is_background(name)}
     album = without(album, _copies(album))
     if not album.files:
         raise FacelatchError(f"{folder} holds no photos. Put each person's in a folder in it.")
     return album
+
+
+def _is_one_level_too_high(album: Album) -> bool:
+    """A few folders that share many subfolders. People with a folder a day are the reverse."""
+    inner = [{path.parent.name for path in paths} for paths in album.files.values()]
+    return len(inner) > 1 and len(set.intersection(*inner)) > max(len(inner), 4)
 
 
 def without(album: Album, reasons: Mapping[Path, str]) -> Album:

@@ -23,8 +23,8 @@ class Step(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     _needs_pictures: ClassVar[bool] = False
     _needs_labels: ClassVar[bool] = False
 
-    def fit(self, samples: ArrayLike, labels: ArrayLike | None = None) -> Self:
-        checked = self._checked(samples)
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        checked, labels = self._checked(X), y
         classes = np.arange(len(checked))  # without labels, each sample stands alone
         if labels is not None:
             check_consistent_length(checked, labels)
@@ -37,9 +37,9 @@ class Step(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.shape_ = checked.shape[1:]
         return self
 
-    def transform(self, samples: ArrayLike) -> Floats:
+    def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "shape_")
-        checked = self._checked(samples)
+        checked = self._checked(X)
         if checked.shape[1:] != self.shape_:
             raise ValueError(f"fitted on samples of shape {self.shape_}, not {checked.shape[1:]}")
         return self._apply(checked)

@@ -2,6 +2,7 @@
 
 import warnings
 
+import numpy as np
 from sklearn.decomposition import FastICA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
@@ -23,6 +24,8 @@ class Fisherfaces(Step):
     def _learn(self, samples: Floats, labels: Labels) -> None:
         if abs(samples - class_means(samples, labels)).max() <= 1e-6 * abs(samples).max():
             raise TooLittleDataError("it needs two different samples of some class")
+        if not np.ptp(class_means(samples, labels), axis=0).any():
+            raise TooLittleDataError("it needs classes whose means differ")
         repeats = len(labels) - int(labels.max()) - 1
         self.principal_ = PrincipalComponents(min(repeats, self.components or repeats)).fit(samples)
         lda = LinearDiscriminantAnalysis().fit(self.principal_.transform(samples), labels)

@@ -49,15 +49,15 @@ class TrainedOnCopies(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, classifier: BaseEstimator) -> None:
         self.classifier = classifier
 
-    def fit(self, copies: Floats, labels: ArrayLike) -> Self:
-        every = copies.reshape(-1, *copies.shape[2:]), np.repeat(labels, copies.shape[1])
+    def fit(self, X: Floats, y: ArrayLike) -> Self:
+        every = X.reshape(-1, *X.shape[2:]), np.repeat(y, X.shape[1])
         self.classifier_ = clone(self.classifier).fit(*every)
         self.classes_ = self.classifier_.classes_
         return self
 
-    def predict(self, copies: Floats) -> Labels:
+    def predict(self, X: Floats) -> Labels:
         check_is_fitted(self)
-        labels: Labels = self.classifier_.predict(copies[:, 0])
+        labels: Labels = self.classifier_.predict(X[:, 0])
         return labels
 
 

@@ -21,16 +21,16 @@ class RBFNetwork(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.width = width
         self.ridge = ridge
 
-    def fit(self, features: ArrayLike, labels: ArrayLike) -> Self:
-        rows, labels = validate_data(self, features, labels, dtype=float)
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, labels = validate_data(self, X, y, dtype=float)
         self.classes_, index = np.unique(labels, return_inverse=True)
         variance = self.width**2 * (2 * rows.var(axis=0).sum() or 1)
         self.outputs_ = KernelRidge(self.ridge, kernel="rbf", gamma=1 / (2 * variance))
         self.outputs_.fit(rows, np.eye(len(self.classes_))[index])
         return self
 
-    def predict(self, features: ArrayLike) -> Labels:
+    def predict(self, X: ArrayLike) -> Labels:
         check_is_fitted(self)
-        outputs = self.outputs_.predict(validate_data(self, features, dtype=float, reset=False))
+        outputs = self.outputs_.predict(validate_data(self, X, dtype=float, reset=False))
         winners: Labels = self.classes_[outputs.argmax(axis=1)]
         return winners

@@ -12,7 +12,7 @@ _TRAINING = 5
 
 
 def on_faces(bench: Bench) -> Iterator[Curves]:
-    damped = {"Direct LDA, eta 1": _METHODS["Direct LDA"].using(eta=1)}
+    damped = {f"{name}, eta 1": _METHODS[name].using(eta=1) for name in ("Direct LDA", "DF-LDA")}
     yield bench.by_training_size("methods", _METHODS | damped, range(2, 9))
     splits = bench.splits(_TRAINING)
     rows = {

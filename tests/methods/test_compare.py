@@ -52,6 +52,19 @@ def test_an_untidy_folder_gives_a_result_and_names_what_it_left_out(tmp_path):
         assert named in result.stderr
 
 
+def test_a_copy_in_another_format_is_not_tested_on_its_twin(tmp_path):
+    make_folder(tmp_path, [3, 3])
+    cv2.imwrite(str(tmp_path / "p0/00.bmp"), cv2.imread(str(tmp_path / "p0/00.png")))
+    assert read_pictures(tmp_path).counts.tolist() == [3, 3]
+
+
+def test_train_and_test_are_not_taken_for_two_people(tmp_path):
+    for half in ("train", "test"):
+        make_folder(tmp_path / half, [2] * 5)
+    with pytest.raises(FacelatchError, match="same subfolders"):
+        read_pictures(tmp_path)
+
+
 def test_two_photos_each_leave_out_only_the_method_that_needs_more(tmp_path):
     result = run("compare", make_folder(tmp_path, [2, 2, 2]), "--repeats", 1, "--json")
     assert len(result.stdout.splitlines()) == len(METHODS) - 1
