@@ -16,7 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+import cv2
 import typer
+
+from edge.camera.files import read_frames
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 _SOURCES = ("edge", "calibration", "systemd")
@@ -76,6 +79,17 @@ class Outcome:
     daemon: list[str]
 
 
+def copy_as_pixels(clip: Path, target: Path) -> None:
+    """FFmpeg turns YUV into slightly different colours on each kind of processor."""
+    frames = [frame.pixels for frame in read_frames(clip)]
+    lossless = cv2.VideoWriter(
+        str(target), cv2.VideoWriter.fourcc(*"FFV1"), 30, frames[0].shape[1::-1]
+    )
+    for pixels in frames:
+        lossless.write(pixels)
+    lossless.release()
+
+
 def lay_out(here: Machine, data: Path, models: Path) -> None:
     """A bundle, and files that it was not trained on: residents, strangers and spoofs."""
     chosen: dict[Path, str] = {}
@@ -94,7 +108,8 @@ def lay_out(here: Machine, data: Path, models: Path) -> None:
     chosen |= dict.fromkeys((data / "spoof").glob("*.jpg"), "probes/spoof")
     for file, place in chosen.items():
         (here.folder / place).mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, here.folder / place / file.name)
+        copy = copy_as_pixels if file.suffix == ".mkv" else shutil.copyfile
+        copy(file, here.folder / place / file.name)
     here.facelatch("train", "photos", "-o", "door.bundle", "--models", str(models.resolve()))
 
 

@@ -59,7 +59,7 @@ def test_a_paper_with_all_its_databases_skips_nothing(tmp_path):
         make_folder(tmp_path / name, [9, 9])
     result = run("reproduce", "direct", "--data", tmp_path, "--cropped", "--repeats", 1)
     assert "Skipping" not in result.stderr
-    assert result.stdout.count("DF-LDA") == 4
+    assert result.stdout.count("DF-LDA") == 6
 
 
 def test_bars_cover_six_of_thirteen_pictures_as_in_ar():
