@@ -126,7 +126,7 @@ door_starts_and_stays_up() {
     local first
     systemctl restart facelatch || return 1
     first=$(systemctl show --value -p InvocationID facelatch)
-    sleep "$TRIAL_SECONDS"
+    sleep "$TRIAL_SECONDS" 9>&- # after a hang-up it lives on, and must not keep the lock
     systemctl is-active --quiet facelatch &&
         [[ $(systemctl show --value -p InvocationID facelatch) == "$first" ]]
 }
