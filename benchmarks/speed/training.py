@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +19,14 @@ from calibration.photos.album import open_album
 from calibration.photos.shelves import CACHE_VARIABLE
 
 _WORKER = Path(__file__).with_name("training_worker.py")
+# A child's peak memory starts from its parent's, so a small process stands in between.
+_METER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 _PHONE_SIZE = (4000, 3000)
 _PHOTOS = 100
 _RIVAL_PHOTOS = 3
@@ -47,17 +54,11 @@ class _Bench:
     def run(self, *arguments: str | Path, cores: int = 2) -> _Cost:
         command = [sys.executable, "-m", "edge", *arguments, "--models", self.setting.models]
         environment = {**os.environ, CACHE_VARIABLE: str(self.folder / "cache")}
-        with tempfile.TemporaryFile("w+") as log:
-            began = time.perf_counter()
-            child = subprocess.Popen(
-                _pinned(command, cores), stdout=log, stderr=log, env=environment
-            )
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds, child.returncode = time.perf_counter() - began, status
-            if status:
-                log.seek(0)
-                raise RuntimeError(f"{arguments[0]} failed: {log.read()[-1000:]}")
-        return _Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        metered = [sys.executable, "-c", _METER, *_pinned(command, cores)]
+        done = subprocess.run(metered, capture_output=True, text=True, env=environment)
+        if done.returncode:
+            raise RuntimeError(f"{arguments[0]} failed: {done.stderr[-1000:]}")
+        return _Cost(*map(float, done.stdout.split()))
 
 
 def rows(setting: Setting) -> Iterator[Row]:
