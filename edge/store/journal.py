@@ -30,6 +30,7 @@ CREATE TABLE IF NOT EXISTS events (
 CREATE INDEX IF NOT EXISTS events_by_person ON events (person) WHERE person IS NOT NULL;
 CREATE TABLE IF NOT EXISTS pictures (id INTEGER PRIMARY KEY, jpeg BLOB NOT NULL) STRICT;
 PRAGMA user_version = {SCHEMA_VERSION};
+PRAGMA application_id = {SCHEMA_VERSION};
 COMMIT;
 """
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -139,7 +140,7 @@ class Journal:
     def _prepare(self, database: sqlite3.Connection) -> None:
         database.text_factory = lambda text: text.decode(errors="replace")
         database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
-        [version] = database.execute("PRAGMA user_version").fetchone()
+        version = stored_version(database)
         if version > SCHEMA_VERSION:
             raise JournalError(f"{self._path} comes from a later facelatch. Upgrade this one.")
         if version != SCHEMA_VERSION:
@@ -168,6 +169,12 @@ class Journal:
         self.on_damage(
             f"the journal was damaged, and starts afresh. The old one is {self._damaged}"
         )
+
+
+def stored_version(database: sqlite3.Connection) -> int:
+    """The header has no checksum. With one copy, a flipped bit could pass for a later release."""
+    copies = ("user_version", "application_id")
+    return min(int(database.execute(f"PRAGMA {copy}").fetchone()[0]) for copy in copies)
 
 
 def _entry(row: tuple[Any, ...]) -> Entry:

@@ -73,11 +73,21 @@ def test_a_damaged_entry_hides_no_other(journal, path):
 
 def test_a_later_releases_journal_is_left_alone(journal, path):
     with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.executescript("PRAGMA user_version = 2; PRAGMA application_id = 2")
     before = path.read_bytes()
     with pytest.raises(JournalError, match="later facelatch"):
         journal.append(history(1, NOW))
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("byte", [60, 63, 68, 71])
+def test_a_flipped_bit_in_the_version_costs_nothing(journal, path, byte):
+    journal.append(history(1, NOW))
+    damaged = bytearray(path.read_bytes())
+    damaged[byte] ^= 2
+    path.write_bytes(damaged)
+    journal.append(history(1, NOW))
+    assert len(journal.read(EVERYTHING)) == 2
 
 
 def test_a_file_name_that_is_not_utf8_does_not_end_the_journal(journal):

@@ -12,7 +12,7 @@ from pathlib import Path
 from edge.board.doctor.check import Check, failure, needs_sudo
 from edge.board.doctor.patient import Patient
 from edge.door.alarms import Trouble
-from edge.store.journal import SCHEMA_VERSION
+from edge.store.journal import SCHEMA_VERSION, stored_version
 from edge.store.rulebook import Rulebook, decode_rules
 
 _FULL_MEGABYTES, _LOW_MEGABYTES = 20, 300
@@ -123,7 +123,7 @@ def check_journal(patient: Patient) -> Iterator[Check]:
 def _stored_journal(path: Path) -> Check:
     try:
         with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
-            [version] = database.execute("PRAGMA user_version").fetchone()
+            version = stored_version(database)
             [verdict] = database.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.Error as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_READONLY_ROLLBACK:
