@@ -14,7 +14,7 @@ from pathlib import Path
 
 from edge import events
 from edge.bundle.archive import Manifest, read_manifest
-from edge.camera.source import Source, VideoFile, parse_source
+from edge.camera.source import PiCamera, Source, VideoFile, parse_source
 from edge.commands.messages import Installed
 from edge.commands.office import Office
 from edge.commands.records import Records
@@ -34,8 +34,9 @@ from edge.control.reader import Reader
 from edge.control.remote import start_remote
 from edge.control.signals import catch_signals
 from edge.control.supervisor import Supervisor
+from edge.control.way_out import recall_way_out, remember_way_out, stop_once_mended
 from edge.door.alarms import Trouble
-from edge.errors import BundleError
+from edge.errors import BundleError, FacelatchError
 from edge.places import Places
 from edge.remote.job import RemoteJob
 from edge.store.ownership import own_state
@@ -53,6 +54,17 @@ class _Site:
     wiring: Wiring
     source: Source
     mock_gpio: bool
+
+    @classmethod
+    def read(cls, places: Places, camera: str | None, *, mock_gpio: bool) -> "_Site":
+        config = places.read_config()
+        relay = config.relay
+        wiring = relay.mock_wiring() if mock_gpio else relay.real_wiring(places.config)
+        if camera is None:
+            source = parse_source(str(config.camera.source), places.config.parent)
+        else:
+            source = parse_source(camera, Path())
+        return cls(places, config, wiring, source, mock_gpio)
 
     @property
     def unattended(self) -> bool:
@@ -91,20 +103,27 @@ def run_door(
     format_event: Format,
     on_install: Callable[[Installed], None],
 ) -> None:
-    config = places.read_config()
-    wiring = config.relay.mock_wiring() if mock_gpio else config.relay.real_wiring(places.config)
-    if camera is None:
-        source = parse_source(str(config.camera.source), places.config.parent)
-    else:
-        source = parse_source(camera, Path())
+    read_site = partial(_Site.read, places, camera, mock_gpio=mock_gpio)
+    is_service = bool(os.environ.get("NOTIFY_SOCKET")) and not (mock_gpio or bundle)
+    mistake = None
+    try:
+        site = read_site()
+    except FacelatchError as error:
+        # A file that was removed is no mistake: those pins may have another use by now.
+        if not (is_service and places.config.exists() and (last := recall_way_out(places.state))):
+            raise
+        site = _Site(places, last, last.relay.real_wiring(places.config), PiCamera(), mock_gpio)
+        mistake = f"{error} Until that is put right, no face, card or PIN opens the door"
     with ExitStack() as stack:
         if demo := bundle is not None and read_manifest(bundle).demo:
             # Published faces must never count as a door's first bundle.
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             places = replace(places, state=scratch, runtime=scratch)
-        site = _Site(places, config, wiring, source, mock_gpio)
+            site = replace(site, places=places)
         stack.enter_context(own_state(places.state))
-        records = Records(places, config)
+        if not mock_gpio:
+            remember_way_out(site.config, places.state)
+        records = Records(places, site.config)
         records.bundles.check = site.check
         stack.callback(records.scribe.flush)
         if bundle:
@@ -119,7 +138,12 @@ def run_door(
         # Not sys.stdout: Python's exit would wait for that, if a stalled reader had it blocked.
         stdout = stack.enter_context(open(1, "wb", buffering=0, closefd=False))
         output = stack.enter_context(closing(EventOutput(stdout.write, format_event)))
-        _assemble(site, records, output, stack).run()
+        loop = _assemble(site, records, output, stack)
+        if mistake:
+            loop.supervisor.stop()
+            records.link.alarm(Trouble.SETTINGS, mistake)
+            threading.Thread(target=stop_once_mended, args=(read_site, loop), daemon=True).start()
+        loop.run()
 
 
 def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitStack) -> ControlLoop:

@@ -12,6 +12,7 @@ class Trouble(StrEnum):
     FIRE = "fire"
     EXIT_STUCK = "exit button stuck"
     GUESSING = "guessing"
+    SETTINGS = "settings"
     CAMERA = "camera"
     CLOCK = "clock"
     RULES = "rules"

@@ -23,6 +23,7 @@ _REMEDIES = {
     Trouble.TAMPER: "Look at the case. If it is shut, check the switch and its sense.",
     Trouble.FIRE: "If there is no fire, check the input's wires and its sense.",
     Trouble.EXIT_STUCK: "Free the button, or check its wires and its sense.",
+    Trouble.SETTINGS: "Correct the file. The door then starts again by itself.",
     Trouble.GUESSING: "It ends by itself. See: facelatch log",
 }
 _CHECKED_APART = (Trouble.CAMERA, Trouble.CLOCK, Trouble.RULES, Trouble.JOURNAL)

@@ -8,7 +8,8 @@ from edge import events
 from edge.commands.messages import Happening, Status
 from edge.door.alarms import Trouble
 
-ALARMS = tuple(alarm for alarm in Trouble if alarm is not Trouble.MQTT)
+_WHILE_OFFLINE = (Trouble.MQTT, Trouble.SETTINGS)
+ALARMS = tuple(alarm for alarm in Trouble if alarm not in _WHILE_OFFLINE)
 
 _UNKNOWN_CARD = "unknown card"  # the door's reason goes on with the card's number
 
