@@ -131,6 +131,9 @@ class JournalConfig(_Table, frozen=True):
     snapshots: bool = False
 
 
+KEEP_EVERYTHING = JournalConfig(keep_days=3660, max_megabytes=4096)
+
+
 class CameraConfig(_Table, frozen=True):
     source: str | Annotated[int, msgspec.Meta(ge=0)] = "pi"
     rotation: Rotation = 0

@@ -128,7 +128,9 @@ door_starts_and_stays_up() {
     first=$(systemctl show --value -p InvocationID facelatch)
     sleep "$TRIAL_SECONDS" 9>&- # after a hang-up it lives on, and must not keep the lock
     systemctl is-active --quiet facelatch &&
-        [[ $(systemctl show --value -p InvocationID facelatch) == "$first" ]]
+        [[ $(systemctl show --value -p InvocationID facelatch) == "$first" ]] &&
+        # A door that refuses its settings stays up too, for the way out alone.
+        [[ $("$LIVE/bin/facelatch" status --json) != *'"settings":'* ]]
 }
 
 save_system_files() {

@@ -8,13 +8,11 @@ from msgspec.structs import replace
 from edge.commands import messages
 from edge.commands.office import Office
 from edge.commands.records import Records
-from edge.config import JournalConfig
+from edge.config import KEEP_EVERYTHING
 from edge.control.interlock import check_fit_for_real_pins
 from edge.errors import FacelatchError
 from edge.places import Places
 from edge.store.ownership import as_owner_of, own_state
-
-_KEEP_EVERYTHING = JournalConfig(keep_days=3660, max_megabytes=4096)
 
 
 def answer_offline(
@@ -29,7 +27,7 @@ def answer_offline(
     config = places.read_config()
     with as_owner_of(places.state), own_state(places.state):
         # The daemon may have run with another file, and more generous limits.
-        records = Records(places, replace(config, journal=_KEEP_EVERYTHING))
+        records = Records(places, replace(config, journal=KEEP_EVERYTHING))
         if config.relay.pin is not None:
             records.bundles.check = lambda manifest: check_fit_for_real_pins(manifest, None, config)
         records.tend()

@@ -34,7 +34,7 @@ from edge.control.reader import Reader
 from edge.control.remote import start_remote
 from edge.control.signals import catch_signals
 from edge.control.supervisor import Supervisor
-from edge.control.way_out import recall_way_out, remember_way_out, stop_once_mended
+from edge.control.way_out import await_mending, recall_way_out, remember_way_out
 from edge.door.alarms import Trouble
 from edge.errors import BundleError, FacelatchError
 from edge.places import Places
@@ -105,15 +105,14 @@ def run_door(
 ) -> None:
     read_site = partial(_Site.read, places, camera, mock_gpio=mock_gpio)
     is_service = bool(os.environ.get("NOTIFY_SOCKET")) and not (mock_gpio or bundle)
-    mistake = None
+    way_out = None
     try:
         site = read_site()
-    except FacelatchError as error:
-        # A file that was removed is no mistake: those pins may have another use by now.
-        if not (is_service and places.config.exists() and (last := recall_way_out(places.state))):
+    except FacelatchError:
+        if not (is_service and (way_out := recall_way_out(places))):
             raise
-        site = _Site(places, last, last.relay.real_wiring(places.config), PiCamera(), mock_gpio)
-        mistake = f"{error} Until that is put right, no face, card or PIN opens the door"
+        wiring = way_out.relay.real_wiring(places.config)
+        site = _Site(places, way_out, wiring, PiCamera(), mock_gpio)
     with ExitStack() as stack:
         if demo := bundle is not None and read_manifest(bundle).demo:
             # Published faces must never count as a door's first bundle.
@@ -121,8 +120,6 @@ def run_door(
             places = replace(places, state=scratch, runtime=scratch)
             site = replace(site, places=places)
         stack.enter_context(own_state(places.state))
-        if not mock_gpio:
-            remember_way_out(site.config, places.state)
         records = Records(places, site.config)
         records.bundles.check = site.check
         stack.callback(records.scribe.flush)
@@ -139,10 +136,12 @@ def run_door(
         stdout = stack.enter_context(open(1, "wb", buffering=0, closefd=False))
         output = stack.enter_context(closing(EventOutput(stdout.write, format_event)))
         loop = _assemble(site, records, output, stack)
-        if mistake:
+        if way_out:
             loop.supervisor.stop()
-            records.link.alarm(Trouble.SETTINGS, mistake)
-            threading.Thread(target=stop_once_mended, args=(read_site, loop), daemon=True).start()
+            mending = partial(await_mending, read_site, loop, records.link)
+            threading.Thread(target=mending, name="settings", daemon=True).start()
+        elif is_service:
+            remember_way_out(site.config, places)
         loop.run()
 
 

@@ -86,6 +86,13 @@ kill -STOP "$frozen"
 check "locks when frozen" 'soon "[[ \$(level) == 1 ]]"'
 check "comes back again" 'soon "running && [[ \$(door MainPID) != $frozen ]]"'
 
+printf '[camera]\nsource = "picam"\n' >>/etc/facelatch/door.toml
+check "keeps the way out through a mistake" 'systemctl restart facelatch &&
+    soon "as pi facelatch status && said picam" && as pi facelatch unlock && [[ $(level) == 0 ]]'
+check "is no upgrade while the mistake stands" '! installer $GOOD && said "went back"'
+sed -i '/^\[camera/,$d' /etc/facelatch/door.toml
+check "mends by itself" 'soon "running && as pi facelatch status && ! said settings && said bundle"'
+
 check "takes a mode" 'as pi facelatch mode lockdown'
 before=$(door InvocationID) boot=$(cat "$BOOT")
 check "upgrades" 'installer $GOOD && running && [[ $(door InvocationID) != "$before" ]]'

@@ -25,6 +25,8 @@ def check_camera(patient: Patient) -> Iterator[Check]:
         yield failure("camera", cause, remedy)
     elif patient.status and patient.status.watching:
         yield Check("camera", "ok", "the door is watching.")
+    elif patient.alarm(Trouble.SETTINGS):
+        yield Check("camera", "warn", "it is off.", "Correct the settings first.")
     elif patient.status:
         yield Check("camera", "warn", "the door has no picture yet.", "Try again in a minute.")
     elif patient.in_use or patient.config is None:

@@ -23,10 +23,10 @@ _REMEDIES = {
     Trouble.TAMPER: "Look at the case. If it is shut, check the switch and its sense.",
     Trouble.FIRE: "If there is no fire, check the input's wires and its sense.",
     Trouble.EXIT_STUCK: "Free the button, or check its wires and its sense.",
-    Trouble.SETTINGS: "Correct the file. The door then starts again by itself.",
     Trouble.GUESSING: "It ends by itself. See: facelatch log",
 }
-_CHECKED_APART = (Trouble.CAMERA, Trouble.CLOCK, Trouble.RULES, Trouble.JOURNAL)
+_CORRECT_IT = "Correct it, or move it away and run: facelatch setup"
+_CHECKED_APART = (Trouble.SETTINGS, Trouble.CAMERA, Trouble.CLOCK, Trouble.RULES, Trouble.JOURNAL)
 
 
 def _check_alarms(patient: Patient) -> Iterator[Check]:
@@ -58,6 +58,8 @@ def examine(places: Places, host: Host | None = None) -> list[Check]:
     config, settings = _settings(places)
     status, in_use, door = _door(places, host)
     patient = Patient(places, host, config, status, in_use)
+    if cause := patient.alarm(Trouble.SETTINGS):
+        settings = failure("settings", cause, _CORRECT_IT)
     report = [settings, door]
     for name, check in _CHECKS.items():
         try:
@@ -75,7 +77,7 @@ def _settings(places: Places) -> tuple[Config | None, Check]:
     except (FacelatchError, OSError) as error:
         if isinstance(error.__cause__ or error, PermissionError):
             return None, needs_sudo("settings")
-        return None, failure("settings", str(error), "Correct it, or run: facelatch setup")
+        return None, failure("settings", str(error), _CORRECT_IT)
     if not places.config.exists():
         finding = f"there is no {places.config}, so the defaults apply."
         return config, Check("settings", "warn", finding, "Run: facelatch setup")
