@@ -1,4 +1,4 @@
-"""Both liveness modes, against synthetic photo attacks and the live faces that there are."""
+"""The liveness modes, against synthetic photo attacks and the live faces that there are."""
 
 import itertools
 import shutil
@@ -32,6 +32,7 @@ from edge.visit.replay import decide
 
 ENROLLED_PHOTOS = 4
 HOUSEHOLD = 10
+OTHER_SCENES = "clips/other/*.gif"
 TURNING_CLIP = "clips/other/head-pose-face-detection-female.gif"
 # A clear turn: a face this wide moves its nose one way by this many eye distances in this time.
 CLEAR_WIDTH, CLEAR_SWEEP, CLEAR_SECONDS = 45, 0.3, 3
@@ -58,9 +59,14 @@ def measure(
     prints = _portraits(detector, household, slice(ENROLLED_PHOTOS, 10))
     turner = Scene.of(detector, list(read_frames(data / TURNING_CLIP)))
     _at_the_door(bundle, prints, scenes, turner, seeds)
+    elsewhere = [
+        Scene.of(detector, list(read_frames(clip))) for clip in sorted(data.glob(OTHER_SCENES))
+    ]
+    _prints_elsewhere(bundle, prints, elsewhere, seeds)
 
     passive = PassiveLiveness(store.onnx(LIVENESS))
     _live_photos(detector, passive, [photo for album in albums.values() for photo in album])
+    _live_turn(_train({"turner": [data / TURNING_CLIP]}, models), data / TURNING_CLIP)
     _live_clips(_train(visits, models), [clip for clips in visits.values() for clip in clips])
 
 
@@ -139,15 +145,28 @@ def _at_the_door(
 
     for seed in seeds[: len(seeds) // 5]:
         frames = list(flat_attack(*_cast(prints, scenes, seed)))
-        visit(kind_of(seed)[1], frames, (Liveness.OFF, Liveness.PASSIVE))
+        visit(kind_of(seed)[1], frames, Liveness)
     for seed in seeds[: len(seeds) // 33]:
         picture, scene, _ = _cast(prints, scenes, seed)
         visit("swap", list(swap(picture, scene, seed, 1.5)), Liveness)
         visit("swap after a turn", list(swap(picture, turner, seed, 2.2)), Liveness)
         turning = list(turning_head(picture, scene, seed))
-        visit("relief head", turning, (Liveness.OFF, Liveness.TURN))
+        visit("relief head", turning, Liveness)
     rows = [*Edge, "swap", "swap after a turn", "relief head"]
     tally.show("The door, synthetic visits that opened it", rows)
+
+
+def _prints_elsewhere(
+    bundle: Bundle, prints: Sequence[Pixels], scenes: Sequence[Scene], seeds: range
+) -> None:
+    """The scene sways the passive network, so one camera's figures are not enough."""
+    judges = {mode: Judge(bundle, FacePolicy(liveness=mode)) for mode in Liveness}
+    tally = _Tally()
+    for seed in seeds[: len(seeds) // 5]:
+        frames = list(flat_attack(*_cast(prints, scenes, seed)))
+        for mode, judge in judges.items():
+            tally.add(kind_of(seed)[1], mode, decide(judge, frames).person is not None)
+    tally.show("The door, synthetic prints before other scenes that opened it", Edge)
 
 
 def _live_photos(detector: Detector, passive: PassiveLiveness, photos: Sequence[Path]) -> None:
@@ -157,6 +176,12 @@ def _live_photos(detector: Detector, passive: PassiveLiveness, photos: Sequence[
         faces = detector.find(pixels, FacePolicy().min_width * pixels.shape[1])
         passed += bool(faces) and passive.objection(pixels, faces[0]) is None
     print(f"Passive, live Caltech photos passed: {passed}/{len(photos)}")
+
+
+def _live_turn(bundle: Bundle, clip: Path) -> None:
+    for mode in Liveness:
+        verdict = decide(Judge(bundle, FacePolicy(liveness=mode)), read_frames(clip))
+        print(f"The door, liveness {mode}, a real turn: {verdict.reason}, {verdict.seen_at:.1f} s")
 
 
 def _live_clips(bundle: Bundle, clips: Sequence[Path]) -> None:

@@ -21,7 +21,6 @@ from edge.faces.align import CHIP_SIDE
 from edge.faces.detect import Detector
 from edge.match.front_ends import MAPPERS
 from edge.match.sample import Sampler
-from edge.visit.policy import Liveness
 
 # Enough to fill households; and to learn what faces are like, and test that on other people.
 _PEOPLE_TO_CHECK = 20
@@ -80,7 +79,7 @@ def _networks(settings: Settings) -> Networks:
     else:
         verifier = None
     # Packed whenever it is at hand, so that door.toml can still switch to it.
-    with_liveness = settings.liveness is Liveness.PASSIVE or store.has(LIVENESS)
+    with_liveness = settings.liveness.needs_network or store.has(LIVENESS)
     return Networks(
         store.onnx(DETECTOR),
         store.onnx(VERIFIER) if settings.verifier == "dlib" else verifier,

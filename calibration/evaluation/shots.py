@@ -20,7 +20,7 @@ from edge.faces.align import cut_chip
 from edge.faces.face import Face
 from edge.match.sample import Samples
 from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.policy import FacePolicy
 from edge.visit.verdict import Reason
 
 
@@ -72,7 +72,7 @@ class Meter:
             return Shot(None, picture, hindrance or samples)
         if hindrance:
             return Shot(samples, picture, hindrance)
-        if self._judge.mode is Liveness.TURN:
+        if self._judge.mode.needs_turn:
             return Shot(samples, picture, Reason.TURN_HEAD)
         return Shot(samples, picture, objection=self._judge.objection(frame, face))
 

@@ -15,7 +15,7 @@ from edge.match.liveness import PassiveLiveness
 from edge.match.sample import Sampler
 from edge.side_by_side import Start, in_turn
 from edge.visit.evidence import SUPPORT, Look
-from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.policy import FacePolicy
 from edge.visit.verdict import Reason
 
 
@@ -31,11 +31,12 @@ class Judge:
         self.matcher = bundle.matcher
         self.mode = policy.liveness_for(bundle.manifest.liveness)
         self._liveness = None
-        if self.mode is Liveness.PASSIVE:
+        if self.mode.needs_network:
             if bundle.networks.liveness is None:
                 raise BundleError(
                     "passive liveness is asked for, but the bundle has no network for it. "
-                    "Train again with --liveness passive."
+                    "Train again with --liveness passive, or for an infrared camera set "
+                    '`faces.liveness = "turn"`.'
                 )
             self._liveness = PassiveLiveness(bundle.networks.liveness)
 

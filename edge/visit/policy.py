@@ -11,7 +11,16 @@ Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 class Liveness(StrEnum):
     PASSIVE = "passive"
     TURN = "turn"
+    BOTH = "both"
     OFF = "off"
+
+    @property
+    def needs_network(self) -> bool:
+        return self in (Liveness.PASSIVE, Liveness.BOTH)
+
+    @property
+    def needs_turn(self) -> bool:
+        return self in (Liveness.TURN, Liveness.BOTH)
 
 
 class FacePolicy(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

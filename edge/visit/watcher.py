@@ -12,7 +12,7 @@ from edge.faces.snapshot import snapshot
 from edge.faces.track import Track, Tracker
 from edge.visit.evidence import SUPPORT, Look, Visit
 from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy, Liveness
+from edge.visit.policy import FacePolicy
 from edge.visit.turning import TurningFace
 from edge.visit.verdict import Reason, Verdict
 from edge.visit.wariness import Wariness
@@ -52,7 +52,7 @@ class Watcher:
         verdicts = self._end(gone)
         for track in (track for track in self._in_view if track.frame is frame):
             if track not in self._visitors:
-                turning = TurningFace(self._judge) if self._judge.mode is Liveness.TURN else None
+                turning = TurningFace(self._judge) if self._judge.mode.needs_turn else None
                 self._visitors[track] = _Visitor(self._new_visit(frame.time), turning)
             said = self._weigh(self._visitors[track], frame, track.face)
             verdicts += [self._placed(verdict, track) for verdict in said]

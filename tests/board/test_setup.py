@@ -35,13 +35,14 @@ PROGRAM = """
 import sys
 from pathlib import Path
 from edge.board.host import Host
-from edge.board.setup import camera, lock, wizard
+from edge.board.setup import camera, liveness, lock, wizard
 from edge.errors import FacelatchError
 from edge.places import Places
 root, config, group, pulse, *flags = sys.argv[1:]
 lock.TEST_SECONDS = float(pulse)
 if "camera" not in flags:
     wizard.STEPS.remove(camera.choose_camera)
+    wizard.STEPS.remove(liveness.choose_liveness)
 try:
     places = Places.of(Path(root, "state"), Path(config))
     wizard.set_up(places, Host(Path(root), group), mock_gpio="mock" in flags)
@@ -131,11 +132,12 @@ def test_a_new_door_is_tested_saved_locked_at_boot_and_started(pi, photo):
     relay = ["4", "", "low", "yes", "yes", "yes", "yes"]
     parts = ["buzzer, exit-button wiegand", "", "", "", "", "low"]
     rest = ["europe/paris", "y", "", PASSWORD, PASSWORD, "", "no"]
-    result = pi.set_up(["", "90", "fail-safe", "y", *relay, *parts, *rest], "camera")
+    result = pi.set_up(["", "90", "", "fail-safe", "y", *relay, *parts, *rest], "camera")
     assert result.returncode == 0, result
     assert "answer high or low" in result.stdout
     assert tomllib.loads(pi.config.read_text()) == {
         "camera": {"source": "pi", "rotation": 90},
+        "faces": {"liveness": "both"},
         "lock": {"kind": "fail-safe", "continuous_duty": True},
         "relay": {"pin": 4, "active_high": False},
         "exit_button": {"pin": 27, "active_when": "closed"},
@@ -160,7 +162,7 @@ def test_a_second_run_keeps_everything_and_shows_no_address(pi, refusing_port):
     )
     before, lines = read_config(pi.config), pi.config.read_text().splitlines()
     pi.ground(9)
-    result = pi.set_up(["rtsp//host/hunter2", "", "yes", *[""] * 13], "camera")
+    result = pi.set_up(["rtsp//host/hunter2", "", "yes", *[""] * 14], "camera")
     assert result.returncode == 0, result
     assert "cannot open the RTSP camera" in result.stdout
     assert not re.search(r"hunter2|127\.0", result.stdout + result.stderr)
@@ -218,10 +220,11 @@ def test_a_switch_is_shown_live_and_can_be_reversed_and_pins_swapped(pi):
 
 def test_the_command_on_simulated_pins(tmp_path, photo):
     parts = ["tamper", "", "", "", ""]
-    answers = lines_of(photo, "", *STRIKE, *TESTED_RELAY, *parts, *NO_PAGE_OR_BUNDLE)
+    answers = lines_of(photo, "", "t", *STRIKE, *TESTED_RELAY, *parts, *NO_PAGE_OR_BUNDLE)
     result = facelatch("setup", "--state", tmp_path / "new", "--mock-gpio", input=answers)
     assert result.returncode == 0, result
     assert read_config(tmp_path / "new/door.toml").pins() == {"relay.pin": 17, "tamper.pin": 24}
+    assert read_config(tmp_path / "new/door.toml").faces.liveness == "turn"
     assert (tmp_path / "new/door.toml").stat().st_mode & 0o777 == 0o600
 
 

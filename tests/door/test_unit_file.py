@@ -7,6 +7,7 @@ import pytest
 
 from edge.config import Config, RelayConfig, read_config
 from edge.places import SERVICE_CONFIG, SERVICE_RUNTIME, SERVICE_STATE
+from edge.visit.policy import FacePolicy, Liveness
 
 SYSTEMD = Path(__file__).parents[2] / "systemd"
 
@@ -21,8 +22,10 @@ def setting(key):
     return " ".join(line.partition("=")[2] for line in lines if line.startswith(f"{key}=")).split()
 
 
-def test_the_example_settings_are_the_defaults_and_the_diagrams_wiring():
-    assert read_config(SYSTEMD / "door.toml") == Config(relay=RelayConfig(17, active_high=True))
+def test_the_example_settings_are_what_setup_offers_and_the_diagrams_wiring():
+    assert read_config(SYSTEMD / "door.toml") == Config(
+        relay=RelayConfig(17, active_high=True), faces=FacePolicy(liveness=Liveness.BOTH)
+    )
 
 
 def test_systemd_accepts_the_unit(tmp_path):

@@ -51,6 +51,19 @@ def test_a_resident_who_really_turns_gets_in_without_colour(doors, shared):
     assert decide(doors[Liveness.TURN], frames).person == "turner"
 
 
+def test_both_checks_admit_a_real_turn_and_need_colour(doors, shared):
+    frames = list(read_frames(shared / "data" / TURNING_CLIP))
+    assert decide(doors[Liveness.BOTH], frames).person == "turner"
+    assert decide(doors[Liveness.BOTH], map(in_grey, frames)).reason is Reason.NO_COLOUR
+
+
+def test_both_checks_stop_a_cut_out_that_passive_admits(doors, picture, stranger):
+    seeds = [seed for seed in range(24) if kind_of(seed)[1] is Edge.CUT_OUT]
+    attacks = (list(flat_attack(picture, stranger, seed)) for seed in seeds)
+    frames = next(film for film in attacks if decide(doors[Liveness.PASSIVE], film).person)
+    assert decide(doors[Liveness.BOTH], frames).person is None
+
+
 def test_a_resident_who_keeps_still_is_asked_to_turn(doors, picture, stranger):
     frames = list(turning_head(picture, stranger, seed=1, degrees=0))
     assert decide(doors[Liveness.OFF], frames).person == "resident"
@@ -71,7 +84,7 @@ def test_passive_keeps_a_bordered_print_out(doors, picture, stranger, seed):
     assert verdict.reason is Reason.SPOOF
 
 
-@pytest.mark.parametrize("mode", [Liveness.PASSIVE, Liveness.TURN])
+@pytest.mark.parametrize("mode", [Liveness.PASSIVE, Liveness.TURN, Liveness.BOTH])
 def test_a_live_stranger_cannot_lend_liveness_to_a_print(doors, picture, stranger, mode):
     frames = list(swap(picture, stranger, seed=0, raised_at=1))
     assert decide(doors[Liveness.OFF], frames).person == "resident"

@@ -12,6 +12,7 @@ from edge.board.setup.asking import say
 from edge.board.setup.camera import choose_camera
 from edge.board.setup.draft import Draft
 from edge.board.setup.job import Job
+from edge.board.setup.liveness import choose_liveness
 from edge.board.setup.lock import choose_lock, choose_relay
 from edge.board.setup.page import ask_password, choose_page, save_password, switch_page_on
 from edge.board.setup.parts import choose_parts
@@ -27,6 +28,7 @@ from edge.store.ownership import as_owner_of, own_state
 PAGE_STEPS: list[Callable[[Job], None]] = [switch_page_on, offer_starter]
 STEPS: list[Callable[[Job], None]] = [
     choose_camera,
+    choose_liveness,
     choose_lock,
     choose_relay,
     choose_parts,
