@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-import scipy.optimize
-from scipy.special import logsumexp, softmax
+import scipy  # loads its parts on first use, and a plain `train` never needs these
 
 from calibration.background.trials import Trial
 from edge.arrays import Floats
@@ -96,10 +95,11 @@ def _fit_bar(doors: list[_Door], scale: float) -> Floats:
 
     def cost(weights: Floats) -> tuple[float, Floats]:
         excess = [start - part @ weights for start, part in zip(starts, hazards, strict=True)]
-        tails = np.array([logsumexp(part) for part in excess])
+        tails = np.array([scipy.special.logsumexp(part) for part in excess])
         pulls = [np.exp(e - t) @ h for e, t, h in zip(excess, tails, hazards, strict=True)]
-        worst = logsumexp(2 * tails) / 2
-        return worst + weights @ (usual / units), usual / units - softmax(2 * tails) @ pulls
+        worst = scipy.special.logsumexp(2 * tails) / 2
+        slope = usual / units - scipy.special.softmax(2 * tails) @ pulls
+        return worst + weights @ (usual / units), slope
 
     least = np.zeros(len(units))
     least[SHARED_FLAWS] = _LEAST_SHARED_FLAW * units[SHARED_FLAWS]
