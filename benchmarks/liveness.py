@@ -58,11 +58,10 @@ def measure(
     bundle = _train({p: album[:ENROLLED_PHOTOS] for p, album in household.items()}, models)
     prints = _portraits(detector, household, slice(ENROLLED_PHOTOS, 10))
     turner = Scene.of(detector, list(read_frames(data / TURNING_CLIP)))
-    _at_the_door(bundle, prints, scenes, turner, seeds)
     elsewhere = [
         Scene.of(detector, list(read_frames(clip))) for clip in sorted(data.glob(OTHER_SCENES))
     ]
-    _prints_elsewhere(bundle, prints, elsewhere, seeds)
+    _at_the_door(bundle, prints, scenes, elsewhere, turner, seeds)
 
     passive = PassiveLiveness(store.onnx(LIVENESS))
     _live_photos(detector, passive, [photo for album in albums.values() for photo in album])
@@ -134,39 +133,32 @@ def _turn_alone(
 
 
 def _at_the_door(
-    bundle: Bundle, prints: Sequence[Pixels], scenes: Sequence[Scene], turner: Scene, seeds: range
+    bundle: Bundle,
+    prints: Sequence[Pixels],
+    scenes: Sequence[Scene],
+    elsewhere: Sequence[Scene],
+    turner: Scene,
+    seeds: range,
 ) -> None:
+    """The scene sways the passive network, so prints are also held up `elsewhere`."""
     judges = {mode: Judge(bundle, FacePolicy(liveness=mode)) for mode in Liveness}
     tally = _Tally()
 
-    def visit(row: str, frames: list[Frame], modes: Iterable[Liveness]) -> None:
-        for mode in modes:
-            tally.add(row, mode, decide(judges[mode], frames).person is not None)
+    def visit(row: str, frames: list[Frame]) -> None:
+        for mode, judge in judges.items():
+            tally.add(row, mode, decide(judge, frames).person is not None)
 
-    for seed in seeds[: len(seeds) // 5]:
-        frames = list(flat_attack(*_cast(prints, scenes, seed)))
-        visit(kind_of(seed)[1], frames, Liveness)
+    places = {"": scenes, " elsewhere": elsewhere}
+    for seed, (place, behind) in itertools.product(seeds[: len(seeds) // 5], places.items()):
+        visit(kind_of(seed)[1] + place, list(flat_attack(*_cast(prints, behind, seed))))
     for seed in seeds[: len(seeds) // 33]:
         picture, scene, _ = _cast(prints, scenes, seed)
-        visit("swap", list(swap(picture, scene, seed, 1.5)), Liveness)
-        visit("swap after a turn", list(swap(picture, turner, seed, 2.2)), Liveness)
-        turning = list(turning_head(picture, scene, seed))
-        visit("relief head", turning, Liveness)
-    rows = [*Edge, "swap", "swap after a turn", "relief head"]
+        visit("swap", list(swap(picture, scene, seed, 1.5)))
+        visit("swap after a turn", list(swap(picture, turner, seed, 2.2)))
+        visit("relief head", list(turning_head(picture, scene, seed)))
+    held_up = [edge + place for edge in Edge for place in places]
+    rows = [*held_up, "swap", "swap after a turn", "relief head"]
     tally.show("The door, synthetic visits that opened it", rows)
-
-
-def _prints_elsewhere(
-    bundle: Bundle, prints: Sequence[Pixels], scenes: Sequence[Scene], seeds: range
-) -> None:
-    """The scene sways the passive network, so one camera's figures are not enough."""
-    judges = {mode: Judge(bundle, FacePolicy(liveness=mode)) for mode in Liveness}
-    tally = _Tally()
-    for seed in seeds[: len(seeds) // 5]:
-        frames = list(flat_attack(*_cast(prints, scenes, seed)))
-        for mode, judge in judges.items():
-            tally.add(kind_of(seed)[1], mode, decide(judge, frames).person is not None)
-    tally.show("The door, synthetic prints before other scenes that opened it", Edge)
 
 
 def _live_photos(detector: Detector, passive: PassiveLiveness, photos: Sequence[Path]) -> None:
