@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -83,3 +84,10 @@ def visits(shared):
 def trio_bundle(tmp_path_factory, shared, visits):
     people = {person: visits[person][:1] for person in "abc"}
     return train(tmp_path_factory.mktemp("trio"), people, shared / "models")
+
+
+@pytest.fixture
+def refusing_port():
+    with socket.socket() as server:
+        server.bind(("127.0.0.1", 0))
+        yield server.getsockname()[1]

@@ -41,9 +41,9 @@ def test_the_rules(owner):
     assert stored.holder(hash_pin("492817", stored.salt)) == stored.holder("12:345") == "résident"
     assert stored.people["résident"].consent.note == "signed a form"
 
-    def refusal(name, when="2027-03-02 05:00", factor=Factor.CARD):
+    def refusal(name, when="2027-03-02 05:00"):
         local = datetime.fromisoformat(when).replace(tzinfo=ZoneInfo("Europe/Paris"))
-        return replace(stored, lockdown=False).refusal(name, factor, local)
+        return replace(stored, lockdown=False).refusal(name, Factor.CARD, local)
 
     assert {name: refusal(name) for name in stored.people} == {
         "résident": None,

@@ -2,7 +2,6 @@ import grp
 import os
 import re
 import signal
-import socket
 import subprocess
 import tomllib
 from itertools import groupby
@@ -110,13 +109,6 @@ def pi(tmp_path):
 def photo(tmp_path):
     cv2.imwrite(str(tmp_path / "wall.png"), np.full((120, 160, 3), 128, np.uint8))
     return tmp_path / "wall.png"
-
-
-@pytest.fixture
-def refusing_port():
-    with socket.socket() as server:
-        server.bind(("127.0.0.1", 0))
-        yield server.getsockname()[1]
 
 
 def read_until(process, text):

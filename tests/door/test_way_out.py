@@ -15,14 +15,14 @@ from tests.door.rig import LATENESS, PATIENCE, wait_until
 
 CARD = 77
 PASSWORD = "not-for-the-record"
-OUTSIDE = f'[camera]\nsource = "rtsp://door:{PASSWORD}@127.0.0.1:1/"\n'
 
 
 @pytest.fixture
-def porch(board):
+def porch(board, refusing_port):
     """A service that has run once, and is stopped."""
     board.environment["NOTIFY_SOCKET"] = str(board.folder / "systemd")
-    porch = Porch(board, parts=OUTSIDE)
+    camera = f'[camera]\nsource = "rtsp://door:{PASSWORD}@127.0.0.1:{refusing_port}/"\n'
+    porch = Porch(board, parts=camera)
     porch.start("fault")
     porch.add("Ann", CARD)
     porch.enter(CARD)
@@ -42,7 +42,7 @@ def edit(porch, old, new):
         ("pulse_seconds = 0.3", "pulse_seconds = 300", "pulse_seconds"),
         ("[fire]", "# é\r\n [ fire ] # by the stairs", "not UTF-8"),
         (f"pin = {pins.BELL}", f"pin = {pins.EXIT}", "are both GPIO"),
-        (OUTSIDE, '[camera]\nsource = "pie"\n', "no video file"),
+        ('source = "rtsp', 'source = "pie" # rtsp', "no video file"),
     ],
 )
 def test_the_way_out_works_and_no_way_in(porch, old, new, cause):
@@ -114,11 +114,11 @@ def test_old_wiring_is_not_used_without_a_reason(porch):
     board, settings = porch.board, porch.board.places.config
     record = board.state / "way-out.json"
     assert PASSWORD not in record.read_text()
-    before = board.levels()
+    before, sound = board.levels(), settings.read_text()
 
     settings.unlink()
     assert "must set `relay.pin`" in board.refusal()
-    settings.write_text("oops")
+    settings.write_text(sound + "oops")  # the wiring is untouched, so that cannot be the reason
     service = board.environment.pop("NOTIFY_SOCKET")
     assert "not valid TOML" in board.refusal()
     board.environment["NOTIFY_SOCKET"] = service
