@@ -36,10 +36,17 @@ def test_control_characters_in_a_name_stay_text(format_event):
 
 
 def test_a_stalled_reader_costs_events_and_is_told_so():
-    reading, lines = threading.Event(), []
-    output = EventOutput(lambda line: reading.wait() and lines.append(json.loads(line)), as_json)
+    stalled, reading, lines = threading.Event(), threading.Event(), []
+
+    def write(line):
+        stalled.set()
+        reading.wait()
+        lines.append(json.loads(line))
+
+    output = EventOutput(write, as_json)
     for _ in range(2 * BACKLOG):
         output.emit(Lock("pulse ended"))
+        wait_until(stalled.is_set)  # a writer that woke later would free a place, and split the gap
     reading.set()
     wait_until(lambda: len(lines) >= BACKLOG)
     output.emit(Fault("the last"))
