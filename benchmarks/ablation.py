@@ -13,9 +13,9 @@ from calibration.evaluation.shots import Corpus
 from calibration.evaluation.tradeoff import Scores
 from calibration.evaluation.trials import bundle_for, visits_to
 from calibration.kit import Kit
-from edge.arrays import Floats
-from edge.match.sample import Samples
-from edge.match.strangers import Comparison
+from edge.recognition.arrays import Floats
+from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.strangers import Comparison
 
 RIVAL = "face_recognition"
 

@@ -23,8 +23,8 @@ from calibration.evaluation.trials import run_trials
 from calibration.kit import Kit, assemble_kit
 from calibration.report.wording import percent
 from calibration.settings import Settings
-from edge.camera.files import read_frames
-from edge.visit.policy import Liveness
+from edge.recognition.camera.files import read_frames
+from edge.recognition.visit.policy import Liveness
 
 SETS = {"Caltech": "caltech", "ORL": "orl", "Yale": "yale", "LFW": "lfw", "Yale B": "yaleb"}
 EQUAL_RATE = 1e-3

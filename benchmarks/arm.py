@@ -19,7 +19,7 @@ from typing import Annotated, Any
 import cv2
 import typer
 
-from edge.camera.files import read_frames
+from edge.recognition.camera.files import read_frames
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 _SOURCES = ("edge", "calibration", "systemd")

@@ -18,16 +18,16 @@ from calibration.evaluation.trials import bundle_for, run_trials
 from calibration.kit import Kit, assemble_kit
 from calibration.settings import Settings
 from calibration.trainer import fit_bundle
-from edge.bundle.contents import Bundle
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
-from edge.enrol.household import joined_by
-from edge.enrol.newcomers import lookalike, measure_portraits
-from edge.enrol.portraits import portrait
-from edge.enrol.sitting import Sitting
-from edge.match.sample import Samples
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy, Liveness
+from edge.recognition.bundle.contents import Bundle
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.enrolment.household import joined_by
+from edge.recognition.enrolment.newcomers import lookalike, measure_portraits
+from edge.recognition.enrolment.portraits import portrait
+from edge.recognition.enrolment.sitting import Sitting
+from edge.recognition.features.sample import Samples
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy, Liveness
 
 Portraits = dict[Path, list[Samples]]
 

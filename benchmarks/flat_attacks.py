@@ -16,8 +16,8 @@ from benchmarks.staging import (
     head_outline,
     in_grey,
 )
-from edge.arrays import Floats, Pixels
-from edge.camera.frame import Frame
+from edge.recognition.arrays import Floats, Pixels
+from edge.recognition.camera.frame import Frame
 
 SECONDS = 2.0
 _FOCAL_LENGTH = 550  # pixels: 60° across a 640-pixel frame

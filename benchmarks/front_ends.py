@@ -12,11 +12,11 @@ from calibration.background.learn import learn_sittings
 from calibration.background.statistics import SHRINKAGE
 from calibration.networks.sources import DETECTOR, ModelStore
 from calibration.subpattern import Labels, measure_scatter, solve
-from edge.arrays import Floats, unit_length
-from edge.faces.align import cut_chip
-from edge.faces.detect import Detector
-from edge.match.front_ends import gabor, haar, pixels
-from edge.match.projection import cut_blocks
+from edge.recognition.arrays import Floats, unit_length
+from edge.recognition.detection.align import cut_chip
+from edge.recognition.detection.detect import Detector
+from edge.recognition.features.front_ends import gabor, haar, pixels
+from edge.recognition.features.projection import cut_blocks
 
 GRIDS = ((1, 1), (2, 1), (2, 2), (4, 2), (5, 5), (10, 5))
 KEPT_SHARES = ((0.2, 0.2), (0.4, 0.4), (0.64, 0.8), (1, 1))

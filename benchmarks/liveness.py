@@ -17,18 +17,18 @@ from benchmarks.flat_attacks import Edge, Trick, flat_attack, kind_of, swap
 from benchmarks.relief_heads import turning_head
 from benchmarks.staging import Scene, in_grey, portrait
 from calibration.networks.sources import DETECTOR, LIVENESS, ModelStore
-from edge.arrays import Pixels
-from edge.bundle.contents import Bundle, load_bundle
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
-from edge.faces.detect import Detector
-from edge.faces.quality import nose_offset
-from edge.faces.track import Track, Tracker
-from edge.match.liveness import PassiveLiveness
-from edge.match.turn import Sighting, Turn
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy, Liveness
-from edge.visit.replay import decide
+from edge.recognition.arrays import Pixels
+from edge.recognition.bundle.contents import Bundle, load_bundle
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.detect import Detector
+from edge.recognition.detection.quality import nose_offset
+from edge.recognition.detection.track import Track, Tracker
+from edge.recognition.liveness.texture import PassiveLiveness
+from edge.recognition.liveness.turn import Sighting, Turn
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy, Liveness
+from edge.recognition.visit.replay import decide
 
 ENROLLED_PHOTOS = 4
 HOUSEHOLD = 10

@@ -20,7 +20,7 @@ from calibration.compare.trials import Trials
 from calibration.methods.catalogue import FLOOR, METHODS, OURS, Method, pick
 from calibration.methods.classic import Flat
 from calibration.methods.door_map import DoorMap
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 _WORKER = Path(__file__).with_name("methods_worker.py")
 _PUBLISHED = "Sp-(2D)²LDA"

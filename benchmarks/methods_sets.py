@@ -7,10 +7,10 @@ import numpy as np
 
 from calibration.compare.pictures import Pictures, subject
 from calibration.evaluation.collection import open_collection
-from edge.arrays import Pixels
-from edge.camera.files import read_frames
-from edge.faces.align import warp
-from edge.faces.detect import Detector
+from edge.recognition.arrays import Pixels
+from edge.recognition.camera.files import read_frames
+from edge.recognition.detection.align import warp
+from edge.recognition.detection.detect import Detector
 
 _SETS = "caltech", "lfw"
 _PEOPLE = 40

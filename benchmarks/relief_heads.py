@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from benchmarks.staging import PORTRAIT_FACE_WIDTH, PORTRAIT_SIDE, Scene, Sensor, head_outline
-from edge.arrays import Floats, Pixels
-from edge.camera.frame import Frame
+from edge.recognition.arrays import Floats, Pixels
+from edge.recognition.camera.frame import Frame
 
 _CENTRE = PORTRAIT_SIDE // 2
 _HEAD = slice(_CENTRE - 125, _CENTRE + 90)

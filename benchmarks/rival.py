@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.evaluation.draws import Draw
 from calibration.photos.album import Album
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 TOLERANCE = 0.6
 """Its default."""

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 from calibration.background.crowd import central_face
-from edge.arrays import Floats, Pixels
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
-from edge.faces.align import CHIP_LANDMARKS, similarity, warp
-from edge.faces.detect import Detector
+from edge.recognition.arrays import Floats, Pixels
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.align import CHIP_LANDMARKS, similarity, warp
+from edge.recognition.detection.detect import Detector
 
 PORTRAIT_SIDE = 400
 PORTRAIT_LANDMARKS = CHIP_LANDMARKS - CHIP_LANDMARKS[2] + PORTRAIT_SIDE / 2

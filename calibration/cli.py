@@ -11,7 +11,7 @@ from calibration.commandline import needing, print_lines
 from calibration.report.wording import counted
 from calibration.settings import Settings, parse_rate
 from edge.errors import FacelatchError
-from edge.visit.policy import Liveness
+from edge.recognition.visit.policy import Liveness
 
 _WARNINGS_SHOWN = 10
 
@@ -59,7 +59,7 @@ def train(
 
         if report:
             from calibration.report.training import write_training_report
-    from edge.bundle.contents import save_bundle
+    from edge.recognition.bundle.contents import save_bundle
 
     kit = assemble_kit(settings, len(album.files))
     found = read_faces(album, kit, None if no_cache else shelves.open_shelf(photos))
@@ -88,7 +88,7 @@ def starter(
         from calibration.destination import check_bundle_destination
         from calibration.kit import assemble_kit
         from calibration.trainer import fit_bundle
-    from edge.bundle.contents import save_bundle
+    from edge.recognition.bundle.contents import save_bundle
 
     check_bundle_destination(output)
     kit = assemble_kit(Settings(models, liveness, parse_rate(stranger_rate)), residents=0)

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from edge.bundle.archive import MANIFEST
 from edge.errors import FacelatchError
+from edge.recognition.bundle.archive import MANIFEST
 
 _REPORT_SIGNATURE = b'<meta name="generator" content="facelatch">'
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from calibration.background.statistics import Background
 from calibration.subpattern import Labels
-from edge.arrays import Floats
-from edge.enrol.household import templates_of
-from edge.match.matcher import Matcher
-from edge.match.sample import Samples
+from edge.recognition.arrays import Floats
+from edge.recognition.enrolment.household import templates_of
+from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.matcher import Matcher
 
 _FACES_AT_ONCE = 1000
 

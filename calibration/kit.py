@@ -13,14 +13,14 @@ from calibration.negatives import Demand, Negatives, read_negatives
 from calibration.networks import arcface
 from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
 from calibration.settings import Settings
-from edge.bundle.archive import FrontEnd
-from edge.bundle.contents import Networks
-from edge.enrol.agreement import Agreement
 from edge.errors import FacelatchError
-from edge.faces.align import CHIP_SIDE
-from edge.faces.detect import Detector
-from edge.match.front_ends import MAPPERS
-from edge.match.sample import Sampler
+from edge.recognition.bundle.archive import FrontEnd
+from edge.recognition.bundle.contents import Networks
+from edge.recognition.detection.align import CHIP_SIDE
+from edge.recognition.detection.detect import Detector
+from edge.recognition.enrolment.agreement import Agreement
+from edge.recognition.features.front_ends import MAPPERS
+from edge.recognition.features.sample import Sampler
 
 # Enough to fill households; and to learn what faces are like, and test that on other people.
 _PEOPLE_TO_CHECK = 20

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from edge.bundle.archive import FrontEnd
-from edge.visit.policy import Liveness
+from edge.recognition.bundle.archive import FrontEnd
+from edge.recognition.visit.policy import Liveness
 
 Photos = Annotated[
     Path, typer.Argument(metavar="PHOTOS", help="Holds one folder per person, by name.")

@@ -7,8 +7,8 @@ import scipy.linalg
 import scipy.sparse
 from numpy.typing import NDArray
 
-from edge.arrays import Floats
-from edge.match.projection import Projection, cut_blocks
+from edge.recognition.arrays import Floats
+from edge.recognition.features.projection import Projection, cut_blocks
 
 Labels = NDArray[np.integer[Any]]
 

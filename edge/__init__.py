@@ -1,4 +1,4 @@
-"""The door: camera -> faces -> match -> visit -> control. Never imports `calibration`."""
+"""The door: recognition, access rules and the relay. Never imports `calibration`."""
 
 import os
 

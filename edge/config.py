@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 import msgspec
 
 from edge.errors import FacelatchError
+from edge.recognition.visit.policy import FacePolicy
 from edge.remote.mqtt.settings import MqttSettings
 from edge.remote.web.settings import WebSettings
-from edge.visit.policy import FacePolicy
 
 HeaderPin = Annotated[int, msgspec.Meta(ge=2, le=27)]
 """A GPIO (BCM) number. GPIO 0 and 1 belong to a HAT's identity chip."""

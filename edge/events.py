@@ -5,7 +5,7 @@ from collections.abc import Callable
 import msgspec
 
 from edge.access.rules import Mode
-from edge.visit.policy import Liveness
+from edge.recognition.visit.policy import Liveness
 
 Box = tuple[int, int, int, int]
 

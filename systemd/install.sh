@@ -168,7 +168,7 @@ lock_at_boot() { "$release/bin/python" -I -m edge.board.boot "$SETTINGS"; }
 # Not a reason to go back: a bundle in a newer format can be installed only after the upgrade.
 warn_of_unusable_bundle() {
     local bundle=/var/lib/facelatch/installed.bundle
-    local load='from sys import argv; from pathlib import Path; from edge.bundle import contents
+    local load='from sys import argv; from pathlib import Path; from edge.recognition.bundle import contents
 contents.load_bundle(Path(argv[1]))'
     [[ ! -e $bundle ]] ||
         runuser -u facelatch -- "$release/bin/python" -I -c "$load" "$bundle" 2>/dev/null ||

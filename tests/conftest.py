@@ -10,7 +10,7 @@ from calibration.demo.supplies import copy_models, sample_faces
 from calibration.kit import assemble_kit
 from calibration.photos.shelves import CACHE_VARIABLE
 from calibration.settings import Settings
-from edge.visit.policy import Liveness
+from edge.recognition.visit.policy import Liveness
 from tests.program import train
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"

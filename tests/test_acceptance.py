@@ -9,10 +9,10 @@ from calibration.kit import assemble_kit
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.trainer import train_bundle
-from edge.camera.files import read_frames
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy
-from edge.visit.replay import decide
+from edge.recognition.camera.files import read_frames
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.replay import decide
 from tests.program import identify, train
 
 

@@ -22,13 +22,13 @@ from unittest import mock
 import msgspec
 
 from edge.access.edits import Edit
-from edge.bundle.archive import read_archive, read_manifest, write_archive
 from edge.commands import messages
 from edge.commands.office import Office
 from edge.commands.records import Records
 from edge.config import Config
 from edge.events import Deny
 from edge.places import Places
+from edge.recognition.bundle.archive import read_archive, read_manifest, write_archive
 from edge.store.entries import Query
 from edge.store.journal import Journal
 from edge.store.ownership import own_state

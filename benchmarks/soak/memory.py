@@ -18,10 +18,6 @@ import msgspec
 from calibration.demo.film import porch
 from edge import events
 from edge.access.moment import Moment
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
-from edge.camera.garbage import without_garbage
-from edge.camera.source import PiCamera
 from edge.commands.records import Records
 from edge.config import Config, Wiring
 from edge.control.loop import ControlLoop
@@ -30,9 +26,13 @@ from edge.control.output import EventOutput, as_json
 from edge.control.panel import Panel
 from edge.control.pins import Header, mock_header
 from edge.control.supervisor import Supervisor
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.camera.garbage import without_garbage
+from edge.recognition.camera.source import PiCamera
+from edge.recognition.visit.policy import Liveness
 from edge.vision.messages import Job, Loaded, Order, Report, to_line
 from edge.vision.watch import Watch, load_judge
-from edge.visit.policy import Liveness
 from tests.door.rig import Board
 
 _MOST_VISITS = 40

@@ -20,7 +20,7 @@ import numpy as np
 from benchmarks.speed import scenes
 from benchmarks.speed.latency import with_timetabled_camera
 from benchmarks.speed.setting import Row, Setting
-from edge.bundle.contents import save_bundle
+from edge.recognition.bundle.contents import save_bundle
 from tests.door.rig import Board, wait_until
 
 _REPEATS = 9

@@ -14,17 +14,17 @@ import numpy as np
 
 from benchmarks.speed import scenes
 from benchmarks.speed.setting import Row, Setting
-from edge.arrays import Pixels
-from edge.bundle.contents import Bundle, load_bundle
-from edge.camera.frame import Frame
-from edge.camera.garbage import without_garbage
-from edge.camera.source import PiCamera
-from edge.network import Network
+from edge.recognition.arrays import Pixels
+from edge.recognition.bundle.contents import Bundle, load_bundle
+from edge.recognition.camera.frame import Frame
+from edge.recognition.camera.garbage import without_garbage
+from edge.recognition.camera.source import PiCamera
+from edge.recognition.network import Network
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
 from edge.side_by_side import on_other_cores
 from edge.vision.messages import Job, Seen, Show, to_line
 from edge.vision.watch import News, Watch
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy
 
 _EMPTY_SECONDS = 30
 _RIVAL_EVERY = 25  # frames

@@ -12,9 +12,9 @@ import numpy as np
 
 from benchmarks.speed import scenes
 from benchmarks.speed.setting import Row, Setting
-from edge.bundle.contents import load_bundle
-from edge.faces.detect import Detector
-from edge.visit.policy import FacePolicy
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.detection.detect import Detector
+from edge.recognition.visit.policy import FacePolicy
 from tests.door.rig import Board
 
 _AWAY, _STAY = 50, 45  # frames

@@ -13,10 +13,10 @@ from calibration.kit import assemble_kit
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.trainer import train_bundle
-from edge.arrays import Pixels, unit_length
-from edge.bundle.contents import Bundle, load_bundle, save_bundle
-from edge.camera.files import read_frames
-from edge.match.strangers import Templates, threshold
+from edge.recognition.arrays import Pixels, unit_length
+from edge.recognition.bundle.contents import Bundle, load_bundle, save_bundle
+from edge.recognition.camera.files import read_frames
+from edge.recognition.scoring.strangers import Templates, threshold
 
 FPS = 30
 RESIDENTS = "abc"

@@ -10,9 +10,9 @@ from calibration.background.crowd import background_albums, photograph
 from calibration.background.learn import Crowd
 from calibration.background.statistics import GRID, SHIPPED, Shipped
 from calibration.networks.sources import DETECTOR, VERIFIER, ModelStore
-from edge.bundle.archive import FrontEnd
-from edge.faces.detect import Detector
-from edge.match.sample import Sampler, Samples
+from edge.recognition.bundle.archive import FrontEnd
+from edge.recognition.detection.detect import Detector
+from edge.recognition.features.sample import Sampler, Samples
 
 
 def rebuild(lfw: Path, models: Path | None = None, output: Path = SHIPPED) -> None:

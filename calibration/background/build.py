@@ -8,8 +8,8 @@ from calibration.background.learn import Crowd, learn_statistics
 from calibration.background.statistics import Background, FaceStatistics
 from calibration.background.stranger_fit import fit_stranger_model
 from calibration.background.trials import run_trials
-from edge.arrays import Floats
-from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, StrangerModel, Templates
+from edge.recognition.arrays import Floats
+from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, Comparison, StrangerModel, Templates
 
 PHOTO_COUNTS = (1, 2, 4)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.arrays import Floats, Pixels
-from edge.faces.align import CHIP_LANDMARKS, CHIP_SIDE, similarity
-from edge.faces.face import Face
+from edge.recognition.arrays import Floats, Pixels
+from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE, similarity
+from edge.recognition.detection.face import Face
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ import scipy.sparse.linalg
 
 from calibration.background.statistics import FaceStatistics
 from calibration.subpattern import Labels, class_means, measure_scatter
-from edge.arrays import Floats, unit_length
-from edge.match.features import Sittings
-from edge.match.sample import Samples
-from edge.match.strangers import closeness
+from edge.recognition.arrays import Floats, unit_length
+from edge.recognition.features.features import Sittings
+from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.strangers import closeness
 
 SITTING_DIRECTIONS = 64
 _WHITENING_SHRINKAGE = 6

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from calibration.subpattern import Labels, Scatter, measure_scatter, solve
-from edge.arrays import Floats
-from edge.bundle.arrays import from_arrays, to_arrays
-from edge.match.features import Encoder, Sittings
-from edge.match.strangers import StrangerModel
+from edge.recognition.arrays import Floats
+from edge.recognition.bundle.arrays import from_arrays, to_arrays
+from edge.recognition.features.features import Encoder, Sittings
+from edge.recognition.scoring.strangers import StrangerModel
 
 SHIPPED = Path(__file__).with_name("background.npz")
 

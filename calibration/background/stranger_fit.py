@@ -6,8 +6,8 @@ import numpy as np
 import scipy  # loads its parts on first use, and a plain `train` never needs these
 
 from calibration.background.trials import Trial
-from edge.arrays import Floats
-from edge.match.strangers import HOUSEHOLD_SIZES, SHARED_FLAWS, StrangerModel
+from edge.recognition.arrays import Floats
+from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, SHARED_FLAWS, StrangerModel
 
 
 class _Recipe(NamedTuple):

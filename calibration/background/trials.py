@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from calibration.background.learn import Crowd, learn_statistics
 from calibration.subpattern import Labels
-from edge.match.features import Features
-from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
+from edge.recognition.features.features import Features
+from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, Comparison, Templates
 
 _PHOTOS_ENROLLED = 4
 _MAX_RESIDENTS = 510

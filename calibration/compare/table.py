@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from calibration.compare.contest import Contest
 from calibration.report.wording import counted
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 _HEADINGS = "Method", "Accuracy %", "Spread", "Features", "Fit ms", "Query ms"
 

@@ -14,7 +14,7 @@ from calibration.compare.pictures import Pictures
 from calibration.compare.splits import Split
 from calibration.methods.base import Step
 from calibration.methods.catalogue import Method
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 
 @dataclass(frozen=True)

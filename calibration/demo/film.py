@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.arrays import Pixels
-from edge.camera.files import read_frames
+from edge.recognition.arrays import Pixels
+from edge.recognition.camera.files import read_frames
 
 SIZE = (640, 480)
 _FRAME_RATE = 15

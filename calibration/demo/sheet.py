@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from edge.arrays import Pixels
 from edge.private import write_private
+from edge.recognition.arrays import Pixels
 
 _COLUMNS = 3
 _CAPTION = 84

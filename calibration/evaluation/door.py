@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 
 from calibration.evaluation.shots import Shot
-from edge.arrays import Floats, Pixels
-from edge.bundle.contents import Bundle
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
 from edge.errors import UnreadableError
-from edge.faces.face import Face
-from edge.match.matcher import Matcher
-from edge.match.sample import Samples
-from edge.visit.evidence import LOOKS_PER_TRY, Look, Visit
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy
-from edge.visit.replay import decide
-from edge.visit.verdict import Reason, Verdict
-from edge.visit.wariness import Wariness
+from edge.recognition.arrays import Floats, Pixels
+from edge.recognition.bundle.contents import Bundle
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.face import Face
+from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.matcher import Matcher
+from edge.recognition.visit.evidence import LOOKS_PER_TRY, Look, Visit
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.replay import decide
+from edge.recognition.visit.verdict import Reason, Verdict
+from edge.recognition.visit.wariness import Wariness
 
 _BATCH = 256  # faces; scoring takes some 200 bytes for each face and resident
 _BYTES_KEPT = 192 << 20  # of each clip in play

@@ -11,17 +11,17 @@ from calibration.kit import Kit
 from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
-from edge.arrays import Pixels
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
-from edge.enrol.figures import FigureFinder
-from edge.enrol.thumbnail import thumbnail
-from edge.faces.align import cut_chip
-from edge.faces.face import Face
-from edge.match.sample import Samples
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy
-from edge.visit.verdict import Reason
+from edge.recognition.arrays import Pixels
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.align import cut_chip
+from edge.recognition.detection.face import Face
+from edge.recognition.enrolment.figures import FigureFinder
+from edge.recognition.enrolment.thumbnail import thumbnail
+from edge.recognition.features.sample import Samples
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.verdict import Reason
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.evaluation.rates import attempts_of
 from calibration.evaluation.trials import Attempt, Trial
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 
 class Scores(NamedTuple):

@@ -7,8 +7,8 @@ from calibration.forecast.lookalikes import find_doubles, warn_of_lookalikes
 from calibration.forecast.residents import Resident, assess_residents
 from calibration.kit import Kit
 from calibration.photos.harvest import Harvest
-from edge.bundle.contents import Bundle
-from edge.visit.wariness import handicap
+from edge.recognition.bundle.contents import Bundle
+from edge.recognition.visit.wariness import handicap
 
 
 @dataclass(frozen=True)

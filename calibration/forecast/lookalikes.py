@@ -8,8 +8,8 @@ from calibration.forecast.residents import Resident
 from calibration.kit import Kit
 from calibration.photos.harvest import Harvest
 from calibration.report.wording import listed
-from edge.arrays import unit_length
-from edge.visit.evidence import SUPPORT
+from edge.recognition.arrays import unit_length
+from edge.recognition.visit.evidence import SUPPORT
 
 _TOO_NEAR = 1.0  # below the threshold
 _PEOPLE_AT_ONCE = 256

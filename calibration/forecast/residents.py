@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 
 from calibration.background.build import PHOTO_COUNTS
 from calibration.forecast.rivals import Rivals
-from edge.arrays import Floats
-from edge.enrol.figures import Figure
-from edge.faces.quality import Flaws
-from edge.match.features import Features
-from edge.match.matcher import Matcher
-from edge.match.sample import Samples
-from edge.match.strangers import HOUSEHOLD_SIZES, Comparison, Templates
+from edge.recognition.arrays import Floats
+from edge.recognition.detection.quality import Flaws
+from edge.recognition.enrolment.figures import Figure
+from edge.recognition.features.features import Features
+from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.matcher import Matcher
+from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, Comparison, Templates
 
 _FACES_AT_ONCE = 256
 _MARKED_FLAW = 0.5

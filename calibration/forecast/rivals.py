@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.arrays import Floats
-from edge.match.features import Features
-from edge.match.strangers import Comparison, Templates, Unlisted
+from edge.recognition.arrays import Floats
+from edge.recognition.features.features import Features
+from edge.recognition.scoring.strangers import Comparison, Templates, Unlisted
 
 _RIVALS = 32  # for each face; fewer than 10 would be scored as a smaller household
 

@@ -10,7 +10,7 @@ from sklearn.decomposition import KernelPCA
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted
 
 from calibration.subpattern import Labels
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 
 class TooLittleDataError(ValueError):

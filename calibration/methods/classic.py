@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 
 from calibration.methods.base import PrincipalComponents, Step, TooLittleDataError, flatten
 from calibration.subpattern import Labels, class_means
-from edge.arrays import Floats, unit_length
+from edge.recognition.arrays import Floats, unit_length
 
 
 class Fisherfaces(Step):

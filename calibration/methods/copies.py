@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from calibration.methods.base import Step
 from calibration.subpattern import Labels
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 _MOVES = np.vstack([np.zeros(4), np.eye(4), -np.eye(4)])
 

@@ -7,7 +7,7 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from calibration.methods.base import Step, TooLittleDataError, check_counts, flatten
 from calibration.subpattern import Labels, class_means
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 _ZERO = 1e-10  # of the largest eigenvalue
 _LAST_FRACTION = 0.01

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from calibration.methods.base import Step
-from edge.arrays import Floats
-from edge.match.front_ends import gabor
+from edge.recognition.arrays import Floats
+from edge.recognition.features.front_ends import gabor
 
 
 class DoorMap(Step):

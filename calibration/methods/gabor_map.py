@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from calibration.methods.base import Step, check_counts
-from edge.arrays import Floats, unit_length
-from edge.match.front_ends import gabor_responses
+from edge.recognition.arrays import Floats, unit_length
+from edge.recognition.features.front_ends import gabor_responses
 
 _SIDE = 128  # the least that holds 64 cycles
 _CYCLES = 2, 64

@@ -9,7 +9,7 @@ import scipy.sparse
 from sklearn.neighbors import kneighbors_graph
 
 from calibration.methods.base import flatten
-from edge.arrays import Floats, unit_length
+from edge.recognition.arrays import Floats, unit_length
 
 _SCALES = np.linspace(1, 0.2, 9)
 _RIDGE = 1e-3  # of the local Gram matrix's trace, as in scikit-learn's LLE

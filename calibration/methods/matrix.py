@@ -14,8 +14,8 @@ import numpy as np
 
 from calibration.methods.base import Step, check_counts
 from calibration.subpattern import Labels, Scatter, measure_scatter, solve
-from edge.arrays import Floats
-from edge.match.projection import Projection, cut_blocks
+from edge.recognition.arrays import Floats
+from edge.recognition.features.projection import Projection, cut_blocks
 
 
 class MatrixLDA(Step):

@@ -8,7 +8,7 @@ from sklearn.decomposition import NMF
 
 from calibration.methods.base import Step, TooLittleDataError, check_counts, flatten
 from calibration.subpattern import Labels
-from edge.arrays import Floats, unit_length
+from edge.recognition.arrays import Floats, unit_length
 
 Change = Callable[[Floats, float], float]
 """How much ½‖V - W H‖² grows, given a move of H and the gradient's product with it."""

@@ -11,7 +11,7 @@ from sklearn.model_selection import KFold
 from calibration.methods.base import PrincipalComponents, Step, check_counts
 from calibration.methods.graphs import multiscale_graphs, nearest_graph
 from calibration.subpattern import Labels
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 RIDGES = 0.1, 0.5, 2, 10
 _FOLDS = 3

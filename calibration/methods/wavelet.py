@@ -3,8 +3,8 @@
 import numpy as np
 
 from calibration.methods.base import Step, check_counts
-from edge.arrays import Floats
-from edge.match.front_ends import haar_low_band
+from edge.recognition.arrays import Floats
+from edge.recognition.features.front_ends import haar_low_band
 
 
 class HaarLowBand(Step):

@@ -9,8 +9,8 @@ from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
 from edge.errors import BundleError, FacelatchError
-from edge.faces.align import ARCFACE_SIDE
-from edge.network import Network
+from edge.recognition.detection.align import ARCFACE_SIDE
+from edge.recognition.network import Network
 
 PRESETS = {"sface": "rgb,0,1", "insightface": "rgb,127.5,127.5"}
 _MAX_BYTES = 512 << 20

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from calibration.networks.graph import Graph
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 _SIDE = 150
 _MEAN_BGR = (104.298, 117.001, 122.782)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 # Old enough for every onnxruntime that the door accepts.
 _OPSET = 13

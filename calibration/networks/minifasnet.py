@@ -4,7 +4,7 @@ import numpy as np
 
 from calibration.networks.graph import Graph
 from calibration.networks.torch_file import read_weights
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 # Each stage's halving block, its residual blocks' name, and how many of those there are.
 _STAGES = (("conv_23", "conv_3", 4), ("conv_34", "conv_4", 6), ("conv_45", "conv_5", 2))

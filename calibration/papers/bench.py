@@ -10,7 +10,7 @@ from calibration.compare.splits import Split, random_splits
 from calibration.compare.trials import Trials
 from calibration.methods.catalogue import Method
 from calibration.papers.curves import Curves
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 Cell = tuple[Method, Sequence[Split]]
 Published = Mapping[str, Sequence[float]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from calibration.compare.table import aligned, spread
 from calibration.report.wording import counted
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 
 @dataclass(frozen=True)

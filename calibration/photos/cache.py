@@ -17,7 +17,7 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from calibration.photos.packing import pack, unpack
 from calibration.photos.shelves import clear_shelf
-from edge.enrol.figures import Scene
+from edge.recognition.enrolment.figures import Scene
 
 _NONCE = 12
 _LARGEST_FILE = 1 << 28  # hashing a longer clip would cost more than reading its start

@@ -7,10 +7,10 @@ from pathlib import Path
 from calibration.parallel import reading
 from calibration.photos.album import Album
 from calibration.photos.stash import Stash
-from edge.enrol.agreement import Levels
-from edge.enrol.choice import choose_faces
-from edge.enrol.figures import Figure, Scene
-from edge.match.sample import Samples
+from edge.recognition.enrolment.agreement import Levels
+from edge.recognition.enrolment.choice import choose_faces
+from edge.recognition.enrolment.figures import Figure, Scene
+from edge.recognition.features.sample import Samples
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Iterator, MutableMapping
 
 from calibration.photos.packing import pack, unpack
-from edge.enrol.figures import Figure
+from edge.recognition.enrolment.figures import Figure
 
 _BYTES_IN_MEMORY = 32 << 20  # about a thousand photos
 

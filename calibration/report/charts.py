@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from calibration.evaluation.tradeoff import Scores
-from edge.arrays import Floats
+from edge.recognition.arrays import Floats
 
 # Set before the import, which otherwise announces its font cache.
 logging.getLogger("matplotlib").setLevel(logging.ERROR)

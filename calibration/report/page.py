@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from edge.enrol.thumbnail import SIDE
 from edge.private import write_private
+from edge.recognition.enrolment.thumbnail import SIDE
 from edge.text import printable
 
 _MAX_FACES = 2000

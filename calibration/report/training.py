@@ -12,7 +12,7 @@ from calibration.photos.harvest import Harvest
 from calibration.report import charts
 from calibration.report.page import Person, Portrait, write_page
 from calibration.report.wording import counted
-from edge.bundle.contents import Bundle
+from edge.recognition.bundle.contents import Bundle
 
 
 def write_training_report(

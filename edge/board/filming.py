@@ -7,16 +7,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.arrays import Pixels
 from edge.board.probes import Film, Filmed
-from edge.bundle.contents import load_bundle
-from edge.camera.feed import open_feed
-from edge.camera.source import CameraError
 from edge.config import Rotation
 from edge.errors import BundleError
-from edge.faces.detect import Detector
-from edge.faces.motion import is_dark
-from edge.visit.policy import FacePolicy
+from edge.recognition.arrays import Pixels
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.feed import open_feed
+from edge.recognition.camera.source import CameraError
+from edge.recognition.detection.detect import Detector
+from edge.recognition.detection.motion import is_dark
+from edge.recognition.visit.policy import FacePolicy
 
 _FRAMES = 8  # the first few come before the exposure has settled
 _ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import msgspec
 
-from edge.camera.source import CameraError, Source, parse_source
 from edge.commands.messages import Answer
 from edge.config import Config, Rotation
 from edge.errors import FacelatchError
+from edge.recognition.camera.source import CameraError, Source, parse_source
 
 Result = TypeVar("Result")
 

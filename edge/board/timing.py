@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from edge.board.probes import TimePipeline, Timings
-from edge.bundle.contents import load_bundle
-from edge.camera.frame import Frame
 from edge.errors import FacelatchError
-from edge.faces.align import CHIP_LANDMARKS, CHIP_SIDE
-from edge.faces.face import Face
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy
-from edge.visit.verdict import Reason
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE
+from edge.recognition.detection.face import Face
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.verdict import Reason
 
 _WIDTH, _HEIGHT = 1024, 768  # as from a Pi camera
 _RUNS = 5

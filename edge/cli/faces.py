@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
-from edge.camera.folders import expand
 from edge.commands import messages
 from edge.commands.client import Client
 from edge.commands.faces import add_face, exported_portraits
 from edge.errors import FacelatchError
 from edge.private import write_private
+from edge.recognition.camera.folders import expand
 from edge.store.refit import MAX_UPLOADED_FILES
 from edge.text import printable
 from edge.vision.sights import Capture

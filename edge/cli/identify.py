@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from edge.errors import UnreadableError
+from edge.recognition.visit.policy import FacePolicy, Liveness
+from edge.recognition.visit.verdict import Reason, Verdict
 from edge.text import printable
-from edge.visit.policy import FacePolicy, Liveness
-from edge.visit.verdict import Reason, Verdict
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +26,12 @@ def identify(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object per file.")] = False,
 ) -> None:
     """Say what the door would decide for each file. Touches no pin."""
-    from edge.bundle.contents import load_bundle
-    from edge.camera.files import read_frames
-    from edge.camera.folders import expand
+    from edge.recognition.bundle.contents import load_bundle
+    from edge.recognition.camera.files import read_frames
+    from edge.recognition.camera.folders import expand
+    from edge.recognition.visit.judge import Judge
+    from edge.recognition.visit.replay import decide
     from edge.side_by_side import on_other_cores
-    from edge.visit.judge import Judge
-    from edge.visit.replay import decide
 
     sources = [source for path in paths for source in expand(path)]
     policy = FacePolicy(liveness=Liveness.OFF if no_liveness else None)

@@ -7,12 +7,12 @@ from typing import IO
 
 from edge.access.imports import with_backup, with_bundle
 from edge.access.rules import Mode, Rules
-from edge.bundle.archive import MAX_BYTES, read_manifest
 from edge.commands.listings import described, listings
 from edge.commands.messages import Installed, Restored
 from edge.commands.records import Records
 from edge.errors import BundleError, FacelatchError
 from edge.private import scratch_file
+from edge.recognition.bundle.archive import MAX_BYTES, read_manifest
 from edge.store.albums import albums_of
 from edge.store.archive import open_backup, write_backup
 

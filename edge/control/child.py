@@ -10,7 +10,7 @@ from typing import IO, Protocol, cast
 
 import msgspec
 
-from edge.camera.source import RtspCamera
+from edge.recognition.camera.source import RtspCamera
 from edge.vision.messages import Failed, Job, Order, Report, to_line
 
 # -P: a folder called `edge` in the working directory must not stand in for the program.

@@ -13,8 +13,6 @@ from functools import partial
 from pathlib import Path
 
 from edge import events
-from edge.bundle.archive import Manifest, read_manifest
-from edge.camera.source import PiCamera, Source, VideoFile, parse_source
 from edge.commands.messages import Installed
 from edge.commands.office import Office
 from edge.commands.records import Records
@@ -38,6 +36,8 @@ from edge.control.way_out import await_mending, recall_way_out, remember_way_out
 from edge.door.alarms import Trouble
 from edge.errors import BundleError, FacelatchError
 from edge.places import Places
+from edge.recognition.bundle.archive import Manifest, read_manifest
+from edge.recognition.camera.source import PiCamera, Source, VideoFile, parse_source
 from edge.remote.job import RemoteJob
 from edge.store.ownership import own_state
 from edge.vision.messages import Job

@@ -1,9 +1,9 @@
 """What may drive real pins."""
 
-from edge.bundle.archive import Manifest
-from edge.camera.source import Source, VideoFile
 from edge.config import Config, ConfigError
-from edge.visit.policy import Liveness
+from edge.recognition.bundle.archive import Manifest
+from edge.recognition.camera.source import Source, VideoFile
+from edge.recognition.visit.policy import Liveness
 
 
 def check_fit_for_real_pins(manifest: Manifest, source: Source | None, config: Config) -> None:

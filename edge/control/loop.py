@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from edge import events
 from edge.access.moment import Moment
 from edge.access.rules import Rules
-from edge.bundle.archive import Manifest
 from edge.config import Config
 from edge.control.bulletin import Bulletin
 from edge.control.child import Child
@@ -19,9 +18,10 @@ from edge.door.alarms import Trouble
 from edge.door.controller import Controller
 from edge.door.cues import KEY, Cues
 from edge.errors import FacelatchError
+from edge.recognition.bundle.archive import Manifest
+from edge.recognition.visit.verdict import Reason, Verdict
 from edge.vision import messages as vision
 from edge.vision.sights import Capture, View
-from edge.visit.verdict import Reason, Verdict
 
 Message = tuple[Child, vision.Report] | Callable[[], object]
 """A report from the vision process, or something that another thread wants done on this one."""

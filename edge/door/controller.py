@@ -12,7 +12,7 @@ from edge.door.gate import Gate
 from edge.door.latch import Latch
 from edge.door.leaf import Leaf
 from edge.door.modes import Modes
-from edge.visit.verdict import Verdict
+from edge.recognition.visit.verdict import Verdict
 
 STUCK_SECONDS = 10.0
 

@@ -9,7 +9,7 @@ from edge.access.rules import Mode
 from edge.door.alarms import Trouble
 from edge.door.gate import ASK_FOR
 from edge.door.lingering import JUST_LEFT
-from edge.visit.verdict import Reason
+from edge.recognition.visit.verdict import Reason
 
 _STEP = 0.1
 _SIREN_SECONDS = 60.0

@@ -9,7 +9,7 @@ from edge.access.moment import Moment
 from edge.access.rules import Factor, Rules
 from edge.door.lingering import Lingering
 from edge.events import Deny, Prompt, Say, Unlock
-from edge.visit.verdict import Reason, Verdict
+from edge.recognition.visit.verdict import Reason, Verdict
 
 MAX_VERDICT_AGE = 1.0
 SECOND_FACTOR_SECONDS = 20.0

@@ -2,7 +2,7 @@
 
 import math
 
-from edge.visit.verdict import Reason
+from edge.recognition.visit.verdict import Reason
 
 SAME_VISIT_SECONDS = 10.0
 """A match this soon after a restart may be someone who never left."""

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from edge.access.rules import Rules
-from edge.bundle.archive import Manifest, read_archive, read_manifest
 from edge.errors import BundleError
 from edge.places import Places
 from edge.private import move_durably, scratch_folder, shredding
+from edge.recognition.bundle.archive import Manifest, read_archive, read_manifest
+from edge.recognition.visit.policy import FacePolicy
 from edge.store.albums import albums_of
 from edge.store.refit import Newcomer, Refit, Refitted, refit
-from edge.visit.policy import FacePolicy
 
 
 class Bundles:

@@ -8,7 +8,7 @@ import msgspec
 
 from edge.errors import BundleError
 from edge.paths_in_json import encode_path
-from edge.visit.policy import FacePolicy
+from edge.recognition.visit.policy import FacePolicy
 
 MAX_UPLOADED_FILES = 50
 MAX_UPLOADED_BYTES = 300 << 20
@@ -46,7 +46,7 @@ class Refitted(msgspec.Struct, frozen=True):
 def refit(job: Refit) -> Refitted:
     try:
         done = subprocess.run(
-            (sys.executable, "-P", "-m", "edge.enrol"),
+            (sys.executable, "-P", "-m", "edge.recognition.enrolment"),
             input=msgspec.json.encode(job, enc_hook=encode_path),
             capture_output=True,
             timeout=_SECONDS,

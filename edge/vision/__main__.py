@@ -34,7 +34,7 @@ def _reports(job: Job) -> Iterator[Report]:
     _in_background(lambda: _follow_control(orders))
 
     # Imported here, so that a broken installation is reported like any other failure.
-    from edge.camera.feed import open_feed
+    from edge.recognition.camera.feed import open_feed
     from edge.vision.watch import News, Watch, load_judge
 
     proceed = threading.Event()

@@ -8,12 +8,12 @@ A reload is answered with Loaded and Ready again.
 
 import msgspec
 
-from edge.bundle.archive import Manifest
-from edge.camera.source import Source
 from edge.config import Rotation
+from edge.recognition.bundle.archive import Manifest
+from edge.recognition.camera.source import Source
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.verdict import Verdict
 from edge.vision.sights import Capture, View
-from edge.visit.policy import FacePolicy
-from edge.visit.verdict import Verdict
 
 
 class Job(msgspec.Struct, frozen=True):

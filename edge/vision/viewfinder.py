@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterable
 
-from edge.camera.frame import Frame
-from edge.faces.detect import shrink
-from edge.faces.face import Face
-from edge.faces.snapshot import as_jpeg
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.detect import shrink
+from edge.recognition.detection.face import Face
+from edge.recognition.detection.snapshot import as_jpeg
 from edge.vision.sights import FaceInView, View
 
 _PERIOD = 0.19

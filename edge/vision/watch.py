@@ -6,12 +6,14 @@ import queue
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from edge.bundle.contents import load_bundle
-from edge.camera.frame import Frame
-from edge.enrol.sitting import Sitting
 from edge.errors import BundleError
-from edge.faces.motion import Motion, is_dark
 from edge.heap import give_back_freed_memory
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.motion import Motion, is_dark
+from edge.recognition.enrolment.sitting import Sitting
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.watcher import Watcher
 from edge.side_by_side import on_other_cores
 from edge.vision.messages import (
     Ended,
@@ -27,8 +29,6 @@ from edge.vision.messages import (
     Stirred,
 )
 from edge.vision.viewfinder import Viewfinder
-from edge.visit.judge import Judge
-from edge.visit.watcher import Watcher
 
 News = Judge | LookAgain | Show | Sit | Exception
 """What the thread that follows the orders hands to the one that watches."""

@@ -10,7 +10,7 @@ from edge.access.rules import Mode, Person, Rules
 from edge.config import Config
 from edge.door.controller import Controller
 from edge.door.modes import with_mode
-from edge.visit.verdict import Reason, Verdict
+from edge.recognition.visit.verdict import Reason, Verdict
 
 MONDAY_NOON = datetime(2027, 3, 1, 12, tzinfo=UTC)
 ANN = Person(face="allowed", cards=("1:1",), pin=b"ann")

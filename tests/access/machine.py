@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 
 from edge.access.rules import Entry, Person, Standing
 from edge.access.schedule import parse_schedule
-from edge.visit.verdict import Reason
+from edge.recognition.visit.verdict import Reason
 from tests.access.bench import WIRED, Bench
 
 PULSE = 3

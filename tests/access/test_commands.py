@@ -16,13 +16,13 @@ import pytest
 from typer.testing import CliRunner
 
 from edge.access.rules import Rules
-from edge.bundle.contents import load_bundle
 from edge.cli.main import build_app
 from edge.commands.client import Client
 from edge.commands.messages import Forget, Listing, ListPeople
 from edge.config import JournalConfig
 from edge.errors import FacelatchError
 from edge.places import Places
+from edge.recognition.bundle.contents import load_bundle
 from edge.store.entries import Entry
 from edge.store.journal import Journal
 from edge.store.rulebook import encode_rules

@@ -8,7 +8,7 @@ from edge.access.rules import Entry, Mode, Standing
 from edge.access.schedule import parse_schedule
 from edge.config import Config
 from edge.events import Deny, Lock, Unlock
-from edge.visit.verdict import Reason
+from edge.recognition.visit.verdict import Reason
 from tests.access.bench import ANN, Bench
 from tests.access.machine import explore
 

@@ -5,11 +5,11 @@ import time
 
 import pytest
 
-from edge.bundle.archive import read_manifest
 from edge.commands import messages
 from edge.commands.client import Client
 from edge.errors import FacelatchError
-from edge.match.strangers import threshold
+from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.scoring.strangers import threshold
 from edge.vision.sights import View
 from tests.access.test_commands import PASSPHRASE, Owner
 from tests.door.rig import Board, wait_until

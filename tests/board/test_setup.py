@@ -16,10 +16,10 @@ from edge.board.filming import film
 from edge.board.probes import Film
 from edge.board.setup.draft import Draft
 from edge.board.setup.parts import PARTS
-from edge.bundle.archive import read_manifest
-from edge.camera.files import read_frames
-from edge.camera.source import VideoFile
 from edge.config import Config, Wiring, read_config
+from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.source import VideoFile
 from edge.remote.web.password import read_password
 from edge.remote.web.tls import fingerprint
 from edge.store.ownership import own_state

@@ -16,10 +16,10 @@ from typing import IO, Any, TypeVar, cast
 
 from edge.access.imports import with_bundle
 from edge.access.rules import Rules
-from edge.bundle.archive import FORMAT_VERSION, Manifest, read_manifest, write_archive
 from edge.places import Places
+from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest, read_manifest, write_archive
+from edge.recognition.visit.policy import Liveness
 from edge.store.rulebook import Rulebook
-from edge.visit.policy import Liveness
 
 PIN = 17
 PATIENCE = 30

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from edge.bundle.archive import read_manifest
-from edge.bundle.contents import load_bundle
-from edge.camera.source import PiCamera, VideoFile
 from edge.commands.records import Records
 from edge.commands.transfers import install
 from edge.config import Config, ConfigError, Overrides
 from edge.control.interlock import check_fit_for_real_pins
 from edge.errors import BundleError
-from edge.visit.policy import FacePolicy, Liveness
+from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.source import PiCamera, VideoFile
+from edge.recognition.visit.policy import FacePolicy, Liveness
 from tests.door.rig import hollow_bundle, manifest_of
 
 LIVE = manifest_of()

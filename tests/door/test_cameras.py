@@ -11,13 +11,19 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge.camera.capture import open_rtsp_camera
-from edge.camera.feed import open_feed
-from edge.camera.frame import Frame
-from edge.camera.newest import NewestFrames
-from edge.camera.pi import open_pi_camera
-from edge.camera.playback import play
-from edge.camera.source import CameraError, PiCamera, RtspCamera, UsbCamera, parse_source
+from edge.recognition.camera.capture import open_rtsp_camera
+from edge.recognition.camera.feed import open_feed
+from edge.recognition.camera.frame import Frame
+from edge.recognition.camera.newest import NewestFrames
+from edge.recognition.camera.pi import open_pi_camera
+from edge.recognition.camera.playback import play
+from edge.recognition.camera.source import (
+    CameraError,
+    PiCamera,
+    RtspCamera,
+    UsbCamera,
+    parse_source,
+)
 from tests.door.fakes import picamera2
 
 

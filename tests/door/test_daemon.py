@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
-from edge.bundle.archive import read_manifest
-from edge.visit.policy import Liveness
+from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.visit.policy import Liveness
 from tests.door.rig import LATENESS, PATIENCE, has_ended, hollow_bundle, process_state, wait_until
 
 

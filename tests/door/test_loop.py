@@ -10,7 +10,6 @@ from edge import events
 from edge.access.imports import with_bundle
 from edge.access.moment import Moment
 from edge.access.rules import Rules
-from edge.camera.source import PiCamera
 from edge.config import Config, RelayConfig, Switch, Wiring
 from edge.control.child import Child, VisionProcess
 from edge.control.loop import ControlLoop
@@ -19,9 +18,10 @@ from edge.control.panel import Panel
 from edge.control.pins import mock_header
 from edge.control.supervisor import Supervisor
 from edge.errors import FacelatchError
+from edge.recognition.camera.source import PiCamera
+from edge.recognition.visit.policy import FacePolicy, Liveness
+from edge.recognition.visit.verdict import Reason, Verdict
 from edge.vision.messages import Ended, Failed, Heartbeat, Job, Loaded, Ready, Seen
-from edge.visit.policy import FacePolicy, Liveness
-from edge.visit.verdict import Reason, Verdict
 from tests.door.rig import PATIENCE, manifest_of
 
 MANIFEST = manifest_of()

@@ -7,7 +7,7 @@ import pytest
 
 from edge.config import Config, RelayConfig, read_config
 from edge.places import SERVICE_CONFIG, SERVICE_RUNTIME, SERVICE_STATE
-from edge.visit.policy import FacePolicy, Liveness
+from edge.recognition.visit.policy import FacePolicy, Liveness
 
 SYSTEMD = Path(__file__).parents[2] / "systemd"
 

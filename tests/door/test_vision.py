@@ -5,14 +5,14 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 
-from edge.camera.frame import Frame
-from edge.camera.source import PiCamera, RtspCamera
 from edge.control.child import VisionProcess
+from edge.recognition.camera.frame import Frame
+from edge.recognition.camera.source import PiCamera, RtspCamera
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.verdict import Reason, Verdict
+from edge.recognition.visit.watcher import Watcher
 from edge.vision.messages import Ended, Failed, Heartbeat, Job, Ready, Seen
 from edge.vision.watch import Watch
-from edge.visit.policy import FacePolicy
-from edge.visit.verdict import Reason, Verdict
-from edge.visit.watcher import Watcher
 from tests.door.rig import PATIENCE
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from edge.access.edits import Edit
 from edge.access.rules import Entry, Mode
-from edge.bundle.contents import load_bundle, save_bundle
 from edge.commands.messages import EditPerson, SetMode
-from edge.enrol.household import without
+from edge.recognition.bundle.contents import load_bundle, save_bundle
+from edge.recognition.enrolment.household import without
 from tests.door import porch as pins
 from tests.door.porch import Porch
 from tests.door.rig import LATENESS, PATIENCE, hollow_bundle, wait_until

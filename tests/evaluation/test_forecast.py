@@ -7,7 +7,7 @@ from calibration.forecast import make_forecast
 from calibration.photos.album import Album
 from calibration.photos.harvest import Harvest
 from calibration.trainer import enrol, read_faces
-from edge.faces.quality import Flaws
+from edge.recognition.detection.quality import Flaws
 
 
 @pytest.fixture(scope="module")

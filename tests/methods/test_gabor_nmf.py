@@ -8,7 +8,7 @@ from calibration.methods.classic import IndependentComponents
 from calibration.methods.gabor_map import GaborMap
 from calibration.methods.nmf import IPGNMF, PGNMF, MultiplicativeNMF
 from calibration.methods.rbf import RBFNetwork
-from edge.match.front_ends import gabor_responses
+from edge.recognition.features.front_ends import gabor_responses
 
 
 def test_the_responses_are_those_of_plain_two_dimensional_filters():

@@ -13,7 +13,7 @@ from calibration.methods.graphs import (
     sparse_codes,
 )
 from calibration.methods.npe import NPE
-from edge.arrays import unit_length
+from edge.recognition.arrays import unit_length
 
 
 def test_the_weights_are_lles_on_the_symmetric_graph(faces):

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge.visit.evidence import PATIENCE, Look, Visit
-from edge.visit.verdict import Reason
-from edge.visit.wariness import MEMORY_SECONDS, Tries, Wariness, handicap
+from edge.recognition.visit.evidence import PATIENCE, Look, Visit
+from edge.recognition.visit.verdict import Reason
+from edge.recognition.visit.wariness import MEMORY_SECONDS, Tries, Wariness, handicap
 
 THRESHOLD = 5
 ANN, BOB, STRANGER = (12, 0), (0, 12), (2, 1)

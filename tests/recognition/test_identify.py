@@ -55,6 +55,6 @@ def report(event, arguments):
     if event == "import" and arguments[0] == "onnxruntime":
         print(os.environ["ORT_DISABLE_TELEMETRY"])
 sys.addaudithook(report)
-import edge.network
+import edge.recognition.network
 """
     assert subprocess.check_output([sys.executable, "-c", watch], text=True).strip() == "1"

@@ -8,18 +8,18 @@ import numpy as np
 import pytest
 
 from calibration.demo.film import porch
-from edge.arrays import unit_length
-from edge.bundle.contents import load_bundle
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
-from edge.faces.motion import Motion
-from edge.match.matcher import SHORTLIST
-from edge.match.strangers import Comparison, Templates
+from edge.recognition.arrays import unit_length
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.motion import Motion
+from edge.recognition.scoring.matcher import SHORTLIST
+from edge.recognition.scoring.strangers import Comparison, Templates
+from edge.recognition.visit.evidence import SUPPORT
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.watcher import Watcher
 from edge.side_by_side import on_other_cores
-from edge.visit.evidence import SUPPORT
-from edge.visit.judge import Judge
-from edge.visit.policy import FacePolicy
-from edge.visit.watcher import Watcher
 
 
 @pytest.fixture(scope="module")

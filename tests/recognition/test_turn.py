@@ -9,11 +9,11 @@ from benchmarks.relief_heads import turning_head
 from benchmarks.staging import Scene, in_grey, portrait
 from calibration.demo.film import porch
 from calibration.networks.sources import DETECTOR, ModelStore
-from edge.camera.files import read_frames
-from edge.camera.frame import Frame
-from edge.faces.detect import Detector
-from edge.faces.quality import badly_placed, nose_offset
-from edge.match.turn import Turn
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.detect import Detector
+from edge.recognition.detection.quality import badly_placed, nose_offset
+from edge.recognition.liveness.turn import Turn
 
 WALL = Scene([Frame(porch(None), 0)], np.array([320.0, 240.0]), 70)
 

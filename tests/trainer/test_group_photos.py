@@ -5,9 +5,9 @@ from PIL import Image
 from calibration.demo.film import porch, write_film
 from calibration.photos.album import Album
 from calibration.photos.harvest import harvest
-from edge.enrol.choice import FOREGROUND, TWO_PEOPLE, UNCLEAR
-from edge.enrol.figures import FigureFinder
-from edge.faces.detect import Detector
+from edge.recognition.detection.detect import Detector
+from edge.recognition.enrolment.choice import FOREGROUND, TWO_PEOPLE, UNCLEAR
+from edge.recognition.enrolment.figures import FigureFinder
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from calibration.subpattern import measure_scatter, solve
-from edge.match.projection import cut_blocks
+from edge.recognition.features.projection import cut_blocks
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ from edge.board.doctor.check import Check, failure
 from edge.board.doctor.patient import Patient
 from edge.board.probes import Film, Filmed, LoadPicamera, ReadSwitches, probe, source_of
 from edge.board.pulls import power_on_hazard, safer_pin
-from edge.camera.source import PiCamera
 from edge.clock import Clock
 from edge.config import Config, SiteConfig
 from edge.door.alarms import Trouble
 from edge.errors import FacelatchError
+from edge.recognition.camera.source import PiCamera
 from edge.store.rulebook import Rulebook
 
 _SETUP = "Run: sudo facelatch setup"

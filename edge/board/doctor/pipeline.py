@@ -7,11 +7,11 @@ from contextlib import suppress
 from edge.board.doctor.check import Check, failure, needs_sudo
 from edge.board.doctor.patient import Patient
 from edge.board.probes import TimePipeline, Timings, probe, source_of
-from edge.bundle.archive import Manifest, read_manifest
-from edge.camera.source import CameraError
 from edge.config import Config, ConfigError
 from edge.control.interlock import check_fit_for_real_pins
 from edge.door.gate import MAX_VERDICT_AGE
+from edge.recognition.bundle.archive import Manifest, read_manifest
+from edge.recognition.camera.source import CameraError
 
 _SLOWER = "Check power and cooling, or use a faster Pi."
 

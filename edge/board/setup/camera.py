@@ -9,8 +9,8 @@ from pathlib import Path
 from edge.board.probes import Film, Filmed, probe, source_of
 from edge.board.setup.asking import ask, ask_unseen, choose, say, yes
 from edge.board.setup.job import Job
-from edge.camera.source import CameraError, Source, UsbCamera, VideoFile
 from edge.errors import FacelatchError
+from edge.recognition.camera.source import CameraError, Source, UsbCamera, VideoFile
 
 _KEEP = "keep"
 

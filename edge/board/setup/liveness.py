@@ -2,7 +2,7 @@
 
 from edge.board.setup.asking import choose, say
 from edge.board.setup.job import Job
-from edge.visit.policy import Liveness
+from edge.recognition.visit.policy import Liveness
 
 _KEEP = "keep"
 _MODES = {

@@ -6,9 +6,9 @@ from typing import IO, Any
 
 from flask import Request, abort, request
 
-from edge.bundle.archive import MAX_BYTES
 from edge.errors import FacelatchError
 from edge.private import scratch_file
+from edge.recognition.bundle.archive import MAX_BYTES
 from edge.remote.web.site import site
 from edge.store.refit import MAX_UPLOADED_BYTES
 from edge.text import printable

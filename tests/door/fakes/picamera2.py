@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.camera.files import read_frames
+from edge.recognition.camera.files import read_frames
 
 
 def _mode(size, fps, crop_limits):

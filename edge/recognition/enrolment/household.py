@@ -1,0 +1,54 @@
+"""Making templates, and changing who is in a bundle."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from edge.recognition.arrays import Floats
+from edge.recognition.bundle.contents import Bundle
+from edge.recognition.features.features import Encoder
+from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.strangers import Templates, threshold
+
+
+def templates_of(people: Collection[Sequence[Samples]], encoder: Encoder) -> Templates:
+    """`people` holds each person's samples, file by file. There may be nobody."""
+    # Filled in place: those of a large site are most of the trainer's memory.
+    widths = [column.shape[1] for column in Templates.of(encoder.blank())]
+    templates = Templates(*(np.empty((len(people), width), np.float32) for width in widths))
+    for row, files in enumerate(people):
+        mean = encoder(Samples.join(files)).mean(_one_vote_per_file(files))
+        for column, own in zip(templates, Templates.of(mean), strict=True):
+            column[row] = own[0]
+    return templates
+
+
+def without(bundle: Bundle, names: Collection[str]) -> Bundle:
+    people = bundle.manifest.people
+    rows = [row for row, name in enumerate(people) if name not in names]
+    templates = Templates(*(column[rows] for column in bundle.matcher.templates))
+    return _housing(bundle, tuple(people[row] for row in rows), templates)
+
+
+def joined_by(bundle: Bundle, newcomers: Mapping[str, Sequence[Samples]]) -> Bundle:
+    """The projection matrices stay as they are, so nobody else's template changes."""
+    added = templates_of(newcomers.values(), bundle.matcher.encoder)
+    templates = Templates(*map(np.concatenate, zip(bundle.matcher.templates, added, strict=True)))
+    return _housing(bundle, (*bundle.manifest.people, *newcomers), templates)
+
+
+def _housing(bundle: Bundle, people: tuple[str, ...], templates: Templates) -> Bundle:
+    """The threshold follows the household's size, and keeps any margin that the trainer added."""
+    old = bundle.manifest
+    before, after = (threshold(old.stranger_rate, len(names)) for names in (old.people, people))
+    bar = old.threshold + (after - before)
+    manifest = msgspec.structs.replace(old, people=people, threshold=bar)
+    return replace(bundle, manifest=manifest, matcher=replace(bundle.matcher, templates=templates))
+
+
+def _one_vote_per_file(files: Sequence[Samples]) -> Floats:
+    """A clip's frames are nearly one picture, and must not outvote the photos."""
+    frames = np.array([len(samples.maps) for samples in files])
+    return np.repeat(1 / (frames * len(files)), frames)[None].astype(np.float32)

@@ -1,0 +1,1 @@
+"""From an aligned face to the features that are compared."""

@@ -1,0 +1,1 @@
+"""Presentation attack detection: is this a face, or a picture of one?"""

@@ -1,0 +1,1 @@
+"""From features to scores against the enrolled people."""

@@ -1,0 +1,148 @@
+"""One face's visit: looks in, a verdict out. Pure: time comes in with each look."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.recognition.arrays import Floats, unit_length
+from edge.recognition.visit.verdict import Reason, Verdict
+from edge.recognition.visit.wariness import PAUSE_PER_TRY, Wariness, handicap
+
+LOOKS_PER_TRY = 3
+PATIENCE = 2.0
+"""Seconds before a refusal is reported. The visit goes on, and may still open the door."""
+SUPPORT = 2.0
+"""How far below the threshold a look may be, and still show the same person."""
+
+_LONGEST_PAUSE = 1.0
+_DEEPEST_DOUBT = -12  # in looks: a resident wrongly taken for a photo must be able to recover
+_PROMPT_AFTER = 0.3
+# A face that changes in mid-visit may be the same stranger in a hat, or the next in the queue.
+_TRIES_INHERITED = 3
+
+
+class Look(NamedTuple):
+    """Identity and liveness, from one face in one frame."""
+
+    time: float
+    scores: Floats
+    objection: Reason | None
+    """Why the face may not be live."""
+    signature: Floats
+    """To know this face again, resident or not."""
+
+
+class Visit:
+    def __init__(
+        self, people: Sequence[str], threshold: float, wariness: Wariness, began: float
+    ) -> None:
+        self._people = people
+        self._threshold = threshold
+        self._wariness = wariness
+        self._began = self._next_look = self._hindered_since = began
+        self._pool: deque[Look] = deque(maxlen=2 * LOOKS_PER_TRY)
+        self._looks = self._tries = self._live_lead = 0
+        self._hindrance: Reason | None = None
+        self._refusal = Verdict(Reason.TOO_BRIEF, began)
+        self._prompted: set[Reason] = set()
+        self._reported: set[Reason] = set()
+        self.admitted: int | None = None
+        self.over = False
+        """The face that was admitted has given way to another."""
+
+    @property
+    def obstacle(self) -> Reason | None:
+        """What keeps the door shut at this moment."""
+        reason = self._hindrance or self._refusal.reason
+        return None if reason is Reason.TOO_BRIEF else reason
+
+    def wants_look(self, now: float) -> bool:
+        return now >= self._next_look
+
+    @property
+    def doubts_liveness(self) -> bool:
+        """Whether it matters that the next face is live even if it is nobody's, to say why not."""
+        is_first_try = self._looks < LOOKS_PER_TRY
+        return self.admitted is None and (is_first_try or bool(self._pool[-1].objection))
+
+    def skip(self, reason: Reason, now: float) -> Verdict | None:
+        """This frame cannot be judged. A reason that lasts becomes a prompt, once."""
+        if self._refusal.nearest is None:
+            self._refusal = Verdict(reason, now)
+        if reason is not self._hindrance:
+            self._hindrance, self._hindered_since = reason, now
+        fleeting = now - self._hindered_since < _PROMPT_AFTER
+        if fleeting or reason in self._prompted or self.admitted is not None:
+            return None
+        self._prompted.add(reason)
+        return Verdict(reason, now, prompt=True)
+
+    def add(self, look: Look) -> Verdict | None:
+        """The opening, if this look earns it. There is at most one."""
+        if self.admitted is not None:
+            self.over = bool(look.scores[self.admitted] < self._threshold - SUPPORT)
+            self._next_look = look.time + _LONGEST_PAUSE
+            return None
+        could_be_a_resident = look.scores.max() >= self._threshold - SUPPORT
+        # One look that shows nobody fails its try, so after the first the rest are not taken.
+        is_lost = not could_be_a_resident and self._looks >= LOOKS_PER_TRY
+        repeats = LOOKS_PER_TRY - self._looks % LOOKS_PER_TRY if is_lost else 1
+        self._pool.extend([look] * repeats)
+        self._looks += repeats
+        self._hindrance = None
+        if could_be_a_resident and look.objection is not Reason.NO_COLOUR:
+            self._live_lead = max(self._live_lead + (-1 if look.objection else 1), _DEEPEST_DOUBT)
+        rounds, short = divmod(self._looks, LOOKS_PER_TRY)
+        if short:
+            if rounds == 0:
+                self._refusal = Verdict(Reason.TOO_BRIEF, look.time)
+            return None
+        self._next_look = look.time + min(PAUSE_PER_TRY * rounds, _LONGEST_PAUSE)
+        return self._weigh(look.time)
+
+    def refusal(self, now: float, *, leaving: bool) -> Verdict | None:
+        """Why the door has not opened, once patience has run out. Each reason is given once."""
+        reason = self._refusal.reason
+        waiting = not leaving and (now - self._began < PATIENCE or reason is Reason.TOO_BRIEF)
+        if waiting or self.admitted is not None or reason in self._reported:
+            return None
+        self._reported.add(reason)
+        if reason in (Reason.NO_MATCH, Reason.SPOOF):
+            self._wariness.refused(now)
+        if reason is Reason.SPOOF:
+            self._wariness.spoofed(now)
+        return self._refusal
+
+    def _weigh(self, now: float) -> Verdict | None:
+        scores = np.array([look.scores for look in self._pool])
+        best = int(scores.mean(axis=0).argmax())
+        reason = self._outcome(scores[:, best], now)
+        verdict = Verdict(reason, now, self._people[best], round(float(scores[:, best].mean()), 2))
+        if reason is Reason.MATCH:
+            self.admitted, self._next_look = best, now + _LONGEST_PAUSE
+            return verdict
+        if reason is not Reason.TOO_MANY_TRIES or self._refusal.nearest is None:
+            self._refusal = verdict
+        return None
+
+    def _outcome(self, scores: Floats, now: float) -> Reason:
+        """Each look must show the person and be live, or a live stranger could lend liveness to a
+        photo. A fake takes no try, or a photo could use up its subject's. A NaN refuses."""
+        alike = scores.mean() >= self._threshold and scores.min() >= self._threshold - SUPPORT
+        objections = [look.objection for look in self._pool if look.objection]
+        if objections:
+            return objections[-1] if alike or 2 * len(objections) > len(scores) else Reason.NO_MATCH
+        if alike and self._live_lead < self._wariness.live_lead_needed(now):
+            return Reason.SPOOF if self._live_lead <= 0 else Reason.TOO_BRIEF
+        signature = unit_length(np.sum([look.signature for look in self._pool], axis=0))
+        tries = self._wariness.tries_of(signature, now, if_new=min(self._tries, _TRIES_INHERITED))
+        if not tries.take(now):
+            return Reason.TOO_MANY_TRIES
+        self._tries = tries.count
+        bar = self._threshold + handicap(tries.count) + self._wariness.tightening(now)
+        if not (alike and scores.mean() >= bar):
+            return Reason.NO_MATCH
+        self._wariness.admitted(tries)
+        return Reason.MATCH

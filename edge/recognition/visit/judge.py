@@ -1,0 +1,81 @@
+"""Judging one face in one frame, with a bundle's networks and templates."""
+
+from functools import partial
+
+import numpy as np
+
+from edge.errors import BundleError
+from edge.recognition.bundle.contents import Bundle
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE
+from edge.recognition.detection.detect import Detector
+from edge.recognition.detection.face import Face
+from edge.recognition.detection.quality import badly_placed
+from edge.recognition.features.sample import Sampler
+from edge.recognition.liveness.texture import PassiveLiveness
+from edge.recognition.visit.evidence import SUPPORT, Look
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.verdict import Reason
+from edge.side_by_side import Start, in_turn
+
+
+class Judge:
+    """Holds the running networks, and remembers nothing."""
+
+    def __init__(self, bundle: Bundle, policy: FacePolicy, start: Start = in_turn) -> None:
+        self._start = start
+        self.policy = policy
+        self.manifest = bundle.manifest
+        self.detector = Detector(bundle.networks.detector)
+        self.sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end, start)
+        self.matcher = bundle.matcher
+        self.mode = policy.liveness_for(bundle.manifest.liveness)
+        self._liveness = None
+        if self.mode.needs_network:
+            if bundle.networks.liveness is None:
+                raise BundleError(
+                    "passive liveness is asked for, but the bundle has no network for it. "
+                    "Train again with --liveness passive, or for an infrared camera set "
+                    '`faces.liveness = "turn"`.'
+                )
+            self._liveness = PassiveLiveness(bundle.networks.liveness)
+
+    def rehearse(self) -> None:
+        """Run every network once, so that one which loads but does not fit is found in time."""
+        side = 2 * CHIP_SIDE
+        pixels = np.random.default_rng(0).integers(64, 192, (side, side, 3), np.uint8)
+        face = Face(np.full(2, CHIP_SIDE / 2), CHIP_SIDE, CHIP_SIDE, CHIP_LANDMARKS, 1)
+        self.detector.find(pixels, CHIP_SIDE)
+        self.objection(Frame(pixels, 0), face)
+        sample = self.sample(pixels, face)
+        if not isinstance(sample, Reason):
+            self.matcher.scores(self.matcher.encoder(sample))
+
+    def not_asking(self, frame: Frame, face: Face) -> Reason | None:
+        """Being seen is not asking to come in."""
+        height, width = frame.pixels.shape[:2]
+        left, top, right, bottom = self.policy.zone
+        x, y = (face.centre / (width, height)).clip(0, 1)
+        if not (left <= x <= right and top <= y <= bottom):
+            return Reason.OUTSIDE_ZONE
+        return Reason.TOO_FAR if face.width < self.policy.min_width * width else badly_placed(face)
+
+    def objection(self, frame: Frame, face: Face) -> Reason | None:
+        """Passive liveness's, if that is on."""
+        return self._liveness.objection(frame.pixels, face) if self._liveness else None
+
+    def look(self, frame: Frame, face: Face, *, doubt: bool = True) -> Look | Reason:
+        """Without `doubt`, liveness is checked only for a face that could be a resident's."""
+        if hindrance := self.not_asking(frame, face):
+            return hindrance
+        if not self.manifest.people:
+            return Reason.NO_MATCH
+        check = partial(self.objection, frame, face)
+        objection = self._start(check) if doubt else check
+        sample = self.sample(frame.pixels, face)
+        if isinstance(sample, Reason):
+            return sample
+        features = self.matcher.encoder(sample)
+        scores = self.matcher.scores(features)[0]
+        matters = doubt or not scores.max() < self.manifest.threshold - SUPPORT
+        return Look(frame.time, scores, objection() if matters else None, features.signatures[0])

@@ -1,0 +1,130 @@
+"""Frames in, verdicts out: every face in view has a visit of its own."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.face import Face
+from edge.recognition.detection.snapshot import snapshot
+from edge.recognition.detection.track import Track, Tracker
+from edge.recognition.visit.evidence import SUPPORT, Look, Visit
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.visit.turning import TurningFace
+from edge.recognition.visit.verdict import Reason, Verdict
+from edge.recognition.visit.wariness import Wariness
+
+AWAY_SECONDS = 3.0
+"""How long someone who was let in must be out of view to earn another pulse."""
+
+
+@dataclass
+class _Visitor:
+    visit: Visit
+    turning: TurningFace | None
+    admitted: str | None = None
+    """Outlasts the visit, which also ends when a hand hides the face."""
+    look: Look | Reason | None = None
+
+    def is_idle(self, now: float) -> bool:
+        is_turning = self.turning is not None and self.visit.admitted is None
+        return not (is_turning or self.visit.wants_look(now))
+
+
+class Watcher:
+    def __init__(self, judge: Judge, *, snapshots: bool = False) -> None:
+        self._judge = judge
+        self._snapshots = snapshots
+        # Faces too far to count are followed too, so that they can be told to come closer.
+        self._tracker = Tracker(judge.detector, min(judge.policy.min_width, FacePolicy().min_width))
+        self._wariness = Wariness(judge.matcher.same_face)
+        self._visitors: dict[Track, _Visitor] = {}
+        self._in_view: list[Track] = []
+        self._last_seen: dict[str, float] = {}
+
+    def see(self, frame: Frame) -> list[Verdict]:
+        idle = [track for track, visitor in self._visitors.items() if visitor.is_idle(frame.time)]
+        self._in_view = self._tracker.follow(frame, idle)
+        gone = [track for track in self._visitors if track not in self._tracker.tracks]
+        verdicts = self._end(gone)
+        for track in (track for track in self._in_view if track.frame is frame):
+            if track not in self._visitors:
+                turning = TurningFace(self._judge) if self._judge.mode.needs_turn else None
+                self._visitors[track] = _Visitor(self._new_visit(frame.time), turning)
+            said = self._weigh(self._visitors[track], frame, track.face)
+            verdicts += [self._placed(verdict, track) for verdict in said]
+        return verdicts
+
+    def finish(self) -> list[Verdict]:
+        """End every visit, because the clip has ended."""
+        return self._end(list(self._visitors))
+
+    def faces(self) -> list[tuple[Face, str | None, str | None]]:
+        """Everyone in view, with who they are or why they are being refused."""
+        return [
+            (track.face, visitor.admitted, None if visitor.admitted else visitor.visit.obstacle)
+            for track, visitor in self._visitors.items()
+            if track in self._in_view
+        ]
+
+    def look_again(self) -> None:
+        """Let everyone in view begin a new visit. Their tries so far still count."""
+        self._visitors.clear()
+        self._last_seen.clear()
+
+    def _new_visit(self, now: float) -> Visit:
+        manifest = self._judge.manifest
+        return Visit(manifest.people, manifest.threshold, self._wariness, now)
+
+    def _weigh(self, visitor: _Visitor, frame: Frame, face: Face) -> Iterator[Verdict]:
+        if visitor.admitted:
+            self._last_seen[visitor.admitted] = frame.time
+        if visitor.visit.over:
+            visitor.visit = self._new_visit(frame.time)
+        verdict = self._look(visitor, frame, face)
+        if verdict and verdict.person:
+            # A face that was hidden for a moment comes back as a new track.
+            stayed = frame.time - self._last_seen.get(verdict.person, -math.inf) < AWAY_SECONDS
+            yield Verdict(Reason.ALREADY_OPENED, frame.time, prompt=True) if stayed else verdict
+            visitor.admitted = verdict.person
+            self._last_seen[verdict.person] = frame.time
+        elif verdict and not visitor.admitted:
+            yield verdict
+        if refusal := visitor.visit.refusal(frame.time, leaving=False):
+            alike = self._judge.manifest.threshold - SUPPORT
+            if refusal.nearest and (
+                refusal.nearest != visitor.admitted or (refusal.score or 0) < alike
+            ):
+                visitor.admitted = None  # someone else has taken that place
+            yield refusal
+
+    def _look(self, visitor: _Visitor, frame: Frame, face: Face) -> Verdict | None:
+        visit = visitor.visit
+        turning = visitor.turning if visit.admitted is None else None
+        if turning:
+            turning.follow(frame, face)
+        if not visit.wants_look(frame.time):
+            return None
+        if frame.is_repeat and visitor.look:
+            look = visitor.look
+        elif turning:
+            look = turning.look(frame, face)
+        else:
+            look = visitor.look = self._judge.look(frame, face, doubt=visit.doubts_liveness)
+        return visit.skip(look, frame.time) if isinstance(look, Reason) else visit.add(look)
+
+    def _end(self, tracks: list[Track]) -> list[Verdict]:
+        verdicts = []
+        for track in tracks:
+            visitor = self._visitors.pop(track)
+            if not visitor.admitted and (no := visitor.visit.refusal(track.seen_at, leaving=True)):
+                verdicts.append(self._placed(no, track))
+        return verdicts
+
+    def _placed(self, verdict: Verdict, track: Track) -> Verdict:
+        pictured = self._snapshots and verdict.nearest is not None
+        picture = snapshot(track.frame.pixels, track.face) if pictured else None
+        return msgspec.structs.replace(verdict, box=track.face.box, picture=picture)
