@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from edge.errors import FacelatchError
+from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.visit.policy import FacePolicy
 from edge.remote.mqtt.settings import MqttSettings
 from edge.remote.web.settings import WebSettings
@@ -15,7 +16,6 @@ from edge.remote.web.settings import WebSettings
 HeaderPin = Annotated[int, msgspec.Meta(ge=2, le=27)]
 """A GPIO (BCM) number. GPIO 0 and 1 belong to a HAT's identity chip."""
 
-Rotation = Literal[0, 90, 180, 270]
 Seconds = Annotated[float, msgspec.Meta(ge=1, le=3600)]
 
 _PINS_WITH_FIXED_PULL_UP = (2, 3)
@@ -132,12 +132,6 @@ class JournalConfig(_Table, frozen=True):
 
 
 KEEP_EVERYTHING = JournalConfig(keep_days=3660, max_megabytes=4096)
-
-
-class CameraConfig(_Table, frozen=True):
-    source: str | Annotated[int, msgspec.Meta(ge=0)] = "pi"
-    rotation: Rotation = 0
-    """Degrees clockwise that make the picture upright."""
 
 
 class Overrides(_Table, frozen=True):

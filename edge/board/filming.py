@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 
 from edge.board.probes import Film, Filmed
-from edge.config import Rotation
 from edge.errors import BundleError
 from edge.recognition.arrays import Pixels
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.feed import open_feed
+from edge.recognition.camera.settings import Rotation
 from edge.recognition.camera.source import CameraError
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.motion import is_dark

@@ -8,8 +8,9 @@ from typing import TypeVar
 import msgspec
 
 from edge.commands.messages import Answer
-from edge.config import Config, Rotation
+from edge.config import Config
 from edge.errors import FacelatchError
+from edge.recognition.camera.settings import Rotation
 from edge.recognition.camera.source import CameraError, Source, parse_source
 
 Result = TypeVar("Result")

@@ -8,8 +8,8 @@ A reload is answered with Loaded and Ready again.
 
 import msgspec
 
-from edge.config import Rotation
 from edge.recognition.bundle.archive import Manifest
+from edge.recognition.camera.settings import Rotation
 from edge.recognition.camera.source import Source
 from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.verdict import Verdict

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import cv2
 
-from edge.config import Rotation
 from edge.recognition.camera.capture import open_rtsp_camera, open_usb_camera
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.garbage import without_garbage
 from edge.recognition.camera.newest import NewestFrames
 from edge.recognition.camera.pi import open_pi_camera
 from edge.recognition.camera.playback import play
+from edge.recognition.camera.settings import Rotation
 from edge.recognition.camera.source import PiCamera, RtspCamera, Source, UsbCamera, VideoFile
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
