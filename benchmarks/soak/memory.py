@@ -29,6 +29,7 @@ from edge.control.supervisor import Supervisor
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.garbage import without_garbage
+from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera
 from edge.recognition.visit.policy import Liveness
 from edge.vision.messages import Job, Loaded, Order, Report, to_line
@@ -85,7 +86,7 @@ def measure(
     """Growth is counted from when every clip has played and a tenth of the frames have passed."""
     board = Board(folder)
     board.install(bundle)
-    job = Job(os.fsencode(bundle), PiCamera(), 0, Config().faces, snapshots=True)
+    job = Job(os.fsencode(bundle), PiCamera(), CameraConfig(), Config().faces, snapshots=True)
     judge = load_judge(job)
     decoder: msgspec.json.Decoder[Report] = msgspec.json.Decoder(Report)
     stride = max(_FRAMES_PER_VISIT, frames // _MOST_VISITS)

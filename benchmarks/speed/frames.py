@@ -18,6 +18,7 @@ from edge.recognition.arrays import Pixels
 from edge.recognition.bundle.contents import Bundle, load_bundle
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.garbage import without_garbage
+from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera
 from edge.recognition.network import Network
 from edge.recognition.visit.judge import Judge
@@ -122,7 +123,7 @@ def _watch(
         news: queue.SimpleQueue[News] = queue.SimpleQueue()
         news.put(Show(np.inf if viewed else -1))
         frames = [Frame(pixels, number / scenes.FPS) for number, pixels in enumerate(clip)]
-        watch = Watch(Job(b"", PiCamera(), 0, FacePolicy()), judge, news)
+        watch = Watch(Job(b"", PiCamera(), CameraConfig(), FacePolicy()), judge, news)
         began = time.process_time()
         for report in watch.reports(without_garbage(frames)):
             to_line(report)

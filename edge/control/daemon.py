@@ -77,7 +77,7 @@ class _Site:
         return Job(
             os.fsencode(self.places.bundle),
             self.source,
-            config.camera.rotation,
+            config.camera,
             config.faces,
             on_request=config.scan_button is not None,
             snapshots=config.journal.snapshots,

@@ -57,7 +57,7 @@ def _reports(job: Job) -> Iterator[Report]:
     del judge  # a reload must be able to free it
     _in_background(obey)
     proceed.wait()
-    yield from watch.reports(open_feed(job.source, job.rotation))
+    yield from watch.reports(open_feed(job.source, job.camera.rotation))
 
 
 def _follow_control(orders: queue.SimpleQueue[Order]) -> None:

@@ -9,7 +9,7 @@ A reload is answered with Loaded and Ready again.
 import msgspec
 
 from edge.recognition.bundle.archive import Manifest
-from edge.recognition.camera.settings import Rotation
+from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import Source
 from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.verdict import Verdict
@@ -21,7 +21,7 @@ class Job(msgspec.Struct, frozen=True):
 
     encoded_bundle_path: bytes
     source: Source
-    rotation: Rotation
+    camera: CameraConfig
     faces: FacePolicy
     on_request: bool = False
     """No frame is examined unless a `LookAgain` covers it."""

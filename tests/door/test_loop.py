@@ -18,6 +18,7 @@ from edge.control.panel import Panel
 from edge.control.pins import mock_header
 from edge.control.supervisor import Supervisor
 from edge.errors import FacelatchError
+from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera
 from edge.recognition.visit.policy import FacePolicy, Liveness
 from edge.recognition.visit.verdict import Reason, Verdict
@@ -150,7 +151,7 @@ def test_what_a_restarted_child_loaded_is_checked_again(bench):
 
 
 def test_a_child_that_cannot_be_started_is_tried_again(bench, tmp_path):
-    job = Job(b"home.bundle", PiCamera(), 0, FacePolicy())
+    job = Job(b"home.bundle", PiCamera(), CameraConfig(), FacePolicy())
     absent = (str(tmp_path / "absent"),)
     bench.spawn.side_effect = lambda: VisionProcess(absent, job, bench.loop.inbox.put)
     bench.say(Failed("crash"))

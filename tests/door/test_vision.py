@@ -7,6 +7,7 @@ import pytest
 
 from edge.control.child import VisionProcess
 from edge.recognition.camera.frame import Frame
+from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera, RtspCamera
 from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.verdict import Reason, Verdict
@@ -18,7 +19,7 @@ from tests.door.rig import PATIENCE
 
 def first_report(script, source):
     inbox = queue.SimpleQueue()
-    job = Job(b"home.bundle", source, 0, FacePolicy())
+    job = Job(b"home.bundle", source, CameraConfig(), FacePolicy())
     child = VisionProcess((sys.executable, "-c", script), job, inbox.put)
     report = inbox.get(timeout=PATIENCE)[1]
     child.kill()
@@ -29,7 +30,9 @@ def test_every_frame_and_verdict_is_reported_in_order(monkeypatch):
     early, late = Verdict(Reason.MATCH, 1, "Ann"), Verdict(Reason.TOO_BRIEF, 2)
     watcher = Mock(Watcher, **{"see.side_effect": [[], [early]], "finish.return_value": [late]})
     monkeypatch.setattr("edge.vision.watch.Watcher", Mock(return_value=watcher))
-    watch = Watch(Job(b"home.bundle", PiCamera(), 0, FacePolicy()), None, queue.SimpleQueue())
+    watch = Watch(
+        Job(b"home.bundle", PiCamera(), CameraConfig(), FacePolicy()), None, queue.SimpleQueue()
+    )
     reports = list(watch.reports(Frame(np.zeros((48, 64, 3), np.uint8), time) for time in (1, 2)))
     assert reports == [Ready(), Heartbeat(), Seen(early), Heartbeat(), Seen(late), Ended()]
 
