@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from enum import StrEnum
 from typing import Literal
 
@@ -77,6 +77,9 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True):
     def is_timed(self) -> bool:
         return (self.schedule, self.starts, self.ends) != (None, None, None)
 
+    def has_expired(self, unix_time: float, zone: tzinfo | None) -> bool:
+        return self.ends is not None and unix_time >= instants(self.ends, zone)[0]
+
     def refusal(self, local: datetime | None, holidays: frozenset[date]) -> str | None:
         if self.standing is not Standing.ALLOWED:
             return self.standing.value
@@ -86,7 +89,7 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True):
             return CLOCK_UNKNOWN
         if self.starts and local.timestamp() < instants(self.starts, local.tzinfo)[-1]:
             return "not yet valid"
-        if self.ends and local.timestamp() >= instants(self.ends, local.tzinfo)[0]:
+        if self.has_expired(local.timestamp(), local.tzinfo):
             return "expired"
         if self.schedule is not None and not covers(self.schedule, local, holidays):
             return "holiday" if local.date() in holidays else "outside the schedule"

@@ -2,12 +2,18 @@
 
 import io
 import logging
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
+import typer
+from msgspec.structs import replace
+
+from edge.cli.options import confirm
+from edge.cli.portraits import drawn
 from edge.commands import messages
 from edge.commands.client import Client
 from edge.commands.faces import add_face, exported_portraits
@@ -23,24 +29,49 @@ log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.15
 
 
-def enrol(door: Client, request: messages.AddFace, photos: Sequence[str]) -> messages.Listing:
-    """With no photos, from the door's camera."""
+def enrol(
+    door: Client, request: messages.AddFace, photos: Sequence[str], *, yes: bool
+) -> messages.Listing:
+    """With no photos, from the door's camera. At a terminal, it shows the portraits and asks."""
     paths = [path for given in photos for path in expand(given)]
     if len(paths) > MAX_UPLOADED_FILES:
         raise FacelatchError(f"give at most {MAX_UPLOADED_FILES} files, not {len(paths):,}.")
     with ExitStack() as stack:
-        files = [(path, stack.enter_context(Path(path).open("rb"))) for path in paths]
-        enrolled = add_face(door, request, files or list(_captured(door)))
-    for label, problem in enrolled.left_out.items():
-        log.info("left out %s: %s", label, problem)
-    if enrolled.person:
-        return enrolled.person
+        opened = [(path, stack.enter_context(Path(path).open("rb"))) for path in paths]
+        files: Sequence[tuple[str, IO[bytes]]] = opened or list(_captured(door))
+        asks = sys.stdin.isatty() and not yes
+        enrolled = add_face(door, replace(request, preview=asks), files)
+        for label, problem in enrolled.left_out.items():
+            log.info("left out %s: %s", label, problem)
+        if enrolled.preview:
+            typer.echo(drawn([portraits[0] for portraits in enrolled.preview]), err=True)
+            _check(enrolled, request)
+            confirm(printable(f"Is this {request.name}, in every picture?"), yes=False)
+            for _, file in files:
+                file.seek(0)
+            enrolled = add_face(door, request, files)
+    _check(enrolled, request)
+    if enrolled.person is None:
+        raise FacelatchError("no usable face. Give photos that show it alone and from the front.")
+    return enrolled.person
+
+
+def _check(enrolled: messages.Enrolled, request: messages.AddFace) -> None:
+    if not enrolled.is_doubted(request):
+        return
+    doubts, options = [], []
+    if enrolled.differs:
+        doubts.append(f"is unlike the one that {request.name} has now")
+        options.append("--despite-difference")
     if enrolled.resembles:
-        raise FacelatchError(
-            printable(f"this face looks like {enrolled.resembles}, so nothing was saved. ")
-            + "If it is someone else, add --despite-likeness."
+        doubts.append(f"looks like {', and like '.join(map(str, enrolled.resembles))}")
+        options.append("--despite-likeness")
+    raise FacelatchError(
+        printable(
+            f"this face {', and '.join(doubts)}, so nothing was saved. If it really is "
+            f"{request.name}, add {' '.join(options)}."
         )
-    raise FacelatchError("no usable face. Give photos that show it alone and from the front.")
+    )
 
 
 def export(door: Client, folder: Path) -> int:

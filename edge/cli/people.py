@@ -100,6 +100,10 @@ def edit(
     despite_likeness: Annotated[
         bool, typer.Option("--despite-likeness", help="Even if it looks like someone already here.")
     ] = False,
+    despite_difference: Annotated[
+        bool, typer.Option("--despite-difference", help="Even if it is unlike their present face.")
+    ] = False,
+    yes: Yes = False,
     state: State = None,
 ) -> None:
     if photos and camera:
@@ -120,8 +124,8 @@ def edit(
 
         if new and not change.consent:  # found out now, and not after the capture
             raise FacelatchError("record how they agreed to the use of their face: --consent NOTE.")
-        request = messages.AddFace(name, change, new, despite_likeness)
-        print_people([enrol(client(state), request, photos or ())])
+        request = messages.AddFace(name, change, new, despite_likeness, despite_difference)
+        print_people([enrol(client(state), request, photos or (), yes=yes)])
         return
     if change == Edit() and not new:
         raise FacelatchError("nothing to change. See `facelatch people set --help`.")

@@ -12,7 +12,7 @@ from edge.access.dates import instants, parse_date, parse_local
 from edge.access.rules import Mode, Rules, Standing
 from edge.access.schedule import parse_schedule
 from edge.commands import messages, transfers
-from edge.commands.enrolment import enrol
+from edge.commands.enrolment import enrol, for_the_journal
 from edge.commands.listings import described, listings
 from edge.commands.records import Records, UnsavedError
 from edge.door.modes import with_mode
@@ -48,6 +48,8 @@ class _Errand:
         self._file = file
 
     def do(self, request: messages.Request) -> object:
+        if isinstance(request, messages.AddFace):
+            return self._add_face(request)
         handlers: dict[type, Callable[..., object]] = {
             messages.GetStatus: self._status,
             messages.UnlockOnce: lambda: self._records.link.unlock(self._by),
@@ -56,7 +58,6 @@ class _Errand:
             messages.TrustClock: self._trust_clock,
             messages.ListPeople: self._list_people,
             messages.EditPerson: self._edit_person,
-            messages.AddFace: self._add_face,
             messages.GetPortraits: self._portraits,
             messages.StartCapture: self._start_capture,
             messages.GetCapture: self._records.link.capture,
@@ -134,17 +135,14 @@ class _Errand:
         self._change(change, what, name)
         return self._list_people(name)
 
-    def _add_face(
-        self, name: str, edit: edits.Edit, new: bool, despite_likeness: bool
-    ) -> messages.Enrolled:
-        name, change, what = self._editing(name, edit, new)
-        file = self._attached()
-        outcome = enrol(self._records, name, file, change, despite_likeness=despite_likeness)
-        person = None
-        if outcome.portraits and (despite_likeness or not outcome.resembles):
-            self._note(", ".join(filter(None, (what, "face enrolled"))), name)
-            [person] = self._list_people(name)
-        return messages.Enrolled(person, outcome.portraits, outcome.left_out, outcome.resembles)
+    def _add_face(self, request: messages.AddFace) -> messages.Enrolled:
+        name, change, what = self._editing(request.name, request.edit, request.new)
+        enrolled = enrol(self._records, replace(request, name=name), self._attached(), change)
+        if enrolled.person:
+            for other in enrolled.resembles:
+                self._note("a face like theirs was enrolled for someone else", other.name)
+            self._note(", ".join(filter(None, (what, for_the_journal(enrolled)))), name)
+        return enrolled
 
     def _editing(
         self, typed: str, edit: edits.Edit, new: bool

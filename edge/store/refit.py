@@ -38,9 +38,11 @@ class Refit(msgspec.Struct, frozen=True):
 class Refitted(msgspec.Struct, frozen=True):
     people: tuple[str, ...]
     portraits: int = 0
-    """Of the newcomer, as are the two below."""
+    """Of the newcomer, as is all below."""
     left_out: dict[str, str] = {}
-    resembles: str | None = None
+    resembles: tuple[str, ...] = ()
+    differs: bool = False
+    """The face is unlike the one that it replaces."""
 
 
 def refit(job: Refit) -> Refitted:

@@ -1,6 +1,9 @@
 """Adding people at the door, with real faces."""
 
+import os
 import shutil
+import subprocess
+import sys
 import time
 
 import pytest
@@ -69,7 +72,7 @@ def test_they_survive_a_bundle_and_a_backup_and_go_when_forgotten(
 def test_no_backup_or_bundle_brings_back_a_face_that_was_replaced(owner, orl, tmp_path):
     owner("backup", tmp_path / "backup", typed=PASSPHRASE)
     old = shutil.copy(owner.state / "installed.bundle", tmp_path / "old.bundle")
-    owner("people", "set", "../Zoë", *photos(orl[6][:4]))
+    owner("people", "set", "../Zoë", *photos(orl[6][:4]), "--despite-difference")
     owner("restore", tmp_path / "backup", "--yes", typed=PASSPHRASE)
     owner("install", old)
     assert opens_for(owner, orl[4][-1], orl[6][-1]) == [None, "../Zoë"]
@@ -85,11 +88,42 @@ def test_train_reads_the_export(owner, orl, models, tmp_path):
 def test_a_revoked_face_under_a_new_name_is_flagged(owner, orl):
     owner("people", "revoke", "../Zoë")
     again = ("people", "add", "Chloë", *photos(orl[4][5:8]), *CONSENT)
-    with pytest.raises(FacelatchError, match=r"looks like \.\./Zoë"):
+    with pytest.raises(FacelatchError, match=r"looks like \.\./Zoë, who is revoked"):
         owner(*again)
     assert (list(owner.people()), len(list(owner.state.glob("portraits*")))) == (["../Zoë"], 1)
     owner(*again, "--despite-likeness")
     assert owner.people()["Chloë"]["ways_in"] == ["face"]
+    theirs, ours = owner.lines("log")[-2:]
+    assert (theirs["person"], ours["person"]) == ("../Zoë", "Chloë")
+    assert ours["reason"].endswith("despite its likeness to someone else (revoked)")
+    owner("people", "set", "Chloë", "--until", "2020-01-01")
+    with pytest.raises(FacelatchError, match=r"(?=.*Zoë, who is revoked).*Chloë, whose access has"):
+        owner("people", "add", "Cleo", *photos(orl[4][5:8]), *CONSENT)
+
+
+def test_a_stranger_takes_a_residents_place_only_if_the_owner_insists(owner, orl, orl_household):
+    owner("install", orl_household.bundle)  # of "first", the door has a template and no portraits
+    owner("people", "set", "first", *photos(orl[0][5:8]), *CONSENT)
+    swap = ("people", "set", "second", "--photos", orl[7][0], *CONSENT)
+    with pytest.raises(FacelatchError, match=r"unlike the one that second has.*despite-difference"):
+        owner(*swap, "--despite-likeness")
+    assert opens_for(owner, orl[0][-1], orl[1][-1], orl[7][0]) == ["first", "second", None]
+    owner(*swap, "--despite-difference")
+    assert opens_for(owner, orl[1][-1], orl[7][0]) == [None, "second"]
+    assert "despite being unlike" in owner.lines("log")[-1]["reason"]
+
+
+@pytest.mark.parametrize(("answer", "people"), [(b"n", 1), (b"y", 2)])
+def test_a_terminal_shows_the_portraits_before_they_are_saved(owner, orl, answer, people):
+    command = [sys.executable, "-m", "edge", "people", "add", "Bob", *photos(orl[6][:2]), *CONSENT]
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, answer + b"\n")
+    done = subprocess.run([*command, "--state", owner.state], stdin=terminal, capture_output=True)
+    os.close(keyboard)
+    os.close(terminal)
+    pictures, _ = done.stderr.decode().split("Is this Bob, in every picture?")
+    assert pictures.count("\N{UPPER HALF BLOCK}") == 2 * 36 * 18
+    assert len(owner.people()) == people
 
 
 def test_someone_elses_photo_among_theirs_is_left_out(owner, orl, caplog):

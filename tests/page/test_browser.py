@@ -77,7 +77,7 @@ def test_from_an_empty_door_to_forgetting(board, tab, starter_bundle, visits):
     begin_adding(tab, "Her double")
     tab.get_by_label("Photos", exact=True).check()
     tab.get_by_label("Photos or a short clip").set_input_files(visits["c"][2])
-    press(tab, "Save their face")
+    press(tab, "Show the portraits")
     expect(tab.get_by_text(f"looks like {NAME}")).to_be_visible()
     expect(tab.get_by_role("button", name="save anyway")).to_be_visible()
     assert porch.status().people == 1

@@ -163,7 +163,7 @@ def test_a_backup_is_downloaded_and_restored(porch, owner):
     assert (preview.status, "Kept: card" in preview.json["message"]) == (409, True)
     assert "backup restored" not in porch.changes()
     assert (
-        owner.post("/restore", secret | {"backup": upload(backup), "confirmed": "yes"}).status
+        owner.post("/restore", secret | {"backup": upload(backup), "confirmed": "restore"}).status
         == 200
     )
     assert "backup restored" in porch.changes()

@@ -14,14 +14,16 @@ from edge.paths_in_json import decode_path
 from edge.private import scratch_file
 from edge.recognition.bundle.contents import load_bundle, save_bundle
 from edge.recognition.enrolment.household import joined_by, without
-from edge.recognition.enrolment.newcomers import choose_portraits, lookalike, measure_portraits
+from edge.recognition.enrolment.newcomers import choose_portraits, lookalikes, measure_portraits
 from edge.recognition.visit.judge import Judge
 from edge.store.albums import read_album, write_album
 from edge.store.refit import MAX_UPLOADED_BYTES, MAX_UPLOADED_FILES, Refit, Refitted
 
 
 def carry_out(job: Refit) -> Refitted:
-    bundle = without(load_bundle(job.source), job.without)
+    # The face that a newcomer replaces stays until it has been compared with the new one.
+    replaced = {job.newcomer.name} if job.newcomer else set()
+    bundle = without(load_bundle(job.source), job.without - replaced)
     judge = Judge(bundle, job.faces)
     judge.rehearse()
     joining = {}
@@ -36,7 +38,11 @@ def carry_out(job: Refit) -> Refitted:
         write_album(job.newcomer.album, portraits)
         files = joining[job.newcomer.name] = measure_portraits(judge, portraits)
         count = sum(len(file.maps) for file in files)
-        outcome = Refitted((), count, left_out, lookalike(judge, files) if files else None)
+        alike = lookalikes(judge, files)
+        others = tuple(name for name in alike if name not in replaced)
+        differs = bool(files and replaced.intersection(bundle.manifest.people).difference(alike))
+        outcome = Refitted((), count, left_out, others, differs)
+        bundle = without(bundle, replaced)
     bundle = joined_by(bundle, {name: files for name, files in joining.items() if files})
     save_bundle(bundle, job.target)
     return msgspec.structs.replace(outcome, people=bundle.manifest.people)

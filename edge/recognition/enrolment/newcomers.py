@@ -44,9 +44,14 @@ def measure_portraits(judge: Judge, files: Iterable[Sequence[bytes]]) -> list[Sa
 
 
 def lookalike(judge: Judge, files: Sequence[Samples]) -> str | None:
-    """The resident whom these faces could be, if there is one."""
-    if not judge.manifest.people:
-        return None
+    """The resident whom these faces most resemble, if there is one."""
+    return next(iter(lookalikes(judge, files)), None)
+
+
+def lookalikes(judge: Judge, files: Sequence[Samples]) -> list[str]:
+    """Every resident whom these faces could be, the likeliest first."""
+    if not (judge.manifest.people and files):
+        return []
     features = judge.matcher.encoder(Samples.join(files))
     scores = np.quantile(judge.matcher.scores(features), 0.75, axis=0)
     templates = judge.matcher.templates
@@ -54,4 +59,4 @@ def lookalike(judge: Judge, files: Sequence[Samples]) -> str | None:
     likeness = theirs @ unit_length(features.signatures.mean(axis=0))
     alike = scores >= judge.manifest.threshold - SUPPORT / 2
     alike |= likeness >= Agreement(judge.matcher.encoder).levels.twin
-    return judge.manifest.people[np.where(alike, scores, -np.inf).argmax()] if alike.any() else None
+    return [judge.manifest.people[row] for row in np.argsort(-scores) if alike[row]]

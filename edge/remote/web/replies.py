@@ -1,7 +1,8 @@
 """How a form is answered. The script sends forms itself, so that a mistake loses nothing typed."""
 
+import base64
 import io
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from itertools import chain
 
 from flask import jsonify, redirect, render_template, request
@@ -23,14 +24,29 @@ def go_to(location: str) -> Response:
     return jsonify(location=location) if is_scripted() else redirect(location, 303)
 
 
-def refused(message: str, status: int, offer: str | None = None) -> Response:
-    """`offer` labels a button that sends the form again, with `confirmed` set."""
+def refused(message: str, status: int, **details: object) -> Response:
+    """`details` are for the script."""
     if is_scripted():
-        response: Response = jsonify(message=message, offer=offer)
+        response: Response = jsonify(message=message, **details)
     else:
         response = Response(render_template("refused.html", message=message), mimetype="text/html")
     response.status_code = status
     return response
+
+
+def questioned(
+    message: str, offer: str, confirms: Sequence[str], pictures: Sequence[bytes] = ()
+) -> Response:
+    """`offer` labels a button that sends the form again, with `confirms` added to it.
+
+    Each doubt has its own word, so that a yes to one is no yes to another that was never shown.
+    """
+    encoded = [base64.b64encode(jpeg).decode() for jpeg in pictures]
+    return refused(message, 409, offer=offer, confirms=confirms, pictures=encoded)
+
+
+def is_confirmed(doubt: str) -> bool:
+    return doubt in request.form.getlist("confirmed")
 
 
 def download(chunks: Generator[bytes, None, None], file_name: str, kind: str) -> Response:

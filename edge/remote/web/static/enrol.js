@@ -1,6 +1,6 @@
 // Adding a person: the choice of source, and the guided capture.
 
-import { jpegUrl, post, Refusal, sleep } from "./ask.js";
+import { post, Refusal, sleep, thumbnail } from "./ask.js";
 import { tell } from "./forms.js";
 
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -72,8 +72,4 @@ export function enrol(form) {
   form.querySelectorAll("[data-start]").forEach((it) => it.addEventListener("click", capture));
   showSource();
   showStage("ready");
-}
-
-function thumbnail(base64, index) {
-  return Object.assign(new Image(), { src: jpegUrl(base64), alt: `Portrait ${index + 1}` });
 }

@@ -1,6 +1,6 @@
 // Forms are sent from here, so that a refusal keeps what was typed and chosen.
 
-import { post, Refusal } from "./ask.js";
+import { post, Refusal, thumbnail } from "./ask.js";
 
 export function tell(form, message, tone = "bad") {
   const notice = document.createElement("p");
@@ -38,20 +38,22 @@ async function send(form, url, body) {
     else location.assign(answer.location);
   } catch (refusal) {
     tell(form, refusal.message, refusal.offer ? "warn" : "bad");
-    if (refusal.offer) offer(form, refusal.offer, url, body);
+    if (refusal.offer) offer(form, refusal, url, body);
   } finally {
     form.ariaBusy = null;
   }
 }
 
-function offer(form, label, url, body) {
+function offer(form, { offer: label, confirms, pictures }, url, body) {
+  const portraits = Object.assign(document.createElement("div"), { className: "portraits" });
+  portraits.append(...pictures.map(thumbnail));
   const button = Object.assign(document.createElement("button"), { type: "button" });
   button.textContent = label;
   button.addEventListener("click", () => {
-    body.set("confirmed", "yes");
+    for (const doubt of confirms) body.append("confirmed", doubt);
     send(form, url, body);
   });
-  form.querySelector(".outcome").append(button);
+  form.querySelector(".outcome").append(...(pictures.length ? [portraits] : []), button);
   button.scrollIntoView({ block: "nearest" });
 }
 

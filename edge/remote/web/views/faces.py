@@ -16,7 +16,15 @@ from edge.commands import messages
 from edge.commands.client import Client
 from edge.commands.faces import add_face, exported_portraits
 from edge.errors import FacelatchError
-from edge.remote.web.replies import Outbox, done, download, picture, refused
+from edge.remote.web.replies import (
+    Outbox,
+    done,
+    download,
+    is_confirmed,
+    picture,
+    questioned,
+    refused,
+)
 from edge.remote.web.site import site
 from edge.remote.web.uploads import uploaded
 from edge.remote.web.views.people import edit_from_form, named_person
@@ -50,6 +58,7 @@ def capture_progress() -> Response:
 
 @routes.post("/add")
 def save() -> Response:
+    """Photos are sent twice: for the owner to see their portraits, and then to be saved."""
     wanted, files = _request(), uploaded("photos")
     if len(files) > MAX_UPLOADED_FILES:
         raise FacelatchError(f"choose at most {MAX_UPLOADED_FILES} files.")
@@ -58,14 +67,32 @@ def save() -> Response:
     if enrolled.person:
         saved = f"The face is saved. Portraits: {enrolled.portraits}."
         return done(url_for("people.one", name=enrolled.person.name), saved, *left_out)
-    if enrolled.resembles:
-        warning = (
-            f"This face looks like {enrolled.resembles}, so nothing was saved. If these are two "
-            "people, the door may take one for the other."
+    if not enrolled.portraits:
+        advice = "No usable face. Give photos that show it alone and from the front."
+        return refused("\n".join([advice, *left_out]), 400)
+    doubts = _doubts(enrolled, wanted.name)
+    question = f"Nothing is saved yet. Is this {wanted.name}, in every picture?"
+    return questioned(
+        "\n".join([*doubts.values(), question, *left_out]),
+        "It is them: save anyway" if doubts else "Yes, save",
+        confirms=("portraits", *doubts),
+        pictures=[jpeg for file in enrolled.preview for jpeg in file],
+    )
+
+
+def _doubts(enrolled: messages.Enrolled, name: str) -> dict[str, str]:
+    doubts = {}
+    if enrolled.differs:
+        doubts["difference"] = (
+            f"This face is unlike the one that {name} has now. If it is someone else's, that "
+            f"person would get in, and {name} would not."
         )
-        return refused(warning, 409, offer="It is someone else: save anyway")
-    advice = "No usable face. Give photos that show it alone and from the front."
-    return refused("\n".join([advice, *left_out]), 400)
+    if enrolled.resembles:
+        doubts["likeness"] = (
+            f"This face looks like {', and like '.join(map(str, enrolled.resembles))}. If these "
+            "are different people, the door may take one for the other."
+        )
+    return doubts
 
 
 @routes.get("/person/portrait")
@@ -89,8 +116,15 @@ def _request() -> messages.AddFace:
         people = site.door.ask(messages.ListPeople(), list[messages.Listing])
         if any(person.name.casefold() == name.casefold() for person in people):
             raise FacelatchError("that name is taken. Open them under People, or choose another.")
-    despite_likeness = "confirmed" in request.form
-    return messages.AddFace(name, edit_from_form(known), known is None, despite_likeness)
+    is_seen = is_confirmed("portraits") or request.form.get("source") == "camera"
+    return messages.AddFace(
+        name,
+        edit_from_form(known),
+        new=known is None,
+        despite_likeness=is_confirmed("likeness"),
+        despite_difference=is_confirmed("difference"),
+        preview=not is_seen,
+    )
 
 
 def _zipped(door: Client) -> Generator[bytes, None, None]:

@@ -11,7 +11,7 @@ from edge.commands.client import Client
 from edge.commands.piping import piped
 from edge.errors import FacelatchError
 from edge.remote.web.hours import schedule_from
-from edge.remote.web.replies import done, download, refused
+from edge.remote.web.replies import done, download, is_confirmed, questioned
 from edge.remote.web.site import session, site
 from edge.remote.web.uploads import uploaded
 from edge.store.export import local_time
@@ -97,7 +97,7 @@ def back_up() -> Response:
 def restore() -> Response:
     from edge.commands.backups import restore_backup
 
-    confirmed, file = "confirmed" in request.form, uploaded("backup")[0][1]
+    confirmed, file = is_confirmed("restore"), uploaded("backup")[0][1]
     restored = restore_backup(site.door, request.form["passphrase"], file, confirmed=confirmed)
     if confirmed:
         return done(url_for("people.everyone"), "The backup is restored.")
@@ -105,7 +105,7 @@ def restore() -> Response:
     for person in restored.people:
         facts = (*person.ways_in, person.schedule, person.ends and f"until {person.ends}")
         lines.append(f"{person.name}: {', '.join(filter(None, (*facts, person.refusal)))}")
-    return refused("\n".join(["After the restore:", *lines]), 409, offer="Restore this")
+    return questioned("\n".join(["After the restore:", *lines]), "Restore this", ["restore"])
 
 
 def _status() -> messages.Status:
