@@ -1,0 +1,55 @@
+"""The released program, taken from the repository's history and run beside today's."""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+import tomllib
+from pathlib import Path
+
+import pytest
+
+COMMIT = "1c2755e"
+_REPOSITORY = Path(__file__).parents[2]
+
+
+class Release:
+    """Called like `tests.program.facelatch`."""
+
+    def __init__(self, folder):
+        command = ["git", "archive", COMMIT, "edge", "calibration", "pyproject.toml"]
+        archive = subprocess.run(command, cwd=_REPOSITORY, capture_output=True)
+        if archive.returncode:
+            pytest.skip(f"needs commit {COMMIT} in the clone")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+            files.extractall(folder)
+        self.folder = folder
+        self._declare_commands()
+
+    def __call__(self, *arguments, **options):
+        return self.python("-m", "edge", *arguments, **options)
+
+    def python(self, *arguments, **options):
+        # PYTHONPATH, so that its child processes are the released ones too.
+        own = {"PYTHONPATH": str(self.folder), "FACELATCH_CACHE": str(self.folder / "cache")}
+        return subprocess.run(
+            [sys.executable, *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | own,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=200,
+            **options,
+        )
+
+    def _declare_commands(self):
+        """The trainer's commands are entry points, and today's may name other modules."""
+        project = tomllib.loads((self.folder / "pyproject.toml").read_text())["project"]
+        commands = project["entry-points"]["facelatch.commands"]
+        metadata = self.folder / "facelatch-0.dist-info"
+        metadata.mkdir()
+        (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: facelatch\nVersion: 0\n")
+        lines = (f"{name} = {place}\n" for name, place in commands.items())
+        (metadata / "entry_points.txt").write_text("[facelatch.commands]\n" + "".join(lines))

@@ -1,0 +1,38 @@
+"""Bundles that the released trainer made, under today's program."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.program import identify
+from tests.released.door import Door
+
+KINDS = ("default", "none")
+
+
+def test_the_released_code_is_what_makes_them(release):
+    # With -P, as the door starts its children.
+    found = release.python("-P", "-c", "import edge.cli.main as main; print(main.__file__)")
+    assert Path(found.stdout.strip()).is_relative_to(release.folder)
+
+
+@pytest.mark.parametrize("kind", ["orl", *KINDS])
+def test_its_people_get_in_on_other_photos_and_strangers_do_not(old_bundle, kind):
+    bundle, faces = old_bundle(kind)
+    expected = {photo: name for name, photos in faces.visits.items() for photo in photos}
+    expected |= dict.fromkeys(faces.strangers)
+    verdicts = identify(bundle, *expected)
+    assert {Path(verdict["source"]): verdict["person"] for verdict in verdicts} == expected
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_people_can_still_be_added_and_forgotten(old_bundle, kind, tmp_path):
+    bundle, faces = old_bundle(kind)
+    door = Door(tmp_path / "state")
+    door("install", bundle)
+    (door.state / "door.toml").write_text("relay.pulse_seconds = 0.5\n")
+    door.add("Zoë", faces.newcomer)
+    door("people", "forget", "first", "--yes")
+    assert door.visit(faces.newcomer_visit) == ("unlock", "Zoë")
+    assert door.visit(faces.visits["third"][0]) == ("unlock", "third")
+    assert door.visit(faces.visits["first"][0]) == ("deny", "no match")
