@@ -11,6 +11,7 @@ from edge.recognition.camera.files import read_frames
 
 SIZE = (640, 480)
 _FRAME_RATE = 15
+_NOISE = 4  # grey levels
 
 
 def porch(photo: Path | None, left: int = 228) -> Pixels:
@@ -22,11 +23,18 @@ def porch(photo: Path | None, left: int = 228) -> Pixels:
     return wall
 
 
+def with_noise(picture: Pixels, random: np.random.Generator) -> Pixels:
+    """As a sensor would give it. The door takes a face that never changes for a frozen camera."""
+    noise = random.integers(-_NOISE, _NOISE + 1, (*picture.shape[:2], 1), np.int16)
+    return np.asarray((picture + noise).clip(0, 255), np.uint8)
+
+
 def write_film(path: Path, shots: Iterable[tuple[Pixels, float]]) -> None:
     """Each picture for so many seconds, as an .avi file."""
     codec = cv2.VideoWriter.fourcc(*"MJPG")
     film = cv2.VideoWriter(str(path), cv2.CAP_FFMPEG, codec, _FRAME_RATE, SIZE)
+    random = np.random.default_rng(0)
     for picture, seconds in shots:
         for _ in range(round(seconds * _FRAME_RATE)):
-            film.write(picture)
+            film.write(with_noise(picture, random))
     film.release()

@@ -109,12 +109,9 @@ class ControlLoop:
         now = self.clock()
         match report:
             case vision.Loaded(manifest):
-                self._consider(child, manifest, now.steady)
+                self._consider(child, manifest)
             case vision.Ready() if self._accepted:
-                self.watching = self.unattended = True
-                self.door.gate.lingering.vision_started(now.steady)
-                self.door.alarms.set(Trouble.CAMERA, None)
-                self._said.append(self._accepted)
+                self._start_watching(self._accepted, now.steady)
             case vision.Seen(verdict) if self._accepted:
                 # Until it has reloaded, the vision process still knows someone who is forgotten.
                 if verdict.nearest and self.door.rules.has_forgotten(verdict.nearest):
@@ -159,14 +156,20 @@ class ControlLoop:
     def _look_again(self, until: float) -> None:
         self.supervisor.send(vision.LookAgain(max(until, 0)))
 
-    def _consider(self, child: Child, manifest: Manifest, now: float) -> None:
+    def _consider(self, child: Child, manifest: Manifest) -> None:
         try:
             self._accepted = self.accept(manifest)
         except FacelatchError as error:
             self._fail(str(error))
         else:
-            self.door.gate.lingering.vision_lost(now)
             child.send(vision.Proceed())
+
+    def _start_watching(self, ready: events.Ready, now: float) -> None:
+        if not self.watching:  # across a reload, the vision process knows who stayed
+            self.door.gate.lingering.vision_started(now)
+        self.watching = self.unattended = True
+        self.door.alarms.set(Trouble.CAMERA, None)
+        self._said.append(ready)
 
     def _fail(self, cause: str) -> None:
         self._failures += 1

@@ -45,7 +45,7 @@ class Lingering:
         self._same_visit_until = now + SAME_VISIT_SECONDS
 
     def vision_lost(self, now: float) -> None:
-        """The next vision process, or bundle, will take everyone in view for a new visitor."""
+        """The next vision process will take everyone in view for a new visitor."""
         if now > self._same_visit_until:
             self._may_have_stayed.clear()
         self._may_have_stayed |= self._matched

@@ -78,6 +78,8 @@ class Watch:
     def _examine(self, frame: Frame) -> Iterator[Report]:
         if self._sitting:
             yield (capture := self._sitting.see(frame))
+            if self._sitting.in_view:
+                self._watcher.nobody_left(frame.time)
             self._sitting = None if capture.done else self._sitting
         elif frame.time <= self._until:
             yield from map(Seen, self._watcher.see(frame))
@@ -92,7 +94,7 @@ class Watch:
             match self._news.get():
                 case Judge() as judge:
                     self._judge = judge
-                    self._watcher = Watcher(judge, snapshots=self._job.snapshots)
+                    self._watcher.adopt(judge, now)
                     give_back_freed_memory()
                     yield from (Loaded(judge.manifest), Ready())
                 case LookAgain(until):

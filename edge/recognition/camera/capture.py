@@ -46,6 +46,6 @@ def _frames(capture: cv2.VideoCapture, name: str) -> Iterator[Frame]:
             delivered, pixels = capture.read()
             if not delivered:
                 raise CameraError(f"{name} stopped sending frames. Check its connection.")
-            yield Frame(pixels, time.monotonic())
+            yield Frame(pixels, time.monotonic(), is_footage=True)
     finally:
         capture.release()

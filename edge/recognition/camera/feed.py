@@ -1,6 +1,7 @@
 """From any source, the newest frame, upright."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import cv2
 
@@ -21,7 +22,7 @@ def open_feed(source: Source, rotation: Rotation) -> Iterator[Frame]:
     frames = without_garbage(NewestFrames(_open(source)))
     if rotation == 0:
         return frames
-    return (Frame(cv2.rotate(frame.pixels, _TURNS[rotation]), frame.time) for frame in frames)
+    return (replace(frame, pixels=cv2.rotate(frame.pixels, _TURNS[rotation])) for frame in frames)
 
 
 def _open(source: Source) -> Iterator[Frame]:

@@ -51,7 +51,7 @@ def _picture_frames(picture: Image.Image) -> Iterator[Frame]:
         clock = 0.0
         for frame in ImageSequence.Iterator(picture):
             _check_size(*frame.size)
-            yield Frame(_to_pixels(frame), clock)
+            yield Frame(_to_pixels(frame), clock, is_footage=True)
             clock += (frame.info.get("duration") or 100) / 1000
     else:
         shrink = max(1, max(picture.size) // WORKING_SIDE)
@@ -86,7 +86,7 @@ def _video_frames(path: Path) -> Iterator[Frame]:
                 return
             stamp = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
             clock = stamp if stamp > clock else clock + period  # raw H.264 has no stamps
-            yield Frame(pixels, float(clock))
+            yield Frame(pixels, float(clock), is_footage=True)
     finally:
         video.release()
 

@@ -61,7 +61,8 @@ def _widest_mode(modes: list[dict[str, Any]]) -> dict[str, Any]:
 def _frames(camera: Any) -> Iterator[Frame]:
     try:
         while True:
-            yield Frame(camera.capture_array("main", wait=_CAPTURE_SECONDS), time.monotonic())
+            pixels = camera.capture_array("main", wait=_CAPTURE_SECONDS)
+            yield Frame(pixels, time.monotonic(), is_footage=True)
     except TimeoutError as error:
         raise CameraError("the Pi camera stopped sending frames. Check its cable.") from error
     finally:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from edge.errors import UnreadableError
 from edge.recognition.camera.files import read_frames
@@ -21,7 +22,7 @@ def play(video: VideoFile) -> Iterator[Frame]:
             if start is None:
                 start = time.monotonic() - frame.time
             time.sleep(max(0, start + frame.time - time.monotonic()))
-            yield Frame(frame.pixels, time.monotonic())
+            yield replace(frame, time=time.monotonic())
     except UnreadableError as error:
         raise CameraError(f"cannot play {video.path}: {error}.") from error
 
@@ -32,10 +33,10 @@ def _without_gaps(frames: Iterator[Frame]) -> Iterator[Frame]:
     yield first
     for frame in frames:
         while frame.time - shown.time > _LONGEST_GAP:
-            shown = Frame(shown.pixels, shown.time + _LONGEST_GAP)
+            shown = replace(shown, time=shown.time + _LONGEST_GAP)
             yield shown
         shown = frame
         yield shown
     if shown is first:
         for count in range(1, _PHOTO_FRAMES):
-            yield Frame(first.pixels, first.time + count * _PHOTO_PERIOD)
+            yield Frame(first.pixels, first.time + count * _PHOTO_PERIOD, is_held=True)

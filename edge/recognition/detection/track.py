@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
 from edge.recognition.detection.motion import Motion
+from edge.recognition.detection.repeats import Repeats
 
 MAX_FACES = 8
 _LOST_AFTER = 1.5
@@ -24,6 +25,9 @@ class Track:
     face: Face
     frame: Frame
     """The last one that showed it."""
+    is_new: bool = False
+    """Whether that frame is evidence: a repeat of an earlier picture of the face is none."""
+    repeats: Repeats = field(default_factory=Repeats)
 
     @property
     def seen_at(self) -> float:
@@ -33,7 +37,7 @@ class Track:
 class Tracker:
     def __init__(self, detector: Detector, min_width: float) -> None:
         """`min_width` is a share of the frame's width."""
-        self._detector = detector
+        self.detector = detector
         self._min_width = min_width
         self._motion = Motion()
         self._searched_at = -math.inf
@@ -50,15 +54,16 @@ class Tracker:
             if may_rest and track in idle and frame.time - track.seen_at < _REST_SECONDS:
                 seen.append(track)
                 continue
-            face = (
-                track.face if frame.is_repeat else self._detector.close_up(frame.pixels, track.face)
-            )
+            face = track.face if frame.is_held else self.detector.close_up(frame.pixels, track.face)
             if face and not _among(face, seen):
                 track.face, track.frame = face, frame
                 seen.append(track)
         if self._search_is_due(frame, following=bool(seen)):
             self._searched_at = frame.time
             self._search(frame, seen)
+        for track in seen:
+            if track.frame is frame:
+                track.is_new = track.repeats.is_new(frame, track.face)
         return sorted(seen, key=lambda track: -track.face.width)
 
     def _search_is_due(self, frame: Frame, *, following: bool) -> bool:
@@ -77,8 +82,8 @@ class Tracker:
 
     def _search(self, frame: Frame, seen: list[Track]) -> None:
         min_width = self._min_width * frame.pixels.shape[1]
-        for rough in self._detector.search(frame.pixels, min_width)[:MAX_FACES]:
-            face = None if _among(rough, seen) else self._detector.close_up(frame.pixels, rough)
+        for rough in self.detector.search(frame.pixels, min_width)[:MAX_FACES]:
+            face = None if _among(rough, seen) else self.detector.close_up(frame.pixels, rough)
             if face is None or _among(face, seen):
                 continue
             hidden = [t for t in self.tracks if t not in seen and face.distance_to(t.face) < 1.5]

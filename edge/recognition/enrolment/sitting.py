@@ -79,7 +79,7 @@ class Sitting:
             self._sitter, self._portraits, self._was_away = track, [], False
             self._step, self._in_step, self._step_ends = 0, 0, math.inf
         due = frame.time - self._taken_at >= _BETWEEN_SECONDS
-        if not (due and _STEPS[self._step].wanted(nose_offset(track.face)[0])):
+        if not (due and track.is_new and _STEPS[self._step].wanted(nose_offset(track.face)[0])):
             return None
         return self._take(frame, track.face)
 

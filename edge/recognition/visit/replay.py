@@ -28,7 +28,8 @@ def _held_if_still(frames: Iterator[Frame]) -> Iterable[Frame]:
     """A photo lasts for one try: later ones would see the same, and ask for more."""
     opening = list(itertools.islice(frames, 2))
     if len(opening) == 1:
-        return [Frame(opening[0].pixels, count / 30, count > 0) for count in range(LOOKS_PER_TRY)]
+        photo = opening[0].pixels
+        return [Frame(photo, count / 30, is_held=count > 0) for count in range(LOOKS_PER_TRY)]
     return itertools.chain(opening, frames)
 
 

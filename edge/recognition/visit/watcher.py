@@ -20,6 +20,8 @@ from edge.recognition.visit.wariness import Wariness
 AWAY_SECONDS = 3.0
 """How long someone who was let in must be out of view to earn another pulse."""
 
+_SAME_SIGNATURE = 0.9  # cosine between two models' signatures of one picture
+
 
 @dataclass
 class _Visitor:
@@ -44,6 +46,7 @@ class Watcher:
         self._visitors: dict[Track, _Visitor] = {}
         self._in_view: list[Track] = []
         self._last_seen: dict[str, float] = {}
+        self._last_look: tuple[Frame, Face, Look] | None = None
 
     def see(self, frame: Frame) -> list[Verdict]:
         idle = [track for track, visitor in self._visitors.items() if visitor.is_idle(frame.time)]
@@ -52,9 +55,8 @@ class Watcher:
         verdicts = self._end(gone)
         for track in (track for track in self._in_view if track.frame is frame):
             if track not in self._visitors:
-                turning = TurningFace(self._judge) if self._judge.mode.needs_turn else None
-                self._visitors[track] = _Visitor(self._new_visit(frame.time), turning)
-            said = self._weigh(self._visitors[track], frame, track.face)
+                self._visitors[track] = self._new_visitor(frame.time)
+            said = self._weigh(self._visitors[track], track)
             verdicts += [self._placed(verdict, track) for verdict in said]
         return verdicts
 
@@ -70,21 +72,56 @@ class Watcher:
             if track in self._in_view
         ]
 
+    def tracks(self) -> list[Track]:
+        """Those in view, widest first."""
+        return self._in_view
+
+    def adopt(self, judge: Judge, now: float) -> None:
+        """Go on with another bundle. Everyone is judged afresh, and nobody earns a second pulse."""
+        if not self._signs_alike(judge):
+            self._wariness, self._last_look = Wariness(judge.matcher.same_face), None
+        self._judge, self._tracker.detector = judge, judge.detector
+        self._visitors = {
+            track: self._new_visitor(now, visitor.admitted)
+            for track, visitor in self._visitors.items()
+        }
+
+    def nobody_left(self, now: float) -> None:
+        """For frames that show a face but are not judged, as during a capture."""
+        for person, seen_at in self._last_seen.items():
+            if now - seen_at < AWAY_SECONDS:
+                self._last_seen[person] = now
+
     def look_again(self) -> None:
         """Let everyone in view begin a new visit. Their tries so far still count."""
         self._visitors.clear()
         self._last_seen.clear()
 
+    def _signs_alike(self, judge: Judge) -> bool:
+        """Tries are kept by signature, so they outlive a bundle only if its signatures do."""
+        if self._last_look is None:
+            return False
+        frame, face, old = self._last_look
+        new = judge.look(frame, face, doubt=False)
+        if isinstance(new, Reason) or new.signature.shape != old.signature.shape:
+            return False
+        return bool(new.signature @ old.signature >= _SAME_SIGNATURE)
+
+    def _new_visitor(self, now: float, admitted: str | None = None) -> _Visitor:
+        turning = TurningFace(self._judge) if self._judge.mode.needs_turn else None
+        return _Visitor(self._new_visit(now), turning, admitted)
+
     def _new_visit(self, now: float) -> Visit:
         manifest = self._judge.manifest
         return Visit(manifest.people, manifest.threshold, self._wariness, now)
 
-    def _weigh(self, visitor: _Visitor, frame: Frame, face: Face) -> Iterator[Verdict]:
+    def _weigh(self, visitor: _Visitor, track: Track) -> Iterator[Verdict]:
+        frame = track.frame
         if visitor.admitted:
             self._last_seen[visitor.admitted] = frame.time
         if visitor.visit.over:
             visitor.visit = self._new_visit(frame.time)
-        verdict = self._look(visitor, frame, face)
+        verdict = self._look(visitor, frame, track.face) if track.is_new else None
         if verdict and verdict.person:
             # A face that was hidden for a moment comes back as a new track.
             stayed = frame.time - self._last_seen.get(verdict.person, -math.inf) < AWAY_SECONDS
@@ -108,13 +145,16 @@ class Watcher:
             turning.follow(frame, face)
         if not visit.wants_look(frame.time):
             return None
-        if frame.is_repeat and visitor.look:
+        if frame.is_held and visitor.look:
             look = visitor.look
         elif turning:
             look = turning.look(frame, face)
         else:
             look = visitor.look = self._judge.look(frame, face, doubt=visit.doubts_liveness)
-        return visit.skip(look, frame.time) if isinstance(look, Reason) else visit.add(look)
+        if isinstance(look, Reason):
+            return visit.skip(look, frame.time)
+        self._last_look = frame, face, look
+        return visit.add(look)
 
     def _end(self, tracks: list[Track]) -> list[Verdict]:
         verdicts = []

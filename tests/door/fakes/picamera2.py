@@ -13,6 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from calibration.demo.film import with_noise
 from edge.recognition.camera.files import read_frames
 
 
@@ -90,7 +91,7 @@ class Picamera2:
             self._clip = clip
             self._scene = itertools.cycle(frame.pixels for frame in read_frames(clip))
         stream = self.config[name]
-        pixels = cv2.resize(next(self._scene), stream["size"])
+        pixels = with_noise(cv2.resize(next(self._scene), stream["size"]), np.random.default_rng())
         if (self._folder / "garbage").exists():
             pixels = np.random.default_rng(0).integers(256, size=pixels.shape, dtype=np.uint8)
         return np.ascontiguousarray(pixels[..., _BYTE_ORDERS[stream["format"]]])
