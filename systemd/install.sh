@@ -107,10 +107,31 @@ place_system_files() {
     if booted; then systemctl daemon-reload; fi
 }
 
+# watchdog_seconds SYSFS_FOLDER: a kernel that refuses the time arms no watchdog at all. The Pi's
+# driver stops at 15 s before Linux 6.8, unless the fix was backported, when it states no limit.
+watchdog_seconds() {
+    local limit
+    if ! booted; then
+        echo 14 # the image's kernel is not the one that is running
+    elif limit=$(cat "$1/max_timeout" 2>/dev/null); then
+        if ((limit == 0 || limit >= 60)); then echo 60; else echo 14; fi
+    elif printf '%s\n' 6.8 "$(uname -r)" | sort --version-sort --check=quiet; then
+        echo 60
+    else
+        echo 14
+    fi
+}
+
+# arm_hardware_watchdog FILE: a time that the system or the owner has set elsewhere is left alone.
 arm_hardware_watchdog() {
-    if [[ $(systemd-analyze cat-config systemd/system.conf) != *$'\n'RuntimeWatchdogSec=* ]]; then
-        install -D -m 644 "$HERE/facelatch-watchdog.conf" "$WATCHDOG"
-        say "from the next boot, the hardware watchdog restarts a frozen Pi."
+    local wanted seconds
+    [[ -e $1 || $(systemd-analyze cat-config systemd/system.conf) != *$'\n'RuntimeWatchdogSec=* ]] ||
+        return 0
+    seconds=$(watchdog_seconds /sys/class/watchdog/watchdog0)
+    wanted=$(sed "s/^RuntimeWatchdogSec=.*/RuntimeWatchdogSec=$seconds/" "$HERE/facelatch-watchdog.conf")
+    if [[ ! -e $1 || $(<"$1") != "$wanted" ]]; then
+        install -D -m 644 /dev/stdin "$1" <<<"$wanted"
+        say "from the next boot, the hardware watchdog restarts a Pi that is frozen for $seconds s."
     fi
 }
 
@@ -178,7 +199,7 @@ contents.load_bundle(Path(argv[1]))'
 install_afresh() {
     point_at "$release"
     place_system_files
-    arm_hardware_watchdog
+    arm_hardware_watchdog "$WATCHDOG"
     admit_owner
     if [[ ! -e $SETTINGS ]] || ! lock_at_boot; then
         say "installed, but not started. Next: sudo facelatch setup"
@@ -205,7 +226,7 @@ upgrade() {
         door_starts_and_stays_up || die "the new version fails. See: journalctl -u facelatch"
     fi
     on_trial=false
-    arm_hardware_watchdog
+    arm_hardware_watchdog "$WATCHDOG"
     admit_owner
     if $was_wanted; then
         say "upgraded, and the door is running."

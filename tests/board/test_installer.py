@@ -58,3 +58,30 @@ def test_the_systems_numpy_stays_and_all_else_is_as_tested(numpy):
     older = older if numpy < "2" else set()
     assert set(pins) - locked == {f"numpy=={numpy}", *older}
     assert {pin.split("==")[0] for pin in pins} == {pin.split("==")[0] for pin in locked}
+
+
+@pytest.mark.parametrize(
+    ("kernel", "limit", "seconds"),
+    [
+        ("6.1.0-rpi7-rpi-v8", None, 14),
+        ("6.6.51+rpt-rpi-v8", None, 14),
+        ("6.12.25+rpt-rpi-2712", None, 60),
+        ("6.1.0-rpi7-rpi-v8", 15, 14),
+        ("6.6.51+rpt-rpi-v8", 0, 60),
+    ],
+)
+def test_the_watchdog_gets_a_time_that_the_kernel_takes(tmp_path, kernel, limit, seconds):
+    if limit is not None:
+        (tmp_path / "max_timeout").write_text(f"{limit}\n")
+    system = f"booted() {{ true; }}; uname() {{ echo {kernel}; }}"
+    assert call(f"{system}; watchdog_seconds '{tmp_path}'").stdout == f"{seconds}\n"
+
+
+def test_its_own_watchdog_file_is_corrected_and_the_systems_is_left(tmp_path):
+    file = tmp_path / "watchdog.conf"
+    system = r"booted() { false; }; systemd-analyze() { printf '#\nRuntimeWatchdogSec=1min'; }"
+    assert call(f"{system}; arm_hardware_watchdog '{file}'").returncode == 0
+    assert not file.exists()
+    file.write_text("[Manager]\nRuntimeWatchdogSec=1min\n")
+    assert "14 s" in call(f"{system}; arm_hardware_watchdog '{file}'").stdout
+    assert file.read_text().endswith("\nRuntimeWatchdogSec=14\n")

@@ -11,6 +11,8 @@ from edge.config import Wiring
 
 # The firmware's flags: what holds now, and the same 16 bits higher for "since boot".
 _UNDER_VOLTAGE, _SLOWED, _SINCE_BOOT = 0b0001, 0b1110, 16
+_WATCHDOG = "/sys/class/watchdog/watchdog0"
+_NEVER = ("", "0", "off", "infinity", str(2**64 - 1))
 _SUPPLY = "Use the official supply and a short cable, and never power the lock from the Pi."
 
 
@@ -23,7 +25,7 @@ def check_board(patient: Patient) -> Iterator[Check]:
     relay = patient.config.relay if patient.config else None
     if relay and relay.pin is not None and relay.active_high is not None:
         yield _boot_level(host, Wiring(relay.pin, relay.active_high))
-    yield from (_freed_pins(host), _watchdog(), _power(host))
+    yield from (_freed_pins(host), _watchdog(host), _power(host))
 
 
 def _boot_level(host: Host, wiring: Wiring) -> Check:
@@ -49,12 +51,26 @@ def _freed_pins(host: Host) -> Check:
     return Check("freed pins", "warn", finding, remedy)
 
 
-def _watchdog() -> Check:
-    span = output_of("systemctl", "show", "--property=RuntimeWatchdogUSec", "--value")
-    if span in ("", "0", "off", "infinity"):
+def _watchdog(host: Host) -> Check:
+    """systemd goes on reporting a time that the kernel has refused, so that proves nothing."""
+    asked = _manager_property("RuntimeWatchdogUSec")
+    if state := host.read(f"{_WATCHDOG}/state"):
+        armed, span = state == "active", f"{host.read(f'{_WATCHDOG}/timeout')} s"
+    else:  # a kernel may be built without those files; systemd pings only what it has armed
+        pinged = _manager_property("WatchdogLastPingTimestampMonotonic") not in _NEVER
+        armed, span = pinged and asked not in _NEVER, asked
+    if armed:
+        return Check("watchdog", "ok", f"armed: the hardware restarts a frozen Pi after {span}.")
+    if asked in _NEVER:
         finding = "no hardware watchdog is set, so a frozen Pi stays frozen."
         return Check("watchdog", "warn", finding, "Run systemd/install.sh, then reboot.")
-    return Check("watchdog", "ok", f"systemd has the hardware restart a frozen Pi after {span}.")
+    finding = f"systemd asks for {asked}, but no watchdog is armed, so a frozen Pi stays frozen."
+    remedy = "Older kernels refuse over 15 s. Upgrade, or run systemd/install.sh; then reboot."
+    return Check("watchdog", "warn", finding, remedy)
+
+
+def _manager_property(name: str) -> str:
+    return output_of("systemctl", "show", f"--property={name}", "--value")
 
 
 def _power(host: Host) -> Check:
