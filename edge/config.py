@@ -1,9 +1,11 @@
 """door.toml."""
 
+import re
 import tomllib
+import unicodedata
 import zoneinfo
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -19,6 +21,8 @@ HeaderPin = Annotated[int, msgspec.Meta(ge=2, le=27)]
 Seconds = Annotated[float, msgspec.Meta(ge=1, le=3600)]
 
 _PINS_WITH_FIXED_PULL_UP = (2, 3)
+_MOST_BYTES = 1 << 16
+_MOST_DOTS = 200  # tomllib's time and memory grow with the square of a dotted key's length
 
 
 class ConfigError(FacelatchError):
@@ -106,6 +110,8 @@ class Lamp(Output, frozen=True):
 class WiegandConfig(_Table, frozen=True):
     d0: HeaderPin
     d1: HeaderPin
+    keypad: Literal["none", "keys", "card"] | None = None
+    """Whether it sends each key, or a whole PIN as a card's number. None if nobody has said."""
 
 
 class SiteConfig(_Table, frozen=True):
@@ -198,15 +204,51 @@ class Config(_Table, frozen=True):
         return pins | {f"{name}.pin": part.pin for name, part in parts.items()}
 
 
-def read_config(path: Path) -> Config:
+def read_config_bytes(path: Path) -> bytes:
+    """With Unix line ends, and only if the parser can safely be given it."""
     try:
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Config)
+        with path.open("rb") as file:
+            data = file.read(_MOST_BYTES + 1)
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}.") from error
+    if len(data) > _MOST_BYTES:
+        raise ConfigError(
+            f"{path} is larger than {_MOST_BYTES >> 10} KiB. Check that it is the settings file."
+        )
+    for number, line in enumerate(data.splitlines(), 1):
+        if line.count(b".") > _MOST_DOTS:
+            raise ConfigError(f"{path} has over {_MOST_DOTS} dots in line {number}. Shorten it.")
+    return b"\n".join(data.splitlines())
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Raises `ValueError`, whatever is wrong with it."""
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("its brackets are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ValueError(f"{error}{_pasted_character(text, str(error))}") from error
+
+
+def _pasted_character(text: str, error: str) -> str:
+    """Names a no-break space, a curly quote or a backquote, which are hard to see as the cause."""
+    if place := re.search(r"line (\d+), column (\d+)", error):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if found == "`" or not found.isascii():
+            return f", where it has a {unicodedata.name(found, 'stray character').lower()}"
+    return ""
+
+
+def read_config(path: Path) -> Config:
+    try:
+        tables = parse_toml(read_config_bytes(path).decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise ConfigError(f"{path} is not valid TOML: {error}.") from error
+    try:
+        return msgspec.convert(tables, Config)
     except msgspec.ValidationError as error:
         cause = " ".join(str(error).replace("`$.", "`").replace(" | null", "").split())
         raise ConfigError(f"{path}: {cause}. The settings are listed in docs/door.md.") from error

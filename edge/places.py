@@ -5,7 +5,7 @@ from pathlib import Path
 
 import platformdirs
 
-from edge.config import Config, read_config
+from edge.config import Config, ConfigError, read_config
 
 SERVICE_STATE = Path("/var/lib/facelatch")
 SERVICE_RUNTIME = Path("/run/facelatch")
@@ -48,6 +48,10 @@ class Places:
 
     def read_config(self) -> Config:
         """The defaults, if no file was named and there is none."""
-        return (
-            read_config(self.config) if self.config_is_named or self.config.exists() else Config()
-        )
+        try:
+            return read_config(self.config)
+        except ConfigError as error:
+            absent = isinstance(error.__cause__, FileNotFoundError | NotADirectoryError)
+            if self.config_is_named or not absent:
+                raise
+        return Config()

@@ -45,6 +45,13 @@ def test_a_file_from_notepad_is_read(file):
         ("faces.zone = [1, 0, 0, 1]", "zone"),
         ("overrides.allow_video_file = 'no'", "overrides.allow_video_file"),
         ("[relay]\npin 17", "line 2"),
+        ("relay.pin =\u00a017", "no-break space"),
+        ("lock.kind = \u201cfail-safe\u201d", "left double quotation mark"),
+        ("wiegand = {d0 = 5, d1 = 6, keypad = 'yes'}", "wiegand.keypad"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="brackets"),
+        pytest.param("\n" + "a." * 300 + "a = 1", "line 2", id="dots"),
+        pytest.param("relay.pin = " + "1" * 5000, "not valid TOML", id="digits"),
+        pytest.param("#" * 100_000, "larger than 64 KiB", id="huge"),
     ],
 )
 def test_a_mistake_gets_one_line_naming_the_file_and_the_key(file, text, named):
