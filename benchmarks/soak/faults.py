@@ -122,7 +122,7 @@ def _disk(
             answer = "saved"
         assert f"cannot save the access rules in {porch.board.state}: {cause}" in answer, answer
         porch.daemon.saw("alarm", mark, alarm="rules")
-        assert porch.refusal(number) == f"unknown card 0:{number}"
+        assert porch.refusal(number) == "unknown card or PIN"
         porch.enter(_RESIDENT)
     porch.wait_for_calm()
     assert Rulebook(porch.board.places).load().people[name].standing is Standing.REVOKED

@@ -56,9 +56,11 @@ class Host:
             start_new_session=True,
         )
         if done.returncode:
-            raise FacelatchError(
-                f"cannot {verb} the service. Use sudo, and see: journalctl -u facelatch"
-            )
+            raise service_error(verb)
+
+
+def service_error(verb: str) -> FacelatchError:
+    return FacelatchError(f"cannot {verb} the service. Use sudo, and see: journalctl -u facelatch")
 
 
 def output_of(*command: str) -> str:

@@ -25,6 +25,9 @@ def setup(
     password: Annotated[
         bool, typer.Option("--password", help="Only reset the page's password. The door runs on.")
     ] = False,
+    card: Annotated[
+        bool, typer.Option("--card", help="Only show the next card's number. The door runs on.")
+    ] = False,
     models: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The networks for a first bundle, to download nothing."),
@@ -32,11 +35,14 @@ def setup(
 ) -> None:
     """Choose and test the camera, the lock, the pins and the page, and write door.toml."""
     from edge.board.host import Host
+    from edge.board.setup.reader import show_next_card
     from edge.board.setup.wizard import reset_password, set_up
     from edge.places import Places
 
     places = Places.of(state, config)
-    if password and not page:
+    if card:
+        show_next_card(places)
+    elif password and not page:
         reset_password(places)
     else:
         set_up(places, Host(), mock_gpio=mock_gpio, models=models, only_page=page)

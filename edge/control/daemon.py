@@ -19,16 +19,19 @@ from edge.commands.records import Records
 from edge.commands.server import serving
 from edge.commands.transfers import install
 from edge.config import Config, Wiring
+from edge.control.card_listener import tell_listener
 from edge.control.child import VISION_COMMAND, VisionProcess
-from edge.control.failsafe import recorded_relay
+from edge.control.claims import Claim
+from edge.control.failsafe import RelayRecord
 from edge.control.interlock import check_fit_for_real_pins
 from edge.control.live import LiveLink
 from edge.control.loop import ControlLoop, Message
 from edge.control.notify import Notifier
 from edge.control.output import EventOutput, Format
-from edge.control.panel import Panel
-from edge.control.pins import mock_header, real_header
-from edge.control.reader import Reader
+from edge.control.panel import ClaimedOutput, Panel
+from edge.control.pin_alarm import keep_claiming
+from edge.control.pins import PinError, mock_header, real_header
+from edge.control.reader import Reader, listen
 from edge.control.remote import start_remote
 from edge.control.signals import catch_signals
 from edge.control.supervisor import Supervisor
@@ -140,7 +143,7 @@ def run_door(
             loop.supervisor.stop()
             mending = partial(await_mending, read_site, loop, records.link)
             threading.Thread(target=mending, name="settings", daemon=True).start()
-        elif is_service:
+        if is_service:
             remember_way_out(site.config, places)
         loop.run()
 
@@ -154,16 +157,20 @@ def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitSta
         if not isinstance(event, events.Prompt):
             records.scribe.record(event, picture)
 
-    if site.mock_gpio:
-        header = stack.enter_context(mock_header())
-        relay = header.output(site.wiring)
-    else:
-        header = stack.enter_context(real_header())
-        relay = stack.enter_context(recorded_relay(header, site.wiring, site.places.runtime))
+    header = stack.enter_context(mock_header() if site.mock_gpio else real_header())
+    record = None
+    if not site.mock_gpio:  # or the failsafe would drive the real pin
+        file = stack.enter_context(closing(RelayRecord(site.wiring, site.places.runtime)))
+        record = Claim(file.write)
+    relay = ClaimedOutput(header, site.wiring)
+    stack.callback(relay.set, False)  # before the record goes
+    if relay.claim.failure and not site.unattended:
+        raise PinError(relay.claim.failure)
+    panel = Panel(header, relay, site.config)
     loop = ControlLoop(
         config=site.config,
         rules=records.rules,
-        panel=Panel(header, relay, site.config),
+        panel=panel,
         supervisor=Supervisor(lambda: VisionProcess(VISION_COMMAND, site.job(), inbox.put)),
         notifier=Notifier(os.environ.get("NOTIFY_SOCKET")),
         inbox=inbox,
@@ -173,13 +180,17 @@ def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitSta
         unattended=site.unattended,
         attempts=_VIDEO_FILE_ATTEMPTS if isinstance(site.source, VideoFile) else math.inf,
     )
-    if site.config.wiegand:
-        Reader(
-            header,
-            site.config.wiegand,
+    pins = {"relay": relay.claim} | panel.claims
+    if wiegand := site.config.wiegand:
+        reader = Reader(
+            wiegand,
             salt=lambda: records.rules.salt,
             deliver=lambda shown: inbox.put(partial(loop.read, shown)),
+            overhear=partial(tell_listener, site.places),
         )
+        pins["wiegand"] = Claim(partial(listen, header, wiegand, reader.hear))
+    if record:
+        keep_claiming(loop, pins, record)
     records.link = LiveLink(loop, output.emit)
     try:
         stack.enter_context(serving(site.places.socket, Office(records).answer))

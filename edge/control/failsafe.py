@@ -5,8 +5,9 @@
 
 import argparse
 import sys
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -20,19 +21,50 @@ from edge.private import write_private
 RECORD = "relay.json"
 
 
+class RelayRecord:
+    """Tells the failsafe the relay's pin and polarity, from `write` until `close`."""
+
+    def __init__(self, wiring: Wiring, runtime: Path) -> None:
+        self._wiring = wiring
+        self._path = runtime / RECORD
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def write(self) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            try:
+                with write_private(self._path) as file:
+                    file.write(msgspec.json.encode(self._wiring))
+            except OSError as error:
+                self._remove()  # an older one may be of another wiring
+                raise PinError(
+                    f"cannot write {self._path}: {error.strerror}, so the failsafe could not lock "
+                    "the door after a crash. Check the free space, and that the disk is writable."
+                ) from error
+
+    def close(self) -> None:
+        """Left behind, the record would open the door once it is rewired the other way round."""
+        with self._lock:
+            self._closed = True
+            self._remove()
+
+    def _remove(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+
+
 @contextmanager
 def recorded_relay(header: Header, wiring: Wiring, runtime: Path) -> Iterator[Driver]:
     """The relay, with a record of it for as long as a kill could leave it on."""
-    with write_private(runtime / RECORD) as file:
-        file.write(msgspec.json.encode(wiring))
-    relay = header.output(wiring)
-    try:
-        yield relay
-    finally:
-        relay.set(False)
-        # Left behind, the record would open the door once it is rewired the other way round.
-        with suppress(OSError):
-            (runtime / RECORD).unlink()
+    with closing(RelayRecord(wiring, runtime)) as record:
+        record.write()
+        relay = header.output(wiring)
+        try:
+            yield relay
+        finally:
+            relay.set(False)
 
 
 def lock_from_record(runtime: Path) -> None:
@@ -45,7 +77,8 @@ def lock_from_record(runtime: Path) -> None:
         raise PinError(f"{record} is damaged: {error}. Start the door to lock it.") from error
     with real_header() as header:
         header.output(wiring)
-        record.unlink()
+        with suppress(OSError):  # the door is locked, even if the disk is read-only
+            record.unlink()
 
 
 def main() -> None:

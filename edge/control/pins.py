@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
-from gpiozero import GPIOZeroError, OutputDevice
+from gpiozero import GPIOZeroError
 from gpiozero.pins.local import LocalPiPin
 from gpiozero.pins.mock import MockFactory, MockPin
 
 from edge.config import Output, Switch, Wiring
 from edge.errors import FacelatchError
+
+_HEADER_LABELS = ("pinctrl-rp1", "pinctrl-bcm2711", "pinctrl-bcm2835")
+_CHIP_NUMBERS = range(256)
 
 
 class PinError(FacelatchError):
@@ -22,25 +25,25 @@ class Driver:
     """An output, off from the moment it is made."""
 
     def __init__(self, wiring: Wiring | Output, pin_factory: Any) -> None:
-        self._device = OutputDevice(
-            wiring.pin, active_high=wiring.active_high, initial_value=False, pin_factory=pin_factory
-        )
+        self._active_high = wiring.active_high
+        self._pin = pin_factory.pin(wiring.pin)
+        self._pin.output_with_state(not wiring.active_high)
 
     @property
     def is_on(self) -> bool:
         """Read back from the pin."""
-        return bool(self._device.is_active)
+        return bool(self._pin.state) == self._active_high
 
     def set(self, on: bool) -> None:
-        self._device.value = on
+        self._pin.state = on == self._active_high
 
     def close(self) -> None:
         self.set(False)  # gpiozero's close() does not
-        self._device.close()
+        self._pin.close()
 
 
 class Header:
-    """Hands out pins. Closing it switches every output off."""
+    """Hands out pins, or raises `PinError`. Closing it switches every output off."""
 
     def __init__(self, factory: Any) -> None:
         self.factory = factory
@@ -57,16 +60,19 @@ class Header:
             pin.drive_low()  # a simulated door is at rest
         return lambda: bool(pin.state) == (switch.active_when == "open")
 
-    def on_falling_edge(self, number: int, heard: Callable[[float], None]) -> None:
-        """`heard` gets the edge's time in seconds, on a thread that an exception would end."""
+    def on_falling_edges(self, lines: dict[int, Callable[[float], None]]) -> None:
+        """Listens to all of these pins or to none.
 
-        def listener(seconds: float, _level: object) -> None:
-            heard(seconds)
+        Each function gets the edge's time in seconds, on a thread that an exception would end.
+        """
+        for pin, heard in [(self._pulled_up(number), heard) for number, heard in lines.items()]:
 
-        self._listeners.append(listener)
-        pin = self._pulled_up(number)
-        pin.edges = "falling"
-        pin.when_changed = listener
+            def listener(seconds: float, _level: object, heard: Any = heard) -> None:
+                heard(seconds)
+
+            self._listeners.append(listener)
+            pin.edges = "falling"
+            pin.when_changed = listener
 
     def close(self) -> None:
         self._drivers.close()
@@ -90,21 +96,46 @@ def real_header() -> Iterator[Header]:
     from gpiozero.pins.lgpio import LGPIOFactory
 
     try:
-        with closing(LGPIOFactory()) as factory:
+        with _header_chip(lgpio) as chip, closing(LGPIOFactory(chip)) as factory:
             factory.pin_class = _SteadyPin
             with closing(Header(factory)) as header:
                 yield header
     except (lgpio.error, GPIOZeroError) as error:
         raise PinError(
-            f"cannot use the GPIO pins: {error}. Check that this is a Raspberry Pi, that this "
-            "user is in the gpio group, and that nothing else uses the door's pins."
+            f"cannot use the GPIO pins: {error}. Check that this is a Raspberry Pi, and that this "
+            "user is in the gpio group."
         ) from error
+
+
+@contextmanager
+def _header_chip(lgpio: Any) -> Iterator[int]:
+    """The number of the header's GPIO chip, which differs between models and between kernels."""
+    # Closed last: lgpio sleeps 0.1 s over each, and the failsafe must not wait for that.
+    with ExitStack() as opened:
+        for number in _CHIP_NUMBERS:
+            try:
+                handle = lgpio.gpiochip_open(number)
+            except lgpio.error:
+                continue
+            opened.callback(lgpio.gpiochip_close, handle)
+            _status, _lines, _name, label = lgpio.gpio_get_chip_info(handle)
+            if label in _HEADER_LABELS:
+                yield number
+                return
+    raise GPIOZeroError(f"no chip that opens is labelled {' or '.join(_HEADER_LABELS)}")
+
+
+def _scratch_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix="facelatch-")
+    except OSError:  # the disk is full or read-only
+        return tempfile.TemporaryDirectory(prefix="facelatch-", dir="/dev/shm")
 
 
 def _import_lgpio() -> Any:
     # Importing lgpio makes a FIFO in the working directory, and fails where it cannot. There is no
     # way back: under `sudo -u` the old directory may be closed to this user.
-    with tempfile.TemporaryDirectory(prefix="facelatch-") as scratch:
+    with _scratch_folder() as scratch:
         os.chdir(scratch)
         try:
             import lgpio
@@ -136,14 +167,23 @@ class _SteadyPin(LocalPiPin):  # type: ignore[misc]
     def output_with_state(self, state: bool) -> None:
         # The pull is for kernels that turn a released line into an input.
         pull = self._lgpio.SET_PULL_UP if state else self._lgpio.SET_PULL_DOWN
-        self._lgpio.gpio_claim_output(*self._line, int(state), pull)
+        self._claim(self._lgpio.gpio_claim_output, int(state), pull)
         self._function = "output"
 
     def input_with_pull(self, pull: str) -> None:
         if self._function is None:  # the doorbell may also be the scan button
             flag = {"up": self._lgpio.SET_PULL_UP}[pull]
-            self._lgpio.gpio_claim_input(*self._line, flag)
+            self._claim(self._lgpio.gpio_claim_input, flag)
             self._function = "input"
+
+    def _claim(self, claim: Callable[..., object], *settings: int) -> None:
+        try:
+            claim(*self._line, *settings)
+        except self._lgpio.error as error:
+            raise PinError(
+                f"cannot claim GPIO {self._number}: {error.value}. Stop the program or remove the "
+                "overlay that holds it, or choose another pin."
+            ) from error
 
     def _get_function(self) -> str | None:
         return self._function

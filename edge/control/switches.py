@@ -7,7 +7,8 @@ _STEADY_SECONDS = 0.025
 
 
 class Switches:
-    def __init__(self, readers: dict[str, Callable[[], bool]]) -> None:
+    def __init__(self, readers: dict[str, Callable[[], bool | None]]) -> None:
+        """A reader gives None while its pin is not claimed."""
         self._readers = readers
         self._latest: dict[str, tuple[bool, float]] = {}
         self._settled: dict[str, bool] = {}
@@ -15,7 +16,8 @@ class Switches:
     def changes(self, now: float) -> Iterator[tuple[str, bool]]:
         """Each new level that has stopped bouncing, the first included."""
         for name, read in self._readers.items():
-            active = read()
+            if (active := read()) is None:
+                continue
             if name not in self._latest or self._latest[name][0] != active:
                 self._latest[name] = active, now
             if now - self._latest[name][1] >= _STEADY_SECONDS and self._settled.get(name) != active:

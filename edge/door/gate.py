@@ -8,6 +8,7 @@ from edge.access.guessing import Guessing
 from edge.access.moment import Moment
 from edge.access.rules import Factor, Rules
 from edge.door.lingering import Lingering
+from edge.door.wiegand import CardOrPin
 from edge.events import Deny, Prompt, Say, Unlock
 from edge.recognition.visit.verdict import Reason, Verdict
 
@@ -15,6 +16,7 @@ MAX_VERDICT_AGE = 1.0
 SECOND_FACTOR_SECONDS = 20.0
 
 STALE = "stale"
+AMBIGUOUS = "card or PIN of two people"
 ASK_FOR = {
     Factor.FACE: "show your face",
     Factor.CARD: "show your card",
@@ -63,16 +65,22 @@ class Gate:
 
     def credential(self, shown: str | bytes, rules: Rules, now: Moment) -> Unlock | None:
         """A card's number, or a PIN's hash."""
-        factor = Factor.CARD if isinstance(shown, str) else Factor.PIN
-        if self._guessing[factor].is_paused(now.steady):
+        readings: dict[str | bytes, Factor] = {}
+        if isinstance(shown, CardOrPin):
+            readings = dict.fromkeys(shown.pin_hashes, Factor.PIN)
+        readings[shown] = Factor.CARD if isinstance(shown, str) else Factor.PIN
+        # What may be either is a guess at both.
+        limits = [self._guessing[factor] for factor in set(readings.values())]
+        if any(limit.is_paused(now.steady) for limit in limits):
             self._deny(Reason.TOO_MANY_TRIES.value, None, None)
-        elif (name := rules.holder(shown)) is None:
-            self._guessing[factor].missed(now.steady)
-            self._deny(
-                f"unknown card {shown}" if isinstance(shown, str) else "wrong PIN", None, None
-            )
-        else:
+            return None
+        holders = {name: f for reading, f in readings.items() if (name := rules.holder(reading))}
+        if len(holders) == 1:
+            [(name, factor)] = holders.items()
             return self._present(name, factor, None, rules, now)
+        for limit in limits:
+            limit.missed(now.steady)
+        self._deny(AMBIGUOUS if holders else _unknown(shown), None, None)
         return None
 
     def paused(self, now: float) -> list[Factor]:
@@ -125,3 +133,9 @@ class Gate:
     def _deny(self, reason: str, name: str | None, verdict: Verdict | None) -> None:
         face = (verdict.nearest, verdict.score, verdict.box) if verdict else (None, None, None)
         self._say(Deny(reason, name, *face))
+
+
+def _unknown(shown: str | bytes) -> str:
+    if isinstance(shown, CardOrPin):
+        return "unknown card or PIN"
+    return f"unknown card {shown}" if isinstance(shown, str) else "wrong PIN"

@@ -7,10 +7,24 @@ from edge.access.credentials import PIN_DIGITS, card_of
 
 _KEYS = "0123456789*#"
 _FORGET_KEYS_AFTER = 5.0
+_WHOLE_PIN_DIGITS = range(PIN_DIGITS.start, 9)  # 24 bits hold 8 digits at most
 
 
 class Card(NamedTuple):
     number: str
+
+    def as_pins(self) -> list[str]:
+        """What a keypad that sends a PIN as a card may have had typed. Leading zeros are lost."""
+        facility, number = map(int, self.number.split(":"))
+        digits = str(facility << 16 | number)
+        return sorted({digits.zfill(length) for length in _WHOLE_PIN_DIGITS})
+
+
+class CardOrPin(str):
+    """A card's number that may be a PIN, and so must never be shown or stored."""
+
+    pin_hashes: tuple[bytes, ...] = ()
+    """Of each PIN that it may be. Empty unless the keypad is known to send PINs this way."""
 
 
 class Key(NamedTuple):

@@ -122,7 +122,7 @@ def read_until(process, text):
 def test_a_new_door_is_tested_saved_locked_at_boot_and_started(pi, photo):
     pi.film(photo)
     relay = ["4", "", "low", "yes", "yes", "yes", "yes"]
-    parts = ["buzzer, exit-button wiegand", "", "", "", "", "low"]
+    parts = ["buzzer, exit-button wiegand", "", "", "", "none", "", "low"]
     rest = ["europe/paris", "y", "", PASSWORD, PASSWORD, "", "no"]
     result = pi.set_up(["", "90", "", "fail-safe", "y", *relay, *parts, *rest], "camera")
     assert result.returncode == 0, result
@@ -133,7 +133,7 @@ def test_a_new_door_is_tested_saved_locked_at_boot_and_started(pi, photo):
         "lock": {"kind": "fail-safe", "continuous_duty": True},
         "relay": {"pin": 4, "active_high": False},
         "exit_button": {"pin": 27, "active_when": "closed"},
-        "wiegand": {"d0": 5, "d1": 6},
+        "wiegand": {"d0": 5, "d1": 6, "keypad": "none"},
         "buzzer": {"pin": 26, "active_high": False},
         "site": {"time_zone": "Europe/Paris", "battery_clock": True},
         "web": {"listen": "127.0.0.1:8080"},
@@ -184,6 +184,43 @@ def test_a_signal_in_mid_test_locks_and_starts_the_door_again(pi, ending):
     assert pi.levels() == [0, 1, 0]
     assert pi.told() == ["stop", "start-after-pins"]
     assert pi.config.read_text() == OLD
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_a_kill_in_mid_test_locks_and_leaves_the_service_as_it_was(pi, running):
+    pi.config.write_text(OLD)
+    pi.put("told", "")
+    if running:
+        pi.put("active", "")
+    process = pi.begin([*STRIKE, *TESTED_RELAY], pulse=PATIENCE)
+    wait_until(lambda: pi.levels() == [0, 1])
+    os.killpg(process.pid, signal.SIGKILL)
+    wait_until(lambda: pi.levels() == [0, 1, 0] and (pi.folder / "active").exists() == running)
+    assert pi.told() == (["stop", "start-after-pins"] if running else [])
+
+
+def test_a_service_that_cannot_be_stopped_ends_setup(pi):
+    pi.put("bin/systemctl", '#!/bin/sh\n[ "$1" = is-active ] && echo active\n')
+    assert "cannot stop the service" in the_error(pi.set_up([]))
+    assert pi.levels() == []
+
+
+@pytest.mark.parametrize(
+    ("frames", "kind"),
+    [
+        ([f"{key:04b}" for key in (6, 5, 4, 3, 2, 1, 11)], "keys"),
+        ([f"0{654321:024b}1"], "card"),
+        ([f"0{1:024b}0"], None),
+    ],
+)
+def test_it_finds_out_how_the_keypad_sends(pi, frames, kind):
+    process = pi.begin([*STRIKE, *TESTED_RELAY, "wiegand", ""])
+    read_until(process, "(none/keys/card)")
+    for bits in frames:
+        pi.send_bits(5, 6, bits)
+    read_until(process, "It sends" if kind else "That was a card")
+    process.communicate(lines_of("", *THE_REST[1:]), timeout=PATIENCE)
+    assert read_config(pi.config).wiegand.keypad == kind
 
 
 def test_wrong_answers_get_one_line_and_the_end_of_input_saves_nothing(pi):

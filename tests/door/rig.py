@@ -1,5 +1,6 @@
 """A pretend Pi on which real processes run."""
 
+import fcntl
 import json
 import os
 import queue
@@ -108,6 +109,17 @@ class Board:
         """Close or open a contact between the pin and ground."""
         contact = self.folder / f"grounded{pin}"
         contact.touch() if closed else contact.unlink(missing_ok=True)
+
+    def become(self, revision: int, header: int, chips: dict[int, str]) -> None:
+        """Another model or kernel: each GPIO chip's label by its number, and the header's chip."""
+        model = {"revision": revision, "header": header, "chips": chips}
+        (self.folder / "board.json").write_text(json.dumps(model))
+
+    def occupy(self, pin: int) -> IO[str]:
+        """Hold a line as another program would, until the result is closed."""
+        line = (self.folder / f"line{pin}").open("w")
+        fcntl.flock(line, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        return line
 
     def send_bits(self, d0: int, d1: int, bits: str) -> None:
         """One Wiegand frame: pulses of 50 µs, 2 ms apart, after 100 ms of silence."""

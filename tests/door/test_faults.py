@@ -82,7 +82,7 @@ def test_a_start_on_damaged_files_never_admits_more_than_before(board):
 
     restart_with_damage(*copies)
     assert "damaged" in porch.daemon.saw("alarm", 0, alarm="rules")["cause"]
-    assert [porch.refusal(card) for card in (1, 2)] == ["unknown card 0:1", "unknown card 0:2"]
+    assert [porch.refusal(card) for card in (1, 2)] == ["unknown card or PIN"] * 2
     assert porch.leave() < PULSE + LATENESS
 
 

@@ -78,9 +78,50 @@ def test_the_failsafe_keeps_the_record_of_a_pin_that_is_still_held(board):
     assert (board.state / "relay.json").exists()
 
 
+def test_the_failsafe_needs_no_temporary_directory_on_the_disk(board):
+    hold_relay(board, 1, "os.kill(os.getpid(), 9)").wait(PATIENCE)
+    script = """
+import tempfile
+from edge.control.failsafe import main
+tempfile.tempdir = "unwritable"
+main()
+"""
+    assert board.python("-c", script, board.state).wait(PATIENCE) == 0
+    assert board.levels() == [0, 1, 0]
+
+
 def test_the_failsafe_guesses_no_pin(board):
     board.state.mkdir()
     assert board.failsafe() == (0, "")
     (board.state / "relay.json").write_text(f'{{"pin": {PIN}}}')
     assert "is damaged" in board.failsafe()[1]
     assert board.levels() == []
+
+
+PI_5, ZERO_2_W = 0xC04170, 0x902120
+RP1, OTHER = "pinctrl-rp1", "gpio-brcmstb@107d508500"
+
+
+@pytest.mark.parametrize(
+    ("revision", "header", "chips"),
+    [
+        (PI_5, 15, dict.fromkeys(range(11, 15), OTHER) | {15: RP1}),
+        (PI_5, 4, dict.fromkeys(range(4), OTHER) | {4: RP1}),
+        (PI_5, 0, dict.fromkeys(range(10, 14), OTHER) | {0: RP1}),
+        (ZERO_2_W, 1, {0: "ftdi-cbus", 1: "pinctrl-bcm2835"}),
+    ],
+    ids=["Pi 5 in 2026", "Pi 5 in 2023", "Pi 5 in 2024", "a USB chip comes first"],
+)
+def test_the_door_and_the_failsafe_find_the_header_by_its_label(board, revision, header, chips):
+    board.become(revision, header, chips)
+    hold_relay(board, 1, "os.kill(os.getpid(), 9)").wait(PATIENCE)
+    assert board.failsafe() == (0, "")
+    assert board.levels() == [0, 1, 0]
+
+
+def test_no_other_chip_stands_in_for_the_header(board):
+    board.become(PI_5, 15, {0: OTHER})
+    board.wire(parts="[exit_button]\npin = 5\n")
+    line = board.refusal()
+    assert RP1 in line
+    assert "gpio group" in line

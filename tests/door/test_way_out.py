@@ -1,17 +1,19 @@
-"""The service, started on a door.toml that an edit has spoilt."""
+"""The service, started on a spoilt door.toml or on a failing disk."""
 
 import json
 import subprocess
 import time
+from contextlib import ExitStack
 
 import pytest
 
+from benchmarks.soak import card
 from benchmarks.soak.journal import DAY, history
 from edge.config import KEEP_EVERYTHING
 from edge.store.journal import Journal
 from tests.door import porch as pins
 from tests.door.porch import Porch
-from tests.door.rig import LATENESS, PATIENCE, wait_until
+from tests.door.rig import LATENESS, PATIENCE, PIN, wait_until
 
 CARD = 77
 PASSWORD = "not-for-the-record"
@@ -30,32 +32,46 @@ def porch(board, refusing_port):
     return porch
 
 
-def edit(porch, old, new):
+def edit(porch, old, new, encoding="cp1252"):
     settings = porch.board.places.config
-    settings.write_text(settings.read_text().replace(old, new), "cp1252")
+    assert old in settings.read_text()
+    settings.write_text(settings.read_text().replace(old, new), encoding)
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ("[lamp]", "[lamp", "not valid TOML"),
-        ("pulse_seconds = 0.3", "pulse_seconds = 300", "pulse_seconds"),
-        ("[fire]", "# é\r\n [ fire ] # by the stairs", "not UTF-8"),
-        (f"pin = {pins.BELL}", f"pin = {pins.EXIT}", "are both GPIO"),
-        ('source = "rtsp', 'source = "pie" # rtsp', "no video file"),
-    ],
-)
-def test_the_way_out_works_and_no_way_in(porch, old, new, cause):
-    board = porch.board
-    edit(porch, old, new)
-    assert cause in porch.start("alarm")["cause"]
-    assert set(porch.status().alarms) == {"settings"}
-
+def assert_way_out(porch):
     assert porch.leave() < porch.pulse + LATENESS
-    board.ground(pins.FIRE, False)
+    porch.board.ground(pins.FIRE, False)
     porch.daemon.expect("unlock", reason="fire alarm", relay="on")
-    children = subprocess.run(["pgrep", "-P", str(porch.daemon.process.pid), "-f", "edge"])
-    assert children.returncode == 1
+    porch.board.ground(pins.FIRE)
+    porch.daemon.expect("lock", relay="off")
+
+
+def test_the_way_out_works_and_no_way_in(porch):
+    settings = porch.board.places.config
+    sound = settings.read_text()
+    fire = f"[fire]\npin = {pins.FIRE}\n"
+    spoilt = [
+        (sound.replace(fire, fire + "oops\n").encode(), "not valid TOML"),
+        (sound.replace("[fire]", "# é\r\n [ fire ] # stairs").encode("cp1252"), "not UTF-8"),
+        (sound.encode("utf-16"), "not UTF-8"),
+        (sound.replace(fire, f"{fire}x = {'[' * 5000}").encode(), "nested too deeply"),
+        (sound.encode() + b"#" * 50_000_000, "larger than"),
+        (sound.replace('"rtsp', '"pie" # ').encode(), "no video file"),
+        (None, "must set `relay.pin`"),
+        ("a folder", "cannot read"),  # root may read any file
+    ]
+    for content, cause in spoilt:
+        settings.unlink(missing_ok=True)
+        if isinstance(content, bytes):
+            settings.write_bytes(content)
+        elif content:
+            settings.mkdir()
+        assert cause in porch.start("alarm")["cause"]
+        assert set(porch.status().alarms) == {"settings"}
+        assert_way_out(porch)
+        children = subprocess.run(["pgrep", "-P", str(porch.daemon.process.pid), "-f", "edge"])
+        assert children.returncode == 1
+        porch.kill()
 
 
 def test_it_makes_way_for_the_whole_door_but_not_during_a_fire(porch):
@@ -80,20 +96,45 @@ def test_it_makes_way_for_the_whole_door_but_not_during_a_fire(porch):
     porch.enter(CARD)
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("active_high = true", "active_high = False"),
-        ("[fire]", "# [fire]"),
-        (f"[exit_button]\npin = {pins.EXIT}", f"[exit_button]\npin = {pins.BELL}"),
-    ],
-)
-def test_old_wiring_never_drives_a_door_that_may_be_rewired(porch, old, new):
-    before = porch.board.levels()
-    porch.board.ground(pins.FIRE, False)
-    edit(porch, old, new)
-    assert "door.toml" in porch.board.refusal()
-    assert porch.board.levels() == before
+def test_a_rewired_relay_is_driven_as_the_spoilt_file_says_and_remembered(porch):
+    board = porch.board
+    edit(porch, f"pin = {PIN}\nactive_high = true", "pin = 4\nactive_high = false\noops")
+    before = board.levels()
+    for _ in range(2):
+        porch.start("alarm")
+        porch.press_exit()
+        porch.daemon.expect("lock")
+        porch.kill()
+        board.places.config.write_text("")
+    assert (board.levels(), board.levels(4)) == (before, [1, 0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("failing", [card.full, card.read_only])
+def test_a_restart_on_a_failing_disk(board, failing):
+    """Here the runtime directory is on that disk too."""
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(card.mounted(board.state))
+        except card.MountError as error:
+            pytest.skip(f"needs to mount a tmpfs: {error}")
+        board.environment["NOTIFY_SOCKET"] = str(board.folder / "systemd")
+        porch = Porch(board)
+        porch.start("fault")
+        porch.add("Ann", CARD)
+        porch.daemon.process.terminate()
+        porch.daemon.finish()
+        with failing(board.state):
+            assert "relay.json" in porch.start("alarm")["cause"]
+            porch.daemon.saw("alarm", 0, alarm="journal")
+            porch.enter(CARD)  # which also gives the loop time to see the button at rest
+            board.ground(pins.EXIT)
+            porch.daemon.expect("unlock", reason="exit button", relay="on")
+            board.ground(pins.FIRE, False)
+            porch.daemon.expect("unlock", reason="fire alarm", relay="on")
+        porch.daemon.expect("clear", alarm="pins")
+        porch.kill()
+        assert board.failsafe() == (0, "")
+        assert board.levels()[-2:] == [1, 0]
 
 
 def test_the_journal_does_not_age_and_the_doctor_names_the_mistake_once(porch):
@@ -116,12 +157,11 @@ def test_old_wiring_is_not_used_without_a_reason(porch):
     assert PASSWORD not in record.read_text()
     before, sound = board.levels(), settings.read_text()
 
-    settings.unlink()
-    assert "must set `relay.pin`" in board.refusal()
-    settings.write_text(sound + "oops")  # the wiring is untouched, so that cannot be the reason
+    settings.write_text(sound + "oops")
     service = board.environment.pop("NOTIFY_SOCKET")
-    assert "not valid TOML" in board.refusal()
+    assert "not valid TOML" in board.refusal()  # to whoever has just typed the command
     board.environment["NOTIFY_SOCKET"] = service
     record.write_bytes(record.read_bytes()[:-9] + b"\xff")
-    assert "not valid TOML" in board.refusal()
+    settings.write_text(sound.replace("active_high = true", "active_high = False"))
+    assert "not valid TOML" in board.refusal()  # a polarity is never guessed
     assert board.levels() == before

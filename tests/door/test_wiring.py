@@ -69,7 +69,7 @@ def test_the_switches(board):
 
 
 def test_cards_and_pins(board):
-    porch = Porch(board)
+    porch = Porch(board, parts='keypad = "keys"\n')
     porch.start("fault")
     expect = porch.daemon.expect
     porch.add("Ann", 123 << 16 | 45678, pin="493817")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from edge.board.setup.asking import ask, choose, on_when_high, pin_number, say, yes
 from edge.board.setup.job import Job
-from edge.config import Output, Switch
+from edge.board.setup.reader import choose_keypad
+from edge.config import Output, Switch, WiegandConfig
 from edge.control.pins import PinError
 from edge.control.switches import POLL_SECONDS, Switches
 from edge.errors import FacelatchError
@@ -74,6 +75,8 @@ def _wire(job: Job, name: str, later: Collection[str]) -> bool:
             draft.set(name, {"active_high": on_when_high(name, output.active_high)})
         case Switch() as switch:
             return _confirm_sense(job, name, switch)
+        case WiegandConfig() as reader:
+            choose_keypad(job, reader)
     return True
 
 

@@ -11,6 +11,7 @@ from edge.board.host import Host
 from edge.board.setup.asking import say
 from edge.board.setup.camera import choose_camera
 from edge.board.setup.draft import Draft
+from edge.board.setup.guard import guarded
 from edge.board.setup.job import Job
 from edge.board.setup.liveness import choose_liveness
 from edge.board.setup.lock import choose_lock, choose_relay
@@ -60,8 +61,8 @@ def set_up(
         was_running = not mock_gpio and host.service_is_wanted()
         if was_running:
             say("Stopping the door. Until setup ends, no face, card or button works through it.")
-            host.tell_service("stop")
-            stack.callback(host.tell_service, "start")
+        if not mock_gpio:
+            stack.enter_context(guarded(places.state, stop_service=was_running))
         with _owning(places):
             if not mock_gpio:
                 lock_from_record(places.runtime)

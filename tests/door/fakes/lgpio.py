@@ -1,13 +1,17 @@
-"""lgpio on a pretend Pi 4, which logs every level that a pin takes under $FAKE_LGPIO_DIR.
+"""lgpio on a pretend Pi, which logs every level that a pin takes under $FAKE_LGPIO_DIR.
 
 Like the real one, it makes a FIFO on import, claims outputs low unless told otherwise, and lets
 one process have a line. Like a Pi's kernel, it leaves an output driven when its process dies.
+
+It is a Pi 4, unless `board.json` gives another revision and other chips. Every chip opens, but
+only the header's has the door's lines. A line is busy while another process locks `line<gpio>`.
 
 An input is low while `grounded<gpio>` exists. Edges come down the FIFO `edges` in lgpio's own
 format, and their callbacks share one thread, which an exception ends.
 """
 
 import fcntl
+import itertools
 import json
 import os
 import struct
@@ -20,8 +24,18 @@ import gpiozero.pins.local
 SET_PULL_UP, SET_PULL_DOWN, SET_PULL_NONE = 32, 64, 128
 RISING_EDGE, FALLING_EDGE, BOTH_EDGES = 1, 2, 3
 
-_HANDLE = 7
 _BOARD = Path(os.environ["FAKE_LGPIO_DIR"])
+_MODEL = {
+    "revision": 0xC03111,
+    "header": 0,
+    "chips": {0: "pinctrl-bcm2711", 1: "raspberrypi-exp-gpio"},
+}
+if (_BOARD / "board.json").exists():
+    _MODEL = json.loads((_BOARD / "board.json").read_text())
+_LABELS = {int(number): label for number, label in _MODEL["chips"].items()}
+_slots = itertools.count()
+_handles = set()
+_holders = {}
 _holds = {}
 _outputs = {}
 _pulls = {}
@@ -30,26 +44,39 @@ _callbacks = []
 _EDGE = struct.Struct("QBBBBI")
 
 os.mkfifo(".lgd-nfy0")
-gpiozero.pins.local.get_pi_revision = lambda: 0xC03111
+gpiozero.pins.local.get_pi_revision = lambda: _MODEL["revision"]
 
 
 class error(Exception):  # noqa: N801, N818 - lgpio's name
-    pass
+    def __init__(self, value):
+        self.value = value
+
+    def __str__(self):
+        return repr(self.value)
 
 
 def gpiochip_open(gpiochip):
-    if gpiochip != 0:
+    """Each opening has a handle of its own, with the chip's number in its upper half."""
+    if gpiochip not in _LABELS:
         raise error("can not open gpiochip")
-    return _HANDLE
+    _handles.add(handle := next(_slots) | gpiochip << 16)
+    return handle
 
 
 def gpiochip_close(handle):
-    for gpio in list(_holds):
+    _check(handle)
+    for gpio in [gpio for gpio, holder in _holders.items() if holder == handle]:
         gpio_free(handle, gpio)
+    _handles.remove(handle)
+
+
+def gpio_get_chip_info(handle):
+    _check(handle)
+    return [0, 54, f"gpiochip{handle >> 16}", _LABELS[handle >> 16]]
 
 
 def gpio_free(handle, gpio):
-    for claims in (_outputs, _pulls, _alerts):
+    for claims in (_outputs, _pulls, _alerts, _holders):
         claims.pop(gpio, None)
     os.close(_holds.pop(gpio))
 
@@ -91,7 +118,7 @@ def gpio_get_mode(handle, gpio):
 
 
 def gpio_read(handle, gpio):
-    if handle != _HANDLE or gpio not in _holds:
+    if _holders.get(gpio) != handle:
         raise error("GPIO not allocated")
     if gpio in _outputs:
         return _outputs[gpio]
@@ -102,7 +129,7 @@ def gpio_read(handle, gpio):
 
 
 def gpio_write(handle, gpio, level):
-    if handle != _HANDLE or gpio not in _outputs:
+    if _holders.get(gpio) != handle or gpio not in _outputs:
         raise error("GPIO not set as an output")
     _outputs[gpio] = int(level)
     _log(gpio, level)
@@ -110,24 +137,30 @@ def gpio_write(handle, gpio, level):
 
 def _call_back(edges):
     while True:
-        nanoseconds, chip, gpio, level, _, _ = _EDGE.unpack(os.read(edges, _EDGE.size))
+        nanoseconds, _, gpio, level, _, _ = _EDGE.unpack(os.read(edges, _EDGE.size))
+        chip = _MODEL["header"]
         wanted = _alerts.get(gpio, 0) & (RISING_EDGE if level else FALLING_EDGE)
         for *line, func in _callbacks:
             if wanted and _pulls[gpio] == 1 and line == [chip, gpio]:  # a reader only pulls low
                 func(chip, gpio, level, nanoseconds)
 
 
-def _hold(handle, gpio):
-    if handle != _HANDLE:
+def _check(handle):
+    if handle not in _handles:
         raise error("unknown handle")
-    if gpio not in _holds:
+
+
+def _hold(handle, gpio):
+    _check(handle)
+    assert handle >> 16 == _MODEL["header"], "this line is on another chip than the header's"
+    if _holders.get(gpio) != handle:
         descriptor = os.open(_BOARD / f"line{gpio}", os.O_CREAT | os.O_RDWR)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             os.close(descriptor)
             raise error("GPIO busy") from None
-        _holds[gpio] = descriptor
+        _holds[gpio], _holders[gpio] = descriptor, handle
 
 
 def _log(gpio, level):
