@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -20,8 +21,10 @@ from edge.private import shred
 from edge.store.albums import album_path
 from edge.store.bundles import Bundles
 from edge.store.journal import Journal, JournalError
+from edge.store.retention import Retention
 from edge.store.rulebook import NewerRulesError, Rulebook
 from edge.store.scribe import Scribe
+from edge.store.snapshots import digest, snapshots_of_others
 
 _VERIFY_SECONDS = 30.0
 _EXPIRE_SECONDS = 3600.0
@@ -46,6 +49,9 @@ class Records:
         self.journal = Journal(places.journal, config.journal)
         self.journal.on_damage = lambda cause: self.tell(Fault(cause))
         self.scribe = Scribe(self.journal, lambda: self.clock.witness is not None)
+        self.retention = Retention(
+            self.journal, places.state / "retention.json", config.journal.keep_days
+        )
         self.bundles = Bundles(places, config.faces)
         self.bundle_lock = threading.RLock()
         """For slow work on the bundle. A revocation never waits for it."""
@@ -54,6 +60,8 @@ class Records:
         self._unreadable: str | None = None
         self._unsaved: str | None = None
         self._unerased: str | None = None
+        self._screened: tuple[frozenset[str], set[bytes]] = frozenset(), set()
+        self._last_witness: str | None = None
         self._verify_at = self._expire_at = self._erase_at = -math.inf
         self.rules = self._load()
 
@@ -66,9 +74,13 @@ class Records:
         with self._rules_lock:
             if self._unreadable:
                 raise FacelatchError(self._unreadable)
+            word = self.rules.clock_word
             self.rules = replace(edit(self.rules), generation=self.rules.generation + 1)
             self.link.adopt(self.rules)
             self._save()
+            if self.rules.clock_word != word:  # a stopped door is not tended after the command
+                with suppress(JournalError):
+                    self.retention.note_unverified(time.time())
             if self._unsaved:
                 self.link.alarm(Trouble.RULES, self._unsaved)
                 raise UnsavedError(self._unsaved)
@@ -94,7 +106,7 @@ class Records:
         if self.rules.erasing and now >= self._erase_at:
             self._erase_at = now + _RETRY_ERASURE_SECONDS
             self.erase()
-        if self.clock.witness and now >= self._expire_at:
+        if self.clock.witness != self._last_witness or now >= self._expire_at:
             self._expire_at = now + _EXPIRE_SECONDS
             self._expire_journal()
         for trouble, cause in self.troubles().items():
@@ -107,16 +119,24 @@ class Records:
             try:
                 for name in names:
                     shred(album_path(self.places, name))
+                others = self._snapshots_of_others(names)
                 self._erase_templates()
                 if not self.scribe.flush():
                     raise JournalError(self.scribe.failure or "the journal is busy.")
                 for name in names:
-                    self.journal.erase(name)
+                    self.journal.erase(name, lambda jpeg: digest(jpeg) in others)
                 self.change(lambda rules: replace(rules, erasing=rules.erasing - names))
-                self._unerased = None
+                self._unerased, self._screened = None, (frozenset(), set())
             except (FacelatchError, OSError) as error:
                 self._unerased = f"a forgotten person is refused, but not yet erased: {error}"
             return self._unerased
+
+    def _snapshots_of_others(self, names: frozenset[str]) -> set[bytes]:
+        """Remembered for a second attempt, which may no longer have their templates."""
+        if self._screened[0] != names:
+            self.scribe.flush()
+            self._screened = names, snapshots_of_others(self.journal, self.places.bundle, names)
+        return self._screened[1]
 
     def _erase_templates(self) -> None:
         if not self.bundles.is_sound():
@@ -161,7 +181,9 @@ class Records:
             )
 
     def _expire_journal(self) -> None:
+        now, witness = time.time(), self.clock.witness
+        self._last_witness = witness
         try:
-            self.journal.expire(time.time())
+            self.retention.expire(now if witness else None, verified=witness == "NTP")
         except JournalError:
             self._expire_at = time.monotonic() + _VERIFY_SECONDS

@@ -91,7 +91,9 @@ class Backup:
         own = array("d", sorted(own))
         ids = itertools.count(first - 1, -1)
         entries = (e for e in self._entries() if bisect_left(own, e.time) == bisect(own, e.time))
-        erased = any(map(rules.has_forgotten, self.rules.people))
+        # Someone who was added after the backup may be in it as a stranger. Their template is
+        # gone, so no snapshot can be cleared by comparison.
+        erased = bool(rules.forgotten - self.rules.forgotten or self.rules.erasing)
         while batch := list(itertools.islice(entries, _BATCH)):
             journal.append(_cleaned(entry, next(ids), rules, erased=erased) for entry in batch)
 

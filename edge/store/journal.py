@@ -4,6 +4,7 @@ Each operation opens it afresh, so a file that was damaged, removed or made writ
 noticed at once. With a rollback journal no copy of an erased row lingers in a write-ahead log.
 """
 
+import math
 import os
 import sqlite3
 import threading
@@ -17,7 +18,7 @@ import msgspec
 from edge.config import JournalConfig
 from edge.errors import FacelatchError
 from edge.private import shred
-from edge.store.entries import FORGOTTEN, Entry, Query
+from edge.store.entries import BEGINNING, FORGOTTEN, Entry, Query
 
 SCHEMA_VERSION = 1
 _SCHEMA = f"""
@@ -36,7 +37,11 @@ COMMIT;
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _MAYBE_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CONSTRAINT)
 _WRITE_VERSION = slice(18, 19)  # in the header: above 2, SQLite will only read the file
-_DAY = 86_400
+DAY = 86_400
+_LAST_RESTORED = 0  # restored entries have this id and those below it
+
+Stamp = tuple[int, float]
+"""An entry's id and time. An id alone may be used again, as when the journal starts afresh."""
 
 
 class JournalError(FacelatchError):
@@ -83,22 +88,62 @@ class Journal:
             ).fetchall()
         return list(map(_entry, reversed(rows) if newest else rows))
 
-    def expire(self, unix_time: float) -> None:
-        """Only a time that is known to be right may age an entry, and all that came before it."""
+    def ends(self) -> tuple[Stamp, Stamp] | None:
+        """The first entry and the last."""
         with self._open() as database:
-            [last] = database.execute(
-                "SELECT max(id) FROM events WHERE clock_known AND time < ?",
-                (unix_time - self._limits.keep_days * _DAY,),
-            ).fetchone()
-            _delete_through(database, last)
+            end = "SELECT id, CAST(time AS REAL) FROM events ORDER BY id {} LIMIT 1"
+            first, last = (database.execute(end.format(way)).fetchone() for way in ("ASC", "DESC"))
+        return (first, last) if first else None
 
-    def erase(self, name: str) -> None:
-        """Their entries stay, without the name. A picture of nobody in particular may be them."""
+    def newest_dated_outside(self, start: float, end: float) -> Stamp | None:
+        """The last entry that has a trusted time, and not one in this span."""
+        with self._open() as database:
+            row = database.execute(
+                "SELECT id, CAST(time AS REAL) FROM events "
+                "WHERE clock_known AND time NOT BETWEEN ? AND ? ORDER BY id DESC LIMIT 1",
+                (start, end),
+            ).fetchone()
+        return (row[0], row[1]) if row else None
+
+    def expire(self, unix_time: float, through: Stamp | None = None) -> None:
+        """Delete the entries, up to `through`, that trusted times show to be too old."""
+        cutoff = unix_time - self._limits.keep_days * DAY
+        with self._open() as database:
+            last = through[0] if through else -BEGINNING
+            if through and not _holds(database, through):
+                return
+            # Restored entries were not written before the door's own, so neither ages the other.
+            for span in ((BEGINNING, min(last, _LAST_RESTORED)), (_LAST_RESTORED + 1, last)):
+                _delete(database, span[0], _last_expired(database, span, cutoff))
+
+    def delete_between(self, first: Stamp, last: Stamp) -> None:
+        """Delete what was in the journal when these were its `ends`, and nothing added since."""
+        with self._open() as database:
+            if _holds(database, last):
+                # With the first gone, a restore may have used the ids near it again.
+                start = first[0] if _holds(database, first) else _LAST_RESTORED + 1
+                _delete(database, start, last[0])
+
+    def unidentified_pictures(self, limit: int) -> list[bytes]:
+        """The newest snapshots that are filed under no name, newest first."""
+        with self._open() as database:
+            rows = database.execute(
+                "SELECT CAST(jpeg AS BLOB) FROM pictures JOIN events USING (id) "
+                "WHERE person IS NULL AND length(jpeg) ORDER BY id DESC LIMIT ?",
+                (limit,),
+            )
+            return [jpeg for (jpeg,) in rows]
+
+    def erase(self, name: str, shows_another: Callable[[bytes], bool]) -> None:
+        """Their entries stay, without the name. An unidentified visitor's picture may be theirs,
+        so it stays only if `shows_another`."""
         shred(self._damaged)
         with self._open() as database:
+            database.create_function("shows_another", 1, lambda jpeg: shows_another(jpeg or b""))
             database.execute(
-                "DELETE FROM pictures WHERE "
-                "coalesce((SELECT person FROM events WHERE events.id = pictures.id), ?1) = ?1",
+                "DELETE FROM pictures WHERE coalesce("
+                "(SELECT person FROM events WHERE events.id = pictures.id) = ?, "
+                "NOT shows_another(CAST(jpeg AS BLOB)))",
                 (name,),
             )
             for column in ("person", "nearest"):
@@ -119,7 +164,7 @@ class Journal:
                 last = f"SELECT max(id) FROM ({oldest.format('events', 1000)})"
                 if (through := database.execute(last).fetchone()[0]) is None:
                     return  # the space is not ours, or is lost to damage
-                _delete_through(database, through)
+                _delete(database, BEGINNING, through)
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -200,6 +245,30 @@ def _storable(value: object) -> object:
     return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
 
 
-def _delete_through(database: sqlite3.Connection, last: int | None) -> None:
+def _last_expired(database: sqlite3.Connection, span: tuple[int, int], cutoff: float) -> int | None:
+    """The id of the last entry in `span` whose age is certain, with that of all before it.
+
+    An entry is no older than any that was written before it, whatever its own time says.
+    """
+    dated = "SELECT id, time FROM events WHERE clock_known AND id BETWEEN ? AND ? ORDER BY id"
+    latest, expired, before_latest = -math.inf, None, None
+    with closing(database.execute(dated, span)) as rows:
+        for place, time in rows:
+            if not isinstance(time, float):
+                continue  # damaged
+            if time >= cutoff:
+                break
+            if time >= latest:
+                latest, expired, before_latest = time, place, place - 1
+            else:  # the clock went back, and only the entry with the latest time shows it
+                expired = before_latest
+    return expired
+
+
+def _holds(database: sqlite3.Connection, entry: Stamp) -> bool:
+    return bool(database.execute("SELECT 1 FROM events WHERE id=? AND time=?", entry).fetchone())
+
+
+def _delete(database: sqlite3.Connection, first: int, last: int | None) -> None:
     for table in ("events", "pictures"):
-        database.execute(f"DELETE FROM {table} WHERE id <= ?", (last,))
+        database.execute(f"DELETE FROM {table} WHERE id BETWEEN ? AND ?", (first, last))
