@@ -1,13 +1,15 @@
 """Bundles, a door and a backup that the released code makes. Each is made once: work on copies."""
 
+import hashlib
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from tests.program import lay_out
 from tests.released.door import PASSPHRASE, Door
-from tests.released.release import Release
+from tests.released.release import COMMIT, Release
 
 ENROLLED = 5
 """A person's first photos are enrolled, and the rest are visits."""
@@ -25,11 +27,11 @@ def cast(albums):
     )
 
 
-def own_network(shared, strangers):
+def own_network(shared, folder):
     """The options for EdgeFace, with about the fewest strangers that it can be calibrated on."""
-    strangers.mkdir()
-    for person in sorted((shared / "data/lfw").iterdir())[:210]:
-        (strangers / person.name).symlink_to(min(person.iterdir()))
+    # Given only one photo of each, the released trainer makes a bundle that refuses everyone.
+    people = sorted((shared / "data/lfw").iterdir())[:210]
+    strangers = lay_out(folder, {person.name: sorted(person.iterdir())[:2] for person in people})
     return [
         *("--verifier", shared / "models/edgeface_xs.onnx", "--preprocessing", "insightface"),
         *("--strangers", strangers, "--stranger-rate", "1/1000"),
@@ -60,8 +62,12 @@ def old_bundle(request, tmp_path_factory, release, models, orl):
             elif kind == "file":
                 options += own_network(shared, folder / "strangers")
         bundle = folder / "old.bundle"
-        result = release("train", lay_out(folder, faces.enrolled), "-o", bundle, *options)
-        assert result.returncode == 0, result.stderr
+        if kind == "file":  # its calibration takes minutes, so it is kept until this file changes
+            recipe = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:16]
+            bundle = request.config.cache.mkdir("released") / f"{COMMIT}-{recipe}.bundle"
+        if not bundle.exists():
+            result = release("train", lay_out(folder, faces.enrolled), "-o", bundle, *options)
+            assert result.returncode == 0, result.stderr
         return bundle, faces
 
     return train

@@ -40,7 +40,7 @@ class Release:
             env=os.environ | own,
             capture_output=True,
             encoding="utf-8",
-            timeout=200,
+            timeout=900,
             **options,
         )
 

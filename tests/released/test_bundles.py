@@ -7,7 +7,7 @@ import pytest
 from tests.program import identify
 from tests.released.door import Door
 
-KINDS = ("default", "none")
+KINDS = ("default", "none", "file")
 
 
 def test_the_released_code_is_what_makes_them(release):
