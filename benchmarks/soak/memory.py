@@ -125,7 +125,7 @@ def _scene(clips: Sequence[Path], stride: int) -> Iterator[Frame]:
         start, shown = now, 0
         for frame in read_frames(clip):
             now, shown = start + frame.time, shown + 1
-            yield Frame(frame.pixels, now)
+            yield Frame(frame.pixels, now, is_footage=True)
         for _ in range(stride - shown):
             now += _EMPTY_PERIOD
             yield Frame(empty.copy(), now)  # a camera's frames are each new, so a kept one costs

@@ -1,7 +1,6 @@
 """A first look through a camera, and which way up it is."""
 
 import os
-from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -12,57 +11,55 @@ from edge.errors import BundleError
 from edge.recognition.arrays import Pixels
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.feed import open_feed
+from edge.recognition.camera.geometry import rotated
 from edge.recognition.camera.settings import Rotation
 from edge.recognition.camera.source import CameraError
+from edge.recognition.camera.stale import frozen_after, frozen_cause, has_sensor_noise
 from edge.recognition.detection.detect import Detector
-from edge.recognition.detection.motion import is_dark
-from edge.recognition.visit.policy import FacePolicy
+from edge.recognition.detection.motion import is_blank, is_dark
+from edge.recognition.detection.orientation import ROTATIONS, upright_rotation
 
 _FRAMES = 8  # the first few come before the exposure has settled
-_ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
-_SURE, _LEAD = 0.8, 0.05
 _TILE, _CAPTION = 400, 50
 
 
 def film(request: Film) -> Filmed:
-    frames = list(islice(open_feed(request.source, 0), _FRAMES))
-    if not frames:
-        raise CameraError(f"{request.source} sent no picture. Check its connection.")
-    pixels = frames[-1].pixels
-    views = {turn: np.ascontiguousarray(np.rot90(pixels, -turn // 90)) for turn in _ROTATIONS}
+    pixels = _settled_picture(request)
     bundle = request.encoded_bundle_path
     return Filmed(
         width=pixels.shape[1],
         height=pixels.shape[0],
-        dark=bool(is_dark(pixels)),
-        upright=_upright(views, Path(os.fsdecode(bundle))) if bundle else None,
-        preview=_side_by_side(views) if request.preview else None,
+        dark=is_dark(pixels),
+        upright=_upright(pixels, Path(os.fsdecode(bundle))) if bundle else None,
+        preview=_side_by_side(pixels) if request.preview else None,
     )
 
 
-def _upright(views: dict[Rotation, Pixels], bundle: Path) -> Rotation | None:
-    """None unless one rotation clearly wins: the detector also fires on some upturned faces."""
+def _settled_picture(request: Film) -> Pixels:
+    source, first, pixels = request.source, None, None
+    for count, frame in enumerate(open_feed(source, 0, infrared=request.infrared), 1):
+        first, pixels = first or frame, frame.pixels
+        may_be_frozen = frame.is_stale and has_sensor_noise(source) and not is_blank(pixels)
+        if count >= _FRAMES and not may_be_frozen:
+            break
+        if may_be_frozen and frame.time - first.time > frozen_after(source):
+            raise CameraError(frozen_cause(source))
+    if pixels is None:
+        raise CameraError(f"{source} sent no picture. Check its connection.")
+    return pixels
+
+
+def _upright(pixels: Pixels, bundle: Path) -> Rotation | None:
     try:
-        detector = Detector(load_bundle(bundle).networks.detector)
+        return upright_rotation(Detector(load_bundle(bundle).networks.detector), pixels)
     except BundleError:
         return None
-    scores = {turn: _best_upright_face(detector, view) for turn, view in views.items()}
-    best, second, *_ = sorted(scores, key=lambda turn: -scores[turn])
-    return best if scores[best] >= max(_SURE, scores[second] + _LEAD) else None
 
 
-def _best_upright_face(detector: Detector, pixels: Pixels) -> float:
-    best = 0.0
-    for face in detector.find(pixels, FacePolicy().min_width * pixels.shape[1]):
-        sideways, down = face.landmarks[3:].mean(axis=0) - face.landmarks[:2].mean(axis=0)
-        if down > 2 * abs(sideways):
-            best = max(best, float(face.confidence))
-    return best
-
-
-def _side_by_side(views: dict[Rotation, Pixels]) -> bytes:
-    sheet = np.zeros((_CAPTION + _TILE, len(views) * _TILE, 3), np.uint8)
-    for place, (turn, view) in enumerate(views.items()):
+def _side_by_side(pixels: Pixels) -> bytes:
+    sheet = np.zeros((_CAPTION + _TILE, len(ROTATIONS) * _TILE, 3), np.uint8)
+    for place, turn in enumerate(ROTATIONS):
+        view = rotated(pixels, turn)
         zoom = (_TILE - 10) / max(view.shape)
         small = cv2.resize(view, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
         left = place * _TILE

@@ -23,6 +23,7 @@ class Film(msgspec.Struct, frozen=True, tag=True):
     preview: bool = False
     encoded_bundle_path: bytes | None = None
     """Whose detector looks for the upright."""
+    infrared: bool = False
 
 
 class Filmed(msgspec.Struct, frozen=True):

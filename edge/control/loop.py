@@ -51,6 +51,8 @@ class ControlLoop:
     _accepted: events.Ready | None = field(default=None, init=False)
     _ending: bool = field(default=False, init=False)
     _stopped: bool = field(default=False, init=False)
+    _frozen: bool = field(default=False, init=False)
+    """The camera was restarted for that, and has sent no new picture since."""
     _failures: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
@@ -108,10 +110,6 @@ class ControlLoop:
     def _hear(self, child: Child, report: vision.Report) -> bytes | None:
         now = self.clock()
         match report:
-            case vision.Loaded(manifest):
-                self._consider(child, manifest)
-            case vision.Ready() if self._accepted:
-                self._start_watching(self._accepted, now.steady)
             case vision.Seen(verdict) if self._accepted:
                 # Until it has reloaded, the vision process still knows someone who is forgotten.
                 if verdict.nearest and self.door.rules.has_forgotten(verdict.nearest):
@@ -124,12 +122,29 @@ class ControlLoop:
                 self.bulletin.post_view(report)
             case Capture():
                 self.bulletin.post_capture(report)
+            case _:
+                self._hear_of_health(child, report)
+        return None
+
+    def _hear_of_health(self, child: Child, report: vision.Report) -> None:
+        match report:
+            case vision.Loaded(manifest):
+                self._consider(child, manifest)
+            case vision.Ready() if not self._frozen:
+                self._start_watching()
+            case vision.Picture(fault):
+                if self._frozen:
+                    self._frozen = False
+                    self._start_watching()
+                self._alarm(Trouble.CAMERA, fault)
+            case vision.Frozen(cause):
+                self._frozen = True
+                self._fail(cause)
             case vision.Ended():
                 self._ending = True
                 self.supervisor.stop()
-            case vision.Failed(cause):
-                self._fail(cause)
-        return None
+            case vision.Failed(cause, of_bundle):
+                self._fail(cause, Trouble.BUNDLE if of_bundle else Trouble.CAMERA)
 
     def _drive(self, now: float, picture: bytes | None = None) -> None:
         """The relay first, and only then any word of it."""
@@ -160,18 +175,21 @@ class ControlLoop:
         try:
             self._accepted = self.accept(manifest)
         except FacelatchError as error:
-            self._fail(str(error))
+            self._fail(str(error), Trouble.BUNDLE)
         else:
+            self._alarm(Trouble.BUNDLE, None)
             child.send(vision.Proceed())
 
-    def _start_watching(self, ready: events.Ready, now: float) -> None:
-        if not self.watching:  # across a reload, the vision process knows who stayed
-            self.door.gate.lingering.vision_started(now)
+    def _start_watching(self) -> None:
+        if self._accepted is None:
+            return
+        if not self.watching:  # a reload changes neither who has stayed nor the camera's state
+            self.door.gate.lingering.vision_started(self.clock().steady)
+            self._alarm(Trouble.CAMERA, None)
         self.watching = self.unattended = True
-        self.door.alarms.set(Trouble.CAMERA, None)
-        self._said.append(ready)
+        self._said.append(self._accepted)
 
-    def _fail(self, cause: str) -> None:
+    def _fail(self, cause: str, trouble: Trouble = Trouble.CAMERA) -> None:
         self._failures += 1
         if not self.unattended or self._failures >= self.attempts:
             raise FacelatchError(cause)
@@ -180,6 +198,9 @@ class ControlLoop:
         self.bulletin.post_capture(None)
         self.door.gate.lingering.vision_lost(now)
         self.supervisor.restart_later(now)
-        if cause != self.door.alarms.active.get(Trouble.CAMERA):  # once, not at every attempt
+        self._alarm(trouble, cause)
+
+    def _alarm(self, trouble: Trouble, cause: str | None) -> None:
+        if cause and cause != self.door.alarms.active.get(trouble):  # once, not at every attempt
             self._said.append(events.Fault(cause))
-        self.door.alarms.set(Trouble.CAMERA, cause)
+        self.door.alarms.set(trouble, cause)

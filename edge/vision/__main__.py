@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from edge.errors import FacelatchError
+from edge.errors import BundleError, FacelatchError
 from edge.vision.messages import Failed, Job, Loaded, Order, Proceed, Reload, Report, to_line
 
 
@@ -23,7 +23,7 @@ def main() -> None:
             pipe.write(to_line(report))
             pipe.flush()
     except Exception as error:  # noqa: BLE001 - whatever it is, control must hear of it
-        pipe.write(to_line(Failed(_cause(error))))
+        pipe.write(to_line(Failed(_cause(error), of_bundle=isinstance(error, BundleError))))
         pipe.flush()
     finally:
         os._exit(0)  # an orderly exit would close the camera, which can hang for good
@@ -57,7 +57,9 @@ def _reports(job: Job) -> Iterator[Report]:
     del judge  # a reload must be able to free it
     _in_background(obey)
     proceed.wait()
-    yield from watch.reports(open_feed(job.source, job.camera.rotation))
+    camera = job.camera
+    feed = open_feed(job.source, camera.rotation, exposure=watch.exposure)
+    yield from watch.reports(feed)
 
 
 def _follow_control(orders: queue.SimpleQueue[Order]) -> None:

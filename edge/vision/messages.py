@@ -76,15 +76,30 @@ class Stirred(msgspec.Struct, frozen=True, tag=True):
     """Something moves, and it is too dark to tell what."""
 
 
+class Picture(msgspec.Struct, frozen=True, tag=True):
+    """Sent with the first new frame, and whenever the picture's fault changes."""
+
+    fault: str | None
+
+
+class Frozen(msgspec.Struct, frozen=True, tag=True):
+    """The camera sends only frames that it has sent before. Opening it again may cure that."""
+
+    cause: str
+
+
 class Ended(msgspec.Struct, frozen=True, tag=True):
     """The video file is over."""
 
 
 class Failed(msgspec.Struct, frozen=True, tag=True):
     cause: str
+    of_bundle: bool = False
 
 
-Report = Loaded | Ready | Heartbeat | Seen | Stirred | View | Capture | Ended | Failed
+Report = (
+    Loaded | Ready | Heartbeat | Seen | Stirred | View | Capture | Picture | Frozen | Ended | Failed
+)
 
 
 def to_line(message: Job | Order | Report) -> bytes:

@@ -15,6 +15,7 @@ class View(msgspec.Struct, frozen=True, tag=True):
     time: float
     jpeg: bytes
     faces: tuple[FaceInView, ...]
+    is_dark: bool = False
 
 
 class Capture(msgspec.Struct, frozen=True, tag=True):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.detect import shrink
 from edge.recognition.detection.face import Face
+from edge.recognition.detection.motion import is_dark
 from edge.recognition.detection.snapshot import as_jpeg
 from edge.vision.sights import FaceInView, View
 
@@ -32,4 +33,4 @@ class Viewfinder:
             labelled.append(FaceInView(box, person, refusal))
         zoom = min(1, _WIDEST / max(width, height))
         small = shrink(frame.pixels, round(width * zoom), round(height * zoom))
-        return View(frame.time, as_jpeg(small, quality=70), tuple(labelled))
+        return View(frame.time, as_jpeg(small, quality=70), tuple(labelled), is_dark(small))

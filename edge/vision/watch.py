@@ -1,4 +1,4 @@
-"""Frames and orders in, reports out."""
+"""The vision process's main loop: examine each frame, and report to the control process."""
 
 import math
 import os
@@ -8,9 +8,12 @@ from pathlib import Path
 
 from edge.errors import BundleError
 from edge.heap import give_back_freed_memory
+from edge.recognition.bundle.archive import damaged
 from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.exposure import Exposure
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.motion import Motion, is_dark
+from edge.recognition.detection.track import Track
 from edge.recognition.enrolment.sitting import Sitting
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.watcher import Watcher
@@ -28,6 +31,7 @@ from edge.vision.messages import (
     Sit,
     Stirred,
 )
+from edge.vision.monitor import PictureMonitor
 from edge.vision.viewfinder import Viewfinder
 
 News = Judge | LookAgain | Show | Sit | Exception
@@ -42,7 +46,10 @@ def load_judge(job: Job) -> Judge:
     if not path.exists():
         raise BundleError("no bundle is installed. Run `facelatch setup` or `facelatch install`.")
     judge = Judge(load_bundle(path), job.faces, _START)
-    judge.rehearse()  # or the first visitor would wait for the networks to warm up
+    try:
+        judge.rehearse()  # or the first visitor would wait for the networks to warm up
+    except Exception as error:  # onnxruntime's errors share no narrower base
+        raise damaged(path, f"its networks do not run ({error})") from error
     give_back_freed_memory()
     return judge
 
@@ -57,6 +64,10 @@ class Watch:
         self._motion = Motion()
         self._viewfinder = Viewfinder()
         self._sitting: Sitting | None = None
+        self._monitor = PictureMonitor(job.source, job.camera.rotation)
+        self._asking: list[Track] = []
+        """The faces near the door in the last frame that was examined, widest first."""
+        self.exposure = Exposure()
 
     def reports(self, frames: Iterable[Frame]) -> Iterator[Report]:
         beat_at = -math.inf
@@ -64,6 +75,8 @@ class Watch:
             if count == 0:
                 yield Ready()
             yield from self._catch_up(frame.time)
+            if change := self._monitor.check(frame, self._asking):
+                yield change
             yield from self._examine(frame)
             if self._viewfinder.is_due(frame):
                 sitters = self._sitting.in_view if self._sitting else []
@@ -78,14 +91,19 @@ class Watch:
     def _examine(self, frame: Frame) -> Iterator[Report]:
         if self._sitting:
             yield (capture := self._sitting.see(frame))
-            if self._sitting.in_view:
+            if in_view := self._sitting.in_view:
                 self._watcher.nobody_left(frame.time)
             self._sitting = None if capture.done else self._sitting
         elif frame.time <= self._until:
             yield from map(Seen, self._watcher.see(frame))
+            in_view = self._watcher.tracks()
         else:
             yield from map(Seen, self._watcher.finish())
+            self.exposure.meter(frame, None)
             return
+        self._asking = [t for t in in_view if not self._judge.not_asking(t.frame, t.face)]
+        self.exposure.meter(frame, self._asking[0].face.box if self._asking else None)
+        self._monitor.orientation.see(frame, self._judge.detector)
         if self._job.has_lamp and self._stirs(frame):
             yield Stirred()
 

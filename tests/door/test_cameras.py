@@ -1,22 +1,29 @@
+import math
 import os
 import signal
 import sys
 import threading
 import time
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from queue import SimpleQueue
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from edge.recognition.camera.capture import open_rtsp_camera
+from calibration.demo.film import porch
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.capture import open_rtsp_camera, open_usb_camera
+from edge.recognition.camera.exposure import Exposure
 from edge.recognition.camera.feed import open_feed
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.newest import NewestFrames
 from edge.recognition.camera.pi import open_pi_camera
 from edge.recognition.camera.playback import play
+from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import (
     CameraError,
     PiCamera,
@@ -24,6 +31,10 @@ from edge.recognition.camera.source import (
     UsbCamera,
     parse_source,
 )
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.policy import FacePolicy
+from edge.vision.messages import Job
+from edge.vision.watch import Watch
 from tests.door.fakes import picamera2
 
 
@@ -52,6 +63,7 @@ def red_clip(tmp_path):
 def pi(board, red_clip, monkeypatch):
     monkeypatch.setitem(sys.modules, "picamera2", picamera2)
     monkeypatch.setenv("FAKE_PICAMERA2_DIR", str(board.folder))
+    monkeypatch.setattr(picamera2.Picamera2, "running_tuning", None)
     board.film(red_clip)
     yield picamera2.Picamera2
     (board.folder / "stall").touch()  # ends the thread that drains it
@@ -90,21 +102,61 @@ class TestPiCamera:
         assert is_red(next(open_feed(PiCamera(), 0)))
 
     @pytest.mark.parametrize(
-        ("modes", "sensor_size", "shape", "focuses"),
+        ("model", "mode", "shape", "focuses"),
         [
-            (picamera2.IMX219, (1640, 1232), (768, 1024, 3), False),
-            (picamera2.IMX708, (2304, 1296), (576, 1024, 3), True),
+            ("ov5647", ((1296, 972), 10), (768, 1024, 3), False),
+            ("imx219", ((1640, 1232), 10), (768, 1024, 3), False),
+            ("imx477", ((2028, 1520), 12), (766, 1024, 3), False),
+            ("imx708", ((2304, 1296), 10), (576, 1024, 3), True),
+            ("imx296", ((1456, 1088), 10), (764, 1024, 3), False),
         ],
     )
-    def test_sees_the_whole_sensor_sharply(
-        self, pi, monkeypatch, modes, sensor_size, shape, focuses
-    ):
-        monkeypatch.setattr(pi, "sensor_modes", modes)
+    def test_sees_the_whole_sensor_sharply(self, pi, monkeypatch, model, mode, shape, focuses):
+        monkeypatch.setattr(pi, "model", model)
         assert next(open_pi_camera()).pixels.shape == shape
-        config = pi.latest.config
-        assert config["sensor"] == {"output_size": sensor_size, "bit_depth": 10}
-        assert ("LensPosition" in config["controls"]) == focuses
-        assert max(config["controls"]["FrameDurationLimits"]) <= 40_000
+        assert pi.latest.mode[:2] == mode
+        assert ("LensPosition" in pi.latest.controls) == focuses
+        assert max(pi.latest.controls["FrameDurationLimits"]) <= 40_000
+
+    @pytest.mark.parametrize(
+        ("model", "infrared", "tuning"),
+        [
+            ("imx219", False, "imx219.json"),
+            ("imx219", True, "imx219_noir.json"),
+            ("imx708_noir", True, "imx708_noir.json"),
+            ("imx296", True, "imx296.json"),
+        ],
+    )
+    def test_no_infrared_filter_takes_its_tuning(self, pi, monkeypatch, model, infrared, tuning):
+        monkeypatch.setattr(pi, "model", model)
+        next(open_pi_camera(infrared=infrared))
+        assert pi.latest.tuning == tuning
+
+    def test_a_backlit_face_is_brightened_until_it_has_gone(self, pi, board, orl, orl_household):
+        street = np.full((480, 640, 3), 220, np.uint8)
+        street[120:344, 228:412] = porch(orl[0][9])[120:344, 228:412] // 3
+        cv2.imwrite(str(scene := board.folder / "street.png"), street)
+        board.film(scene)
+        judge = Judge(load_bundle(orl_household.bundle), FacePolicy())
+        watch = Watch(Job(b"", PiCamera(), CameraConfig(), FacePolicy()), judge, SimpleQueue())
+        frames = open_pi_camera(exposure=watch.exposure)
+
+        def face_level(count, start):
+            shown = (replace(next(frames), time=start + n / 2) for n in range(count))
+            list(watch.reports(shown))
+            return next(frames).pixels[330:450, 450:570].mean()
+
+        assert face_level(0, start=0) < 70
+        assert 80 < face_level(5, start=0) < 190
+        cv2.imwrite(str(scene := board.folder / "empty.png"), porch(None))
+        board.film(scene)
+        face_level(1, start=10)
+        assert pi.latest.controls["ExposureValue"] == 0
+
+    def test_a_face_as_dim_as_the_night_asks_for_no_more_exposure(self, orl):
+        exposure = Exposure()
+        exposure.meter(Frame(porch(orl[0][9]) // 4, 0), (228, 120, 184, 224))
+        assert exposure.stops == 0
 
     def test_a_stall_is_an_error_and_frees_the_camera(self, pi, board):
         frames = open_pi_camera()
@@ -119,7 +171,7 @@ class TestPiCamera:
             open_pi_camera()
 
     def test_a_webcam_in_its_place(self, pi, monkeypatch):
-        monkeypatch.setattr(pi, "sensor_modes", picamera2.WEBCAM)
+        monkeypatch.setattr(pi, "model", picamera2.WEBCAM)
         with pytest.raises(CameraError, match="USB"):
             open_pi_camera()
 
@@ -129,7 +181,43 @@ class TestPiCamera:
             open_pi_camera()
 
 
+class Webcam:
+    """As V4L2 under OpenCV: it starts uncompressed at 640×480, and takes the nearest it has."""
+
+    def __init__(self, rates):
+        self._rates, self._width = rates, 640
+        self.format, self.size = "YUYV", (640, 480)
+
+    def isOpened(self):  # noqa: N802
+        return True
+
+    def set(self, name, value):
+        if name == cv2.CAP_PROP_FOURCC and (code := value.to_bytes(4, "little").decode()):
+            self.format = code if code in self._rates else self.format
+        elif name == cv2.CAP_PROP_FRAME_WIDTH:
+            self._width = value
+        elif name == cv2.CAP_PROP_FRAME_HEIGHT:
+            asked = self._width, value
+            self.size = min(self._rates[self.format], key=lambda size: math.dist(size, asked))
+
+    def get(self, name):
+        return {cv2.CAP_PROP_FPS: self._rates[self.format][self.size]}[name]
+
+
 class TestUsbCamera:
+    @pytest.mark.parametrize(
+        ("more", "chosen"),
+        [
+            ({"MJPG": {(1280, 720): 30, (1920, 1080): 30}}, ("MJPG", (1280, 720))),
+            ({}, ("YUYV", (640, 480))),
+        ],
+    )
+    def test_is_asked_for_a_useful_size_at_a_useful_rate(self, monkeypatch, more, chosen):
+        webcam = Webcam({"YUYV": {(640, 480): 30, (1280, 720): 10}} | more)
+        monkeypatch.setattr(cv2, "VideoCapture", lambda *opened: webcam)
+        open_usb_camera(UsbCamera(0))
+        assert (webcam.format, webcam.size) == chosen
+
     @pytest.mark.parametrize(
         ("device", "backend"), [(0, cv2.CAP_ANY), ("/dev/video2", cv2.CAP_V4L2)]
     )
@@ -234,6 +322,17 @@ class TestNewestFrames:
         frames = NewestFrames(fast_camera())
         assert drained.wait(10)
         assert [frame.time for frame in frames] == [99]
+
+    def test_a_new_frame_is_not_lost_to_its_repeat(self):
+        drained = threading.Event()
+
+        def doubling_camera():
+            yield from (Frame(np.zeros(1), count, is_stale=count % 2) for count in range(4))
+            drained.set()
+
+        frames = NewestFrames(doubling_camera())
+        assert drained.wait(10)
+        assert [frame.time for frame in frames] == [2]
 
     def test_a_camera_that_hangs_is_an_error(self):
         released = threading.Event()

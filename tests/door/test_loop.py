@@ -22,7 +22,7 @@ from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera
 from edge.recognition.visit.policy import FacePolicy, Liveness
 from edge.recognition.visit.verdict import Reason, Verdict
-from edge.vision.messages import Ended, Failed, Heartbeat, Job, Loaded, Ready, Seen
+from edge.vision.messages import Ended, Failed, Frozen, Heartbeat, Job, Loaded, Picture, Ready, Seen
 from tests.door.rig import PATIENCE, manifest_of
 
 MANIFEST = manifest_of()
@@ -147,7 +147,40 @@ def test_what_a_restarted_child_loaded_is_checked_again(bench):
     bench.accept.side_effect = FacelatchError("a demo bundle")
     bench.say(Loaded(MANIFEST), Ready(), bench.match())
     bench.children[-1].send.assert_not_called()
-    assert bench.events == [FAULT, ALARM, FAULT]
+    assert bench.events == [FAULT, ALARM, FAULT, ALARM]
+    assert bench.loop.door.alarms.active["bundle"] == "a demo bundle"
+
+
+def test_a_bad_bundle_has_its_own_alarm_until_one_loads(bench):
+    bench.say(Failed("damaged", of_bundle=True))
+    assert bench.loop.door.alarms.active == {"bundle": "damaged"}
+    bench.wait(0.5)
+    bench.say(Loaded(MANIFEST))
+    assert bench.loop.door.alarms.active == {}
+
+
+def test_a_frozen_camera_is_restarted_under_one_alarm_until_its_picture_moves(bench):
+    for delay in (0.5, 1):
+        bench.say(Frozen("frozen"))
+        bench.wait(delay)
+        bench.say(Loaded(MANIFEST), Ready())
+    assert (len(bench.children), bench.loop.watching, bench.events) == (3, False, [FAULT, ALARM])
+    bench.say(Picture(None))
+    assert bench.events[2:] == [("Clear", False), ("Ready", False)]
+
+
+def test_a_reload_does_not_end_the_pictures_alarm(bench):
+    bench.say(Picture("sideways"), Loaded(MANIFEST), Ready())
+    assert bench.loop.door.alarms.active == {"camera": "sideways"}
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+def test_a_match_after_a_reload_opens_but_one_after_a_restart_may_never_have_left(bench, restarted):
+    bench.say(bench.match())
+    if restarted:
+        bench.restart_delay()
+    bench.say(Loaded(MANIFEST), Ready(), bench.match())
+    assert bench.events[-1][0] == ("Deny" if restarted else "Unlock")
 
 
 def test_a_child_that_cannot_be_started_is_tried_again(bench, tmp_path):

@@ -12,7 +12,7 @@ from edge.recognition.camera.source import PiCamera, RtspCamera
 from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.verdict import Reason, Verdict
 from edge.recognition.visit.watcher import Watcher
-from edge.vision.messages import Ended, Failed, Heartbeat, Job, Ready, Seen
+from edge.vision.messages import Ended, Failed, Heartbeat, Job, Picture, Ready, Seen
 from edge.vision.watch import Watch
 from tests.door.rig import PATIENCE
 
@@ -29,12 +29,23 @@ def first_report(script, source):
 def test_every_frame_and_verdict_is_reported_in_order(monkeypatch):
     early, late = Verdict(Reason.MATCH, 1, "Ann"), Verdict(Reason.TOO_BRIEF, 2)
     watcher = Mock(Watcher, **{"see.side_effect": [[], [early]], "finish.return_value": [late]})
+    watcher.tracks.return_value = []
     monkeypatch.setattr("edge.vision.watch.Watcher", Mock(return_value=watcher))
     watch = Watch(
-        Job(b"home.bundle", PiCamera(), CameraConfig(), FacePolicy()), None, queue.SimpleQueue()
+        Job(b"home.bundle", PiCamera(), CameraConfig(), FacePolicy()),
+        Mock(**{"detector.find.return_value": []}),
+        queue.SimpleQueue(),
     )
     reports = list(watch.reports(Frame(np.zeros((48, 64, 3), np.uint8), time) for time in (1, 2)))
-    assert reports == [Ready(), Heartbeat(), Seen(early), Heartbeat(), Seen(late), Ended()]
+    assert reports == [
+        Ready(),
+        Picture(None),
+        Heartbeat(),
+        Seen(early),
+        Heartbeat(),
+        Seen(late),
+        Ended(),
+    ]
 
 
 @pytest.mark.parametrize(

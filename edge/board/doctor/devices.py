@@ -10,35 +10,57 @@ from edge.board.doctor.patient import Patient
 from edge.board.probes import Film, Filmed, LoadPicamera, ReadSwitches, probe, source_of
 from edge.board.pulls import power_on_hazard, safer_pin
 from edge.clock import Clock
+from edge.commands.client import Client
+from edge.commands.messages import GetView
 from edge.config import Config, SiteConfig
 from edge.door.alarms import Trouble
 from edge.errors import FacelatchError
-from edge.recognition.camera.source import PiCamera
+from edge.recognition.camera.settings import CameraConfig
+from edge.recognition.camera.source import PiCamera, wrong_rotation_cause
 from edge.store.rulebook import Rulebook
+from edge.vision.sights import View
 
 _SETUP = "Run: sudo facelatch setup"
+_CHECK_CAMERA = "Check its cable, and `camera.source` in door.toml."
+_LIGHT_IT = "Uncover it, or add a lamp."
 
 
 def check_camera(patient: Patient) -> Iterator[Check]:
-    remedy = "Check its cable, and `camera.source` in door.toml."
     if cause := patient.alarm(Trouble.CAMERA):
-        yield failure("camera", cause, remedy)
+        yield failure("camera", cause, _CHECK_CAMERA)
     elif patient.status and patient.status.watching:
-        yield Check("camera", "ok", "the door is watching.")
+        yield _watched_picture(patient)
     elif patient.alarm(Trouble.SETTINGS):
         yield Check("camera", "warn", "it is off.", "Correct the settings first.")
+    elif patient.alarm(Trouble.BUNDLE):
+        yield Check("camera", "warn", "it is off until a bundle runs.", "See the `bundle` line.")
     elif patient.status:
         yield Check("camera", "warn", "the door has no picture yet.", "Try again in a minute.")
     elif patient.in_use or patient.config is None:
         yield _untried("camera", patient)
     else:
-        source = source_of(patient.config.camera.source, patient.places.config.parent)
-        filmed = probe(Film(source), Filmed)
-        finding = f"{source} gives {filmed.width}×{filmed.height}"
-        if filmed.dark:
-            yield Check("camera", "warn", f"{finding}, very dark.", "Uncover it, or add a lamp.")
-        else:
-            yield Check("camera", "ok", f"{finding}.")
+        yield _own_picture(patient, patient.config.camera)
+
+
+def _watched_picture(patient: Patient) -> Check:
+    view = Client(patient.places, only_running=True).ask(GetView(), View | None)
+    if view is None:
+        return Check("camera", "warn", "the door sent no picture in time.", "Try again.")
+    if view.is_dark:
+        return Check("camera", "warn", "the door's picture is black or very dark.", _LIGHT_IT)
+    return Check("camera", "ok", "the door is watching.")
+
+
+def _own_picture(patient: Patient, camera: CameraConfig) -> Check:
+    source, bundle = source_of(camera.source, patient.places.config.parent), patient.places.bundle
+    detector_in = os.fsencode(bundle) if os.access(bundle, os.R_OK) else None
+    filmed = probe(Film(source, encoded_bundle_path=detector_in), Filmed)
+    if filmed.upright is not None and filmed.upright != camera.rotation:
+        return failure("camera", wrong_rotation_cause(filmed.upright), _CHECK_CAMERA)
+    finding = f"{source} gives {filmed.width}×{filmed.height}"
+    if filmed.dark:
+        return Check("camera", "warn", f"{finding}, black or very dark.", _LIGHT_IT)
+    return Check("camera", "ok", f"{finding}.")
 
 
 def check_picamera(patient: Patient) -> Iterator[Check]:

@@ -26,7 +26,14 @@ _REMEDIES = {
     Trouble.GUESSING: "It ends by itself. See: facelatch log",
 }
 _CORRECT_IT = "Correct it, or move it away and run: facelatch setup"
-_CHECKED_APART = (Trouble.SETTINGS, Trouble.CAMERA, Trouble.CLOCK, Trouble.RULES, Trouble.JOURNAL)
+_CHECKED_APART = (
+    Trouble.SETTINGS,
+    Trouble.CAMERA,
+    Trouble.BUNDLE,
+    Trouble.CLOCK,
+    Trouble.RULES,
+    Trouble.JOURNAL,
+)
 
 
 def _check_alarms(patient: Patient) -> Iterator[Check]:

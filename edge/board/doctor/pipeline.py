@@ -9,6 +9,7 @@ from edge.board.doctor.patient import Patient
 from edge.board.probes import TimePipeline, Timings, probe, source_of
 from edge.config import Config, ConfigError
 from edge.control.interlock import check_fit_for_real_pins
+from edge.door.alarms import Trouble
 from edge.door.gate import MAX_VERDICT_AGE
 from edge.recognition.bundle.archive import Manifest, read_manifest
 from edge.recognition.camera.source import CameraError
@@ -18,6 +19,9 @@ _SLOWER = "Check power and cooling, or use a faster Pi."
 
 def check_bundle(patient: Patient) -> Iterator[Check]:
     path, config = patient.places.bundle, patient.config or Config()
+    if cause := patient.alarm(Trouble.BUNDLE):
+        yield failure("bundle", cause, "Install another: facelatch install BUNDLE")
+        return
     if patient.state_is_closed:
         yield from map(needs_sudo, ("bundle", "speed"))
         return

@@ -20,8 +20,9 @@ def choose_camera(job: Job) -> None:
     say("Stand in front of the camera: it takes a picture, to find which way is up.")
     while True:
         setting, source = _ask_source(job)
+        request = Film(source, preview=True, encoded_bundle_path=bundle)
         try:
-            filmed = probe(Film(source, preview=True, encoded_bundle_path=bundle), Filmed)
+            filmed = probe(request, Filmed)
         except FacelatchError as error:
             say(f"  {error}")
             if not yes("Keep this camera, untested?", default=False):

@@ -8,11 +8,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pi_heif
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from edge.errors import UnreadableError
 from edge.recognition.arrays import Pixels
 from edge.recognition.camera.frame import Frame
+from edge.recognition.camera.geometry import pixel_aspect, video_pixel_aspect, with_square_pixels
 
 MAX_PIXELS = 200_000_000
 WORKING_SIDE = 1600
@@ -22,6 +23,7 @@ WORKING_SIDE = 1600
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "PPM", "AVIF", "HEIF", "BMP", "TIFF")
 # The further frames of a phone's JPEG or HEIC are depth and gain maps, not an animation.
 _ANIMATED_FORMATS = ("GIF", "PNG", "WEBP")
+_QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations
 _TEXT_AS_VIDEO = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg will film a .txt file
 
 pi_heif.register_heif_opener()
@@ -47,17 +49,27 @@ def read_frames(path: Path) -> Iterator[Frame]:
 
 def _picture_frames(picture: Image.Image) -> Iterator[Frame]:
     _check_size(*picture.size)
+    aspect = _pixel_aspect(picture)
     if picture.format in _ANIMATED_FORMATS and getattr(picture, "is_animated", False):
         clock = 0.0
         for frame in ImageSequence.Iterator(picture):
             _check_size(*frame.size)
-            yield Frame(_to_pixels(frame), clock, is_footage=True)
+            yield Frame(with_square_pixels(_to_pixels(frame), aspect), clock, is_footage=True)
             clock += (frame.info.get("duration") or 100) / 1000
     else:
         shrink = max(1, max(picture.size) // WORKING_SIDE)
         picture.draft(None, (picture.width // shrink or 1, picture.height // shrink or 1))
+        if aspect != 1 and picture.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
+            aspect = 1 / aspect
         ImageOps.exif_transpose(picture, in_place=True)
-        yield Frame(_to_pixels(picture), 0.0)
+        yield Frame(with_square_pixels(_to_pixels(picture), aspect), 0.0)
+
+
+def _pixel_aspect(picture: Image.Image) -> float:
+    """As FFmpeg records it in a JPEG or a PNG: two densities with no unit."""
+    info = picture.info
+    key = "jfif_density" if info.get("jfif_unit") == 0 else "aspect"
+    return pixel_aspect(*info[key]) if isinstance(info.get(key), tuple) else 1
 
 
 def _to_pixels(picture: Image.Image) -> Pixels:
@@ -77,7 +89,7 @@ def _video_frames(path: Path) -> Iterator[Frame]:
     try:
         _check_size(video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT))
         period = 1 / np.clip(video.get(cv2.CAP_PROP_FPS) or 25, 1, 240)
-        clock = -period
+        clock, aspect = -period, video_pixel_aspect(video)
         for count in itertools.count():
             decoded, pixels = video.read()
             if not decoded or video.get(cv2.CAP_PROP_FOURCC) == _TEXT_AS_VIDEO:
@@ -86,7 +98,7 @@ def _video_frames(path: Path) -> Iterator[Frame]:
                 return
             stamp = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
             clock = stamp if stamp > clock else clock + period  # raw H.264 has no stamps
-            yield Frame(pixels, float(clock), is_footage=True)
+            yield Frame(with_square_pixels(pixels, aspect), float(clock), is_footage=True)
     finally:
         video.release()
 

@@ -42,5 +42,8 @@ class NewestFrames:
             except Exception as error:  # noqa: BLE001 - raised again in the reader, StopIteration too
                 frame, ending = None, error
             with self._changed:
-                self._frame, self._ending = frame or self._frame, ending
+                # A stream that doubles its frames must not hide each new one behind its copy.
+                if frame and not (frame.is_stale and self._frame and not self._frame.is_stale):
+                    self._frame = frame
+                self._ending = ending
                 self._changed.notify()

@@ -66,3 +66,10 @@ def parse_source(text: str, folder: Path) -> Source:
     if re.search(r"(?i)\w\w:|@|=|rtsp", text):
         raise CameraError(f"the camera source is no RTSP address and no file. {_CHOICES}")
     raise CameraError(f"there is no video file {path}. {_CHOICES}")
+
+
+def wrong_rotation_cause(right: int) -> str:
+    return (
+        "the camera's picture is sideways or upside down, so no face is recognised. "
+        f"Set `camera.rotation = {right}` in door.toml, and restart the door."
+    )

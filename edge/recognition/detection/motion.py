@@ -10,6 +10,7 @@ _THUMBNAIL = (40, 30)
 _LIGHT_SPREAD = (11, 11)  # cells; the smallest face that counts is three
 _RELIT = 1.5  # any more, and the light may have brought out a face that was there all along
 _DARK = 50
+_BLACK, _WHITE = 20, 250  # some cameras send black as 16
 _CHANGE = 10  # grey levels in one cell; averaging leaves sensor noise well below it
 
 
@@ -33,3 +34,8 @@ class Motion:
 
 def is_dark(pixels: Pixels) -> bool:
     return bool(pixels[::16, ::16].mean() < _DARK)
+
+
+def is_blank(pixels: Pixels) -> bool:
+    """All black or all white."""
+    return not _BLACK < pixels[::16, ::16].mean() < _WHITE

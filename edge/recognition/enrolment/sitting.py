@@ -18,6 +18,7 @@ LONGEST_SECONDS = 25.0
 _STEP_SECONDS = 2.5  # a turn that does not come is not waited for
 _BETWEEN_SECONDS = 0.3
 _AWAY_SECONDS = 0.6
+_FROZEN_SECONDS = 2.0
 _SLIGHT_TURN = 0.08
 _FEWEST = 3
 _BYSTANDER = 0.6  # of the sitter's width
@@ -72,6 +73,9 @@ class Sitting:
         sitter, *others = (track.face for track in self.in_view)
         if any(other.width > _BYSTANDER * sitter.width for other in others):
             return "one person at a time"
+        track = self.in_view[0]
+        if not track.is_new and track.repeats.unchanged_for(frame.time) > _FROZEN_SECONDS:
+            return "move a little: the picture seems frozen"
         return self._judge.not_asking(frame, sitter)
 
     def _pose(self, frame: Frame, track: Track) -> Reason | None:
