@@ -24,6 +24,20 @@ def parse_local(text: str, *, is_end: bool = False) -> datetime:
     return local + timedelta(1) if is_end and not found[4] else local
 
 
+def parse_instant(text: str, zone: tzinfo | None) -> float:
+    """A date with its time of day, as Unix time."""
+    local = parse_local(text)
+    if local != parse_local(text, is_end=True):
+        raise FacelatchError(f"give the time of day too, like '{local:%Y-%m-%d} 17:30'.")
+    earliest, latest = instants(local, zone)
+    if earliest != latest:
+        raise FacelatchError(
+            f"the clocks change around {local:%H:%M} that day, so it is unclear which moment is "
+            "meant. Take the phone's time on the page, or try again in an hour."
+        )
+    return earliest
+
+
 def parse_date(text: str) -> date:
     return parse_local(text).date()
 

@@ -58,11 +58,16 @@ def namesakes(rules: Rules, typed: str) -> list[str]:
     return [name for name in rules.people if " ".join(name.split()).casefold() == wanted]
 
 
-def find(rules: Rules, typed: str) -> str:
+def find(rules: Rules, typed: str, seen: str | None = None) -> str:
+    """`seen` is the person's revision when the owner looked, which must still be theirs."""
     names = namesakes(rules, typed)
     if len(names) != 1:
         cause = f"could be {' or '.join(map(repr, names))}" if names else "is not known here"
         raise FacelatchError(f"{typed!r} {cause}. `facelatch people` lists the names.")
+    if seen not in (None, rules.people[names[0]].revision):
+        raise FacelatchError(
+            f"{names[0]} was changed since this page was loaded, so nothing was saved. Reload it."
+        )
     return names[0]
 
 
@@ -141,6 +146,8 @@ def _date(text: str | None, old: datetime | None, *, is_end: bool) -> datetime |
 
 def _cards(rules: Rules, name: str, edit: Edit) -> tuple[str, ...]:
     cards = list(rules.people[name].cards)
+    if both := set(map(parse_card, edit.add_cards)) & set(map(parse_card, edit.remove_cards)):
+        raise FacelatchError(f"card {min(both)} cannot be both given and withdrawn. Choose one.")
     for card in map(parse_card, edit.remove_cards):
         if card not in cards:
             raise FacelatchError(f"{name} has no card {card}. `facelatch people` lists the cards.")

@@ -77,6 +77,12 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True):
     def is_timed(self) -> bool:
         return (self.schedule, self.starts, self.ends) != (None, None, None)
 
+    @property
+    def revision(self) -> str:
+        """Differs after any change. It is shown to clients, so no PIN goes into it."""
+        shown = msgspec.structs.replace(self, pin=self.pin and b"set")
+        return hashlib.sha256(msgspec.json.encode(shown)).hexdigest()[:16]
+
     def has_expired(self, unix_time: float, zone: tzinfo | None) -> bool:
         return self.ends is not None and unix_time >= instants(self.ends, zone)[0]
 
@@ -115,10 +121,13 @@ class Hold(msgspec.Struct, frozen=True):
 
 
 class ClockWord(msgspec.Struct, frozen=True):
-    """The owner has said that the clock is right, which holds until it steps or the power goes."""
+    """The owner has given the time, which holds until the system's steps or the power goes."""
 
     boot: str
     offset: float
+    """The system's time less the monotonic clock's."""
+    correction: float = 0.0
+    """What to add to the system's time, which the service has no right to set."""
 
 
 class Rules(msgspec.Struct, frozen=True):

@@ -32,6 +32,12 @@ class Window(msgspec.Struct, frozen=True, array_like=True):
         """Such as 9:00 to 5:00, which is more often a slip than meant."""
         return self.start < 13 * 60 and self.end > _DAY
 
+    @property
+    def may_be_a_slip(self) -> bool:
+        """Over twelve hours, and into the night: with AM for PM, it would be a usual day."""
+        into_the_night = self.end >= _DAY or self.start < 4 * 60
+        return into_the_night and 12 * 60 < self.end - self.start < _DAY
+
     def __str__(self) -> str:
         runs: list[list[int]] = []
         for day in self.days:
@@ -73,6 +79,18 @@ def describe(schedule: Schedule) -> str:
     return "; ".join(map(str, schedule))
 
 
+def likely_slips(schedule: str, present: str | None) -> str | None:
+    """What to ask the owner about. Hours that are in force already are not asked about again."""
+    known = {(window.start, window.end) for window in parse_schedule(present)} if present else ()
+    doubts = {
+        f"{_with_half(window.start)} to {_with_half(window.end)} is "
+        f"{round((window.end - window.start) / 60, 1):g} hours, some of them at night.": None
+        for window in (parse_schedule(schedule) if schedule else ())
+        if window.may_be_a_slip and (window.start, window.end) not in known
+    }
+    return " ".join([*doubts, "Are AM and PM right?"]) if doubts else None
+
+
 def parse_schedule(text: str) -> Schedule:
     """Each run of days takes the hours that follow it."""
     if len(text) > _LONGEST:
@@ -107,7 +125,9 @@ def _in_24_hours(minutes: int) -> str:
 
 
 def _with_half(minutes: int) -> str:
-    return f"{minutes // 60 % 12 or 12}:{minutes % 60:02}{'am' if minutes < 12 * 60 else 'pm'}"
+    return (
+        f"{minutes // 60 % 12 or 12}:{minutes % 60:02}{'am' if minutes % _DAY < 12 * 60 else 'pm'}"
+    )
 
 
 def _days(first: str, last: str | None) -> set[int]:

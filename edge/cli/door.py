@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from edge.access.rules import Mode
-from edge.cli.options import Json, State, client, print_json
+from edge.access.schedule import likely_slips
+from edge.cli.options import Json, State, Yes, client, confirm_at_a_terminal, print_json
 from edge.commands import messages
 from edge.errors import FacelatchError
 from edge.text import printable
@@ -54,6 +55,7 @@ def mode(
             "'mon-fri 09:00-17:00'. 'none' ends that.",
         ),
     ] = None,
+    yes: Yes = False,
     state: State = None,
 ) -> None:
     """Show the mode, or set it."""
@@ -62,7 +64,15 @@ def mode(
     if len(options) > (new is Mode.HOLD_OPEN):
         raise FacelatchError("hold-open takes --minutes or --schedule, and other modes neither.")
     if schedule is not None:
-        door.ask(messages.SetHoldSchedule("" if schedule.lower() == "none" else schedule))
+        hours = "" if schedule.lower() == "none" else schedule
+        confirm_at_a_terminal(likely_slips(hours, None), yes=yes)
+        door.ask(messages.SetHoldSchedule(hours))
+    elif new is Mode.NORMAL:
+        try:
+            door.ask(messages.SetMode(new, may_end_lockdown=False))
+        except messages.LockdownError:
+            confirm_at_a_terminal("The door is in lockdown. End it?", yes=yes)
+            door.ask(messages.SetMode(new))
     elif new:
         door.ask(messages.SetMode(new) if minutes is None else messages.SetMode(new, minutes))
     print(_mode(door.ask(messages.GetStatus(), messages.Status)))
@@ -72,10 +82,22 @@ def clock(
     trust: Annotated[
         bool, typer.Option("--trust", help="Say that it is right. That holds until a reboot.")
     ] = False,
+    new: Annotated[
+        str | None,
+        typer.Option(
+            "--set",
+            metavar="TIME",
+            help="Such as '2027-03-01 14:00', in the door's time zone. That holds until a reboot.",
+        ),
+    ] = None,
     state: State = None,
 ) -> None:
-    """Show the door's time, and whether it is known to be right."""
+    """Show the door's time and whether it is known to be right, or set it."""
     door = client(state)
+    if trust and new is not None:
+        raise FacelatchError("choose --trust or --set, not both.")
+    if new is not None:
+        door.ask(messages.SetClock(new))
     if trust:
         door.ask(messages.TrustClock())
     print(_clock(door.ask(messages.GetStatus(), messages.Status)))

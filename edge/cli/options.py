@@ -51,3 +51,9 @@ def confirm(question: str, *, yes: bool) -> None:
 
     if not (yes or (sys.stdin.isatty() and typer.confirm(question, err=True))):
         raise FacelatchError("nothing was changed. To go ahead without being asked, add --yes.")
+
+
+def confirm_at_a_terminal(question: str | None, *, yes: bool) -> None:
+    """A script means what it says, and is not asked."""
+    if question and sys.stdin.isatty():
+        confirm(question, yes=yes)

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import asdict
 
 from edge.access.edits import Edit
 from edge.access.rules import Entry, Standing
+from edge.access.schedule import likely_slips
 from edge.cli.options import (
     STATE_VARIABLE,
     Json,
@@ -17,9 +19,11 @@ from edge.cli.options import (
     ask_secret,
     client,
     confirm,
+    confirm_at_a_terminal,
     print_json,
 )
 from edge.commands import messages
+from edge.commands.questions import question_before_forgetting
 from edge.errors import FacelatchError
 from edge.text import printable
 
@@ -53,7 +57,8 @@ def list_people(
     found = client(state).ask(messages.ListPeople(name), People)
     if json:
         for person in found:
-            print_json(person)
+            # The revision serves only the page's forms, and differs between equal doors.
+            print_json({key: value for key, value in asdict(person).items() if key != "revision"})
     else:
         print_people(found)
 
@@ -83,9 +88,8 @@ def edit(
     remove_card: Annotated[
         list[str] | None, typer.Option(metavar="NUMBER", help="Withdraw this card.")
     ] = None,
-    pin: Annotated[
-        bool | None, typer.Option("--pin/--no-pin", help="Ask for a new PIN, or remove theirs.")
-    ] = None,
+    pin: Annotated[bool, typer.Option("--pin", help="Ask for a new PIN.")] = False,
+    no_pin: Annotated[bool, typer.Option("--no-pin", help="Remove their PIN.")] = False,
     consent: Annotated[
         str | None,
         typer.Option(metavar="NOTE", help="Record how they agreed to the use of a face."),
@@ -108,6 +112,8 @@ def edit(
 ) -> None:
     if photos and camera:
         raise FacelatchError("choose --photos or --camera, not both.")
+    if pin and no_pin:
+        raise FacelatchError("choose --pin or --no-pin, not both.")
     change = Edit(
         _cleared_by(schedule, "always"),
         _cleared_by(starts, "none"),
@@ -115,9 +121,10 @@ def edit(
         entry,
         tuple(card or ()),
         tuple(remove_card or ()),
-        _new_pin() if pin else None if pin is None else "",
+        _new_pin() if pin else "" if no_pin else None,
         _cleared_by(consent, "none"),
     )
+    confirm_at_a_terminal(likely_slips(change.schedule or "", None), yes=yes)
     new = context.info_name == "add"
     if photos or camera:
         from edge.cli.faces import enrol
@@ -145,7 +152,7 @@ def forget(name: Name, yes: Yes = False, state: State = None) -> None:
     """Erase someone's templates, pictures and name from this device, for good."""
     door = client(state)
     [person] = door.ask(messages.ListPeople(name), People)
-    confirm(printable(f"Erase {person.name} for good?"), yes=yes)
+    confirm(printable(question_before_forgetting(person)), yes=yes)
     door.ask(messages.Forget(person.name))
     print(printable(f"{person.name} is erased from this device."), COPIES_ELSEWHERE)
 

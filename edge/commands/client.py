@@ -2,6 +2,7 @@
 
 import os
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import IO, Any, TypeVar, overload
 import msgspec
 
 from edge.commands.address import address_of
-from edge.commands.messages import Answer, Envelope, Request
+from edge.commands.messages import Answer, Envelope, LockdownError, Request
 from edge.errors import FacelatchError
 from edge.places import Places
 
@@ -29,6 +30,8 @@ class Client:
     places: Places
     through: str | None = None
     only_running: bool = False
+    issued: float | None = None
+    """When the owner asked, on the monotonic clock, if that was before now."""
 
     @overload
     def ask(self, request: Request) -> None: ...
@@ -39,19 +42,19 @@ class Client:
     @overload
     def ask(self, request: Request, kind: UnionType, file: IO[bytes] | None = None) -> Any: ...
     def ask(self, request: Request, kind: Any = None, file: IO[bytes] | None = None) -> Any:
+        issued = time.monotonic() if self.issued is None else self.issued
         try:
-            line = msgspec.json.encode(Envelope(request, self.through)) + b"\n"
-        except UnicodeEncodeError:
-            raise FacelatchError("that text is not UTF-8. Check the terminal's encoding.") from None
-        try:
-            reply = self._send(line, file)
+            reply = self._send(_line(Envelope(request, self.through, issued)), file)
         except NotRunningError:
             if self.only_running:
                 raise
             from edge.commands.offline import answer_offline
 
+            line = _line(Envelope(request, self.through))
             reply = answer_offline(self.places, request, line, file)
         answer = msgspec.json.decode(reply, type=Answer)
+        if answer.lockdown:
+            raise LockdownError
         if answer.error is not None:
             raise FacelatchError(answer.error)
         return msgspec.json.decode(answer.result, type=kind) if kind else None
@@ -90,3 +93,10 @@ class Client:
                     "(sudo adduser $USER facelatch) and log in again, or use sudo."
                 ) from None
             yield channel
+
+
+def _line(envelope: Envelope) -> bytes:
+    try:
+        return msgspec.json.encode(envelope) + b"\n"
+    except UnicodeEncodeError:
+        raise FacelatchError("that text is not UTF-8. Check the terminal's encoding.") from None

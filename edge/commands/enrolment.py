@@ -1,6 +1,5 @@
 """The door's half of adding a face."""
 
-import time
 from collections.abc import Callable
 from typing import IO
 
@@ -71,4 +70,4 @@ def _barred(records: Records, name: str) -> str | None:
     person = records.rules.people.get(name, Person())
     if person.standing is not Standing.ALLOWED:
         return person.standing.value
-    return "expired" if person.has_expired(time.time(), records.clock.zone) else None
+    return "expired" if person.has_expired(records.clock.time(), records.clock.zone) else None

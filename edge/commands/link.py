@@ -14,6 +14,9 @@ class Link:
     def adopt(self, rules: Rules) -> None:
         """Returns once the door is going by these."""
 
+    def catch_up(self) -> None:
+        """Returns once the door has dealt with all that was waiting for it."""
+
     def reload(self) -> None:
         """Another bundle is installed."""
 
@@ -27,10 +30,12 @@ class Link:
         """Add what only the running door knows."""
         return status
 
-    def unlock(self, by: str) -> None:
+    def unlock(self, by: str, deadline: float) -> None:
+        """Unless the door gets to it after `deadline`, on the monotonic clock."""
         raise FacelatchError(_NOT_RUNNING)
 
-    def events(self, after: int | None) -> News:
+    def events(self, after: int | None, offset: float) -> News:
+        """`offset` is the door's time less the monotonic clock's."""
         raise FacelatchError(_NOT_RUNNING)
 
     def view(self, after: float) -> View | None:

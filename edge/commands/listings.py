@@ -40,6 +40,7 @@ def _listing(rules: Rules, name: str, local: datetime | None, *, enrolled_here: 
         ways if person.standing is Standing.ALLOWED else (),
         refusal,
         enrolled_here,
+        person.revision,
     )
 
 

@@ -7,10 +7,16 @@ import msgspec
 
 from edge.access.edits import Edit
 from edge.access.rules import Consent, Entry, Mode, Standing
+from edge.errors import FacelatchError
 from edge.events import Event
 from edge.store import entries
 
 MAX_HOLD_MINUTES = 24 * 60
+
+
+class LockdownError(FacelatchError):
+    def __init__(self) -> None:
+        super().__init__("the door is in lockdown. End that first: facelatch mode normal.")
 
 
 class _Request(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
@@ -52,10 +58,17 @@ class SetMode(_Request, frozen=True):
 class SetHoldSchedule(_Request, frozen=True):
     schedule: str
     """Empty for none."""
+    seen: str | None = None
+    """The schedule that the sender saw. If it is another by now, nothing changes."""
 
 
 class TrustClock(_Request, frozen=True):
     pass
+
+
+class SetClock(_Request, frozen=True):
+    time: float | str
+    """Unix time, or a date and a time as typed, on the site's clock."""
 
 
 class ListPeople(_Request, frozen=True):
@@ -81,12 +94,15 @@ class Listing(msgspec.Struct, frozen=True):
     """Why they would be refused right now."""
     enrolled_here: bool
     """The door keeps their portraits."""
+    revision: str
+    """A request that gives this as `seen` changes nothing if they have been changed since."""
 
 
 class EditPerson(_Request, frozen=True):
     name: str
     edit: Edit
     new: bool = False
+    seen: str | None = None
 
 
 class AddFace(_Request, frozen=True):
@@ -101,6 +117,7 @@ class AddFace(_Request, frozen=True):
     """Save it even if it is unlike the face that it replaces."""
     preview: bool = False
     """Save nothing, and answer with the portraits."""
+    seen: str | None = None
 
 
 class Lookalike(msgspec.Struct, frozen=True):
@@ -161,6 +178,8 @@ class GetEvents(_Request, frozen=True):
 class Happening(msgspec.Struct, frozen=True):
     time: float
     event: Event
+    steady: float
+    """The same moment on the monotonic clock."""
 
 
 class News(msgspec.Struct, frozen=True):
@@ -178,10 +197,12 @@ class Note(_Request, frozen=True):
 class SetStanding(_Request, frozen=True):
     name: str
     standing: Standing
+    seen: str | None = None
 
 
 class Forget(_Request, frozen=True):
     name: str
+    seen: str | None = None
 
 
 class EditHolidays(_Request, frozen=True):
@@ -246,6 +267,7 @@ Request = (
     | SetMode
     | SetHoldSchedule
     | TrustClock
+    | SetClock
     | ListPeople
     | EditPerson
     | AddFace
@@ -269,8 +291,12 @@ class Envelope(msgspec.Struct, frozen=True):
     request: Request
     through: Annotated[str, msgspec.Meta(max_length=100)] | None = None
     """What the client speaks for, such as "page". The journal adds the system user."""
+    issued: float | None = None
+    """When the owner asked, on the monotonic clock. None if nothing can have delayed it."""
 
 
 class Answer(msgspec.Struct, frozen=True):
     result: msgspec.Raw = msgspec.field(default_factory=lambda: msgspec.Raw(b"null"))
     error: str | None = None
+    lockdown: bool = False
+    """The error is a `LockdownError`."""

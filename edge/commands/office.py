@@ -2,17 +2,19 @@
 
 import time
 from collections.abc import Callable
+from datetime import datetime
 from typing import IO
 
 import msgspec
 from msgspec.structs import replace
 
 from edge.access import edits
-from edge.access.dates import instants, parse_date, parse_local
-from edge.access.rules import Mode, Rules, Standing
+from edge.access.dates import instants, parse_date, parse_instant, parse_local
+from edge.access.rules import ClockWord, Mode, Rules, Standing
 from edge.access.schedule import parse_schedule
 from edge.commands import messages, transfers
 from edge.commands.enrolment import enrol, for_the_journal
+from edge.commands.freshness import RELEASE_SECONDS, Freshness, UntimelyError, lifetime
 from edge.commands.listings import described, listings
 from edge.commands.records import Records, UnsavedError
 from edge.door.modes import with_mode
@@ -27,42 +29,64 @@ _MOST_HOLIDAYS = 5000
 class Office:
     def __init__(self, records: Records) -> None:
         self._records = records
+        self._freshness = Freshness()
 
     def answer(self, line: bytes, file: IO[bytes] | None, user: str) -> bytes:
         try:
             envelope = msgspec.json.decode(line, type=messages.Envelope)
             by = f"{envelope.through} as {user}" if envelope.through else user
-            errand = _Errand(self._records, by, file)
+            issued = time.monotonic() if envelope.issued is None else envelope.issued
+            errand = _Errand(self._records, self._freshness, by, issued, file)
             answer = messages.Answer(msgspec.Raw(msgspec.json.encode(errand.do(envelope.request))))
         except (FacelatchError, OSError, msgspec.DecodeError) as error:
-            answer = messages.Answer(error=str(error).encode(errors="backslashreplace").decode())
+            answer = messages.Answer(
+                error=str(error).encode(errors="backslashreplace").decode(),
+                lockdown=isinstance(error, messages.LockdownError),
+            )
         return msgspec.json.encode(answer) + b"\n"
 
 
 class _Errand:
     """One request."""
 
-    def __init__(self, records: Records, by: str, file: IO[bytes] | None) -> None:
+    def __init__(
+        self, records: Records, freshness: Freshness, by: str, issued: float, file: IO[bytes] | None
+    ) -> None:
         self._records = records
+        self._freshness = freshness
         self._by = by
+        self._issued = issued
         self._file = file
 
     def do(self, request: messages.Request) -> object:
+        try:
+            if seconds := lifetime(request):
+                self._records.link.catch_up()
+                self._freshness.admit(request, self._issued, seconds)
+            return self._carry_out(request)
+        except UntimelyError as error:
+            self._note(f"command ignored: it arrived {error.how}")
+            raise
+
+    def _carry_out(self, request: messages.Request) -> object:
         if isinstance(request, messages.AddFace):
             return self._add_face(request)
+        if isinstance(request, messages.SetMode):
+            self._set_mode(request)
+            return None
         handlers: dict[type, Callable[..., object]] = {
             messages.GetStatus: self._status,
-            messages.UnlockOnce: lambda: self._records.link.unlock(self._by),
-            messages.SetMode: self._set_mode,
+            messages.UnlockOnce: self._unlock,
             messages.SetHoldSchedule: self._set_hold_schedule,
             messages.TrustClock: self._trust_clock,
+            messages.SetClock: self._set_clock,
             messages.ListPeople: self._list_people,
             messages.EditPerson: self._edit_person,
             messages.GetPortraits: self._portraits,
             messages.StartCapture: self._start_capture,
             messages.GetCapture: self._records.link.capture,
             messages.GetView: self._records.link.view,
-            messages.GetEvents: self._records.link.events,
+            messages.GetEvents: self._events,
             messages.Note: self._note,
             messages.SetStanding: self._set_standing,
             messages.Forget: self._forget,
@@ -86,31 +110,45 @@ class _Errand:
             may_hold=records.config.lock.continuous_duty,
             alarms={name.value: cause for name, cause in records.troubles().items() if cause},
             people=len(rules.people),
-            time=time.time(),
+            time=records.clock.time(),
             time_zone=records.config.site.time_zone,
             clock=records.clock.witness,
         )
         return records.link.complete(status)
 
-    def _set_mode(self, mode: Mode, minutes: float, may_end_lockdown: bool) -> None:
+    def _unlock(self) -> None:
+        self._records.link.unlock(self._by, self._issued + RELEASE_SECONDS)
+
+    def _set_mode(self, request: messages.SetMode) -> None:
+        mode, minutes = request.mode, request.minutes
+
         def edit(rules: Rules) -> Rules:
             if mode is Mode.HOLD_OPEN:
                 self._check_lock_may_be_held()
-            if rules.lockdown and (mode is Mode.HOLD_OPEN or not may_end_lockdown):
-                raise FacelatchError("the door is in lockdown. End that first: mode normal.")
+            may_end_lockdown = mode is Mode.NORMAL and request.may_end_lockdown
+            if rules.lockdown and mode is not Mode.LOCKDOWN and not may_end_lockdown:
+                raise messages.LockdownError
+            self._records.link.catch_up()
+            self._freshness.admit_mode(request, self._issued, in_lockdown=rules.lockdown)
             return with_mode(rules, mode, 60 * minutes, self._records.clock.now())
 
         span = f" for {minutes:g} minutes" if mode is Mode.HOLD_OPEN else ""
         self._change(edit, f"mode {mode}{span}")
 
-    def _set_hold_schedule(self, schedule: str) -> None:
+    def _set_hold_schedule(self, schedule: str, seen: str | None) -> None:
         hours = parse_schedule(schedule) if schedule else None
         if hours:
             self._check_lock_may_be_held()
-        what = f"hold-open schedule {described(hours) or 'cleared'}"
-        self._change(
-            lambda rules: replace(rules, hold_schedule=hours, schedule_off_until=0.0), what
-        )
+
+        def edit(rules: Rules) -> Rules:
+            if seen not in (None, described(rules.hold_schedule) or ""):
+                raise FacelatchError(
+                    "the schedule was changed since this page was loaded, so nothing was saved. "
+                    "Reload it."
+                )
+            return replace(rules, hold_schedule=hours, schedule_off_until=0.0)
+
+        self._change(edit, f"hold-open schedule {described(hours) or 'cleared'}")
 
     def _check_lock_may_be_held(self) -> None:
         if not self._records.config.lock.continuous_duty:
@@ -120,23 +158,35 @@ class _Errand:
             )
 
     def _trust_clock(self) -> None:
+        self._give_word(self._records.clock.owners_word(), "clock confirmed")
+
+    def _set_clock(self, time: float | str) -> None:
         clock = self._records.clock
-        word = clock.owners_word()
-        clock.check(word)
-        self._change(lambda rules: replace(rules, clock_word=word), "clock confirmed")
+        word = clock.owners_word(parse_instant(time, clock.zone) if isinstance(time, str) else time)
+        was = datetime.fromtimestamp(clock.time(), clock.zone)
+        self._give_word(word, f"clock set; it read {was:%Y-%m-%d %H:%M:%S}")
+
+    def _give_word(self, word: ClockWord, what: str) -> None:
+        def edit(rules: Rules) -> Rules:
+            self._records.clock.adopt(word)
+            return replace(rules, clock_word=word)
+
+        self._change(edit, what)
 
     def _list_people(self, name: str | None) -> list[messages.Listing]:
         rules = self._records.rules
         names = list(rules.people) if name is None else [edits.find(rules, name)]
         return listings(self._records, rules, names)
 
-    def _edit_person(self, name: str, edit: edits.Edit, new: bool) -> list[messages.Listing]:
-        name, change, what = self._editing(name, edit, new)
+    def _edit_person(
+        self, name: str, edit: edits.Edit, new: bool, seen: str | None
+    ) -> list[messages.Listing]:
+        name, change, what = self._editing(name, edit, new, seen)
         self._change(change, what, name)
         return self._list_people(name)
 
     def _add_face(self, request: messages.AddFace) -> messages.Enrolled:
-        name, change, what = self._editing(request.name, request.edit, request.new)
+        name, change, what = self._editing(request.name, request.edit, request.new, request.seen)
         enrolled = enrol(self._records, replace(request, name=name), self._attached(), change)
         if enrolled.person:
             for other in enrolled.resembles:
@@ -145,15 +195,17 @@ class _Errand:
         return enrolled
 
     def _editing(
-        self, typed: str, edit: edits.Edit, new: bool
+        self, typed: str, edit: edits.Edit, new: bool, seen: str | None
     ) -> tuple[str, Callable[[Rules], Rules], str]:
         """The person's name, the change, and how it reads in the journal."""
         name = edits.clean_name(typed) if new else edits.find(self._records.rules, typed)
 
         def change(rules: Rules) -> Rules:
             rules = edits.added(rules, name) if new else rules
-            known = edits.find(rules, name)
-            return edits.edited(rules, known, edit, by=self._by, unix_time=time.time())
+            known = edits.find(rules, name, seen)
+            return edits.edited(
+                rules, known, edit, by=self._by, unix_time=self._records.clock.time()
+            )
 
         return name, change, ", ".join(filter(None, ("added" if new else "", str(edit))))
 
@@ -165,30 +217,37 @@ class _Errand:
         except FacelatchError as error:
             raise FacelatchError(f"{error} Take the face of {name} again.") from error
 
+    def _events(self, after: int | None) -> messages.News:
+        return self._records.link.events(after, self._records.clock.time() - time.monotonic())
+
     def _start_capture(self) -> None:
         self._records.link.start_capture()
         self._note("capture started")
 
-    def _set_standing(self, name: str, standing: Standing) -> list[messages.Listing]:
+    def _set_standing(
+        self, name: str, standing: Standing, seen: str | None
+    ) -> list[messages.Listing]:
         rules = self._records.rules
         known = edits.namesakes(rules, name)
         if (
             standing is Standing.ALLOWED
-            and not known
+            and not (known or seen)
             and rules.has_forgotten(edits.clean_name(name))
         ):
-            return self._edit_person(name, edits.Edit(), new=True)
+            return self._edit_person(name, edits.Edit(), new=True, seen=None)
         name = edits.find(rules, name)
         self._change(
-            lambda rules: edits.with_standing(rules, edits.find(rules, name), standing),
+            lambda rules: edits.with_standing(rules, edits.find(rules, name, seen), standing),
             standing.value,
             name,
         )
         return self._list_people(name)
 
-    def _forget(self, name: str) -> None:
+    def _forget(self, name: str, seen: str | None) -> None:
         self._change(
-            lambda rules: edits.forgotten(rules, edits.find(rules, name)), "forgotten", FORGOTTEN
+            lambda rules: edits.forgotten(rules, edits.find(rules, name, seen)),
+            "forgotten",
+            FORGOTTEN,
         )
         if obstacle := self._records.erase():
             raise FacelatchError(obstacle)

@@ -17,14 +17,14 @@ _CAPTURE_SECONDS = 60.0
 class Bulletin:
     def __init__(self) -> None:
         self._posted = threading.Condition()
-        self._events: deque[Happening] = deque(maxlen=_EVENTS_KEPT)
+        self._events: deque[tuple[float, Event]] = deque(maxlen=_EVENTS_KEPT)
         self._count = 0
         self._view: View | None = None
         self._capture: tuple[float, Capture | None] = (0, None)
 
     def post_event(self, event: Event) -> None:
         with self._posted:
-            self._events.append(Happening(time.time(), event))
+            self._events.append((time.monotonic(), event))
             self._count += 1
             self._posted.notify_all()
 
@@ -36,13 +36,14 @@ class Bulletin:
     def post_capture(self, capture: Capture | None) -> None:
         self._capture = time.monotonic(), capture
 
-    def events(self, after: int | None) -> News:
+    def events(self, after: int | None, offset: float) -> News:
         with self._posted:
             if after is None:
                 return News(self._count, [])
             self._posted.wait_for(lambda: self._count != after, _EVENT_WAIT_SECONDS)
             missed = self._count - after
-            return News(self._count, list(self._events)[-missed:] if missed > 0 else [])
+            news = list(self._events)[-missed:] if missed > 0 else []
+            return News(self._count, [Happening(at + offset, event, at) for at, event in news])
 
     def view(self, after: float) -> View | None:
         """Never an old one, which would pass for live."""

@@ -7,8 +7,9 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from edge.access.rules import Factor, Rules
+from edge.commands.freshness import UntimelyError
 from edge.commands.link import Link
-from edge.commands.messages import News, Status
+from edge.commands.messages import LockdownError, News, Status
 from edge.control.loop import ControlLoop
 from edge.door.alarms import Trouble
 from edge.errors import FacelatchError
@@ -29,6 +30,9 @@ class LiveLink(Link):
 
     def adopt(self, rules: Rules) -> None:
         self._call(lambda: self._loop.door.adopt(rules, self._loop.clock()))
+
+    def catch_up(self) -> None:
+        self._call(lambda: None)
 
     def reload(self) -> None:
         self._loop.inbox.put(self._loop.supervisor.reload)
@@ -56,12 +60,18 @@ class LiveLink(Link):
             )
         )
 
-    def unlock(self, by: str) -> None:
-        if not self._call(lambda: self._loop.door.command(by, self._loop.clock())):
-            raise FacelatchError("the door is in lockdown. End that first: facelatch mode normal.")
+    def unlock(self, by: str, deadline: float) -> None:
+        def release() -> FacelatchError | None:
+            now = self._loop.clock()
+            if now.steady > deadline:
+                return UntimelyError()
+            return None if self._loop.door.command(by, now) else LockdownError()
 
-    def events(self, after: int | None) -> News:
-        return self._loop.bulletin.events(after)
+        if refusal := self._call(release):
+            raise refusal
+
+    def events(self, after: int | None, offset: float) -> News:
+        return self._loop.bulletin.events(after, offset)
 
     def view(self, after: float) -> View | None:
         loop = self._loop

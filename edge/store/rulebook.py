@@ -14,7 +14,7 @@ from edge.errors import FacelatchError
 from edge.places import Places
 from edge.private import write_private
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 lacks only `ClockWord.correction`, whose default is right for it
 _MAGIC = b"facelatch-rules"
 
 

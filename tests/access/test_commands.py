@@ -25,7 +25,7 @@ from edge.places import Places
 from edge.recognition.bundle.contents import load_bundle
 from edge.store.entries import Entry
 from edge.store.journal import Journal
-from edge.store.rulebook import encode_rules
+from edge.store.rulebook import FORMAT_VERSION, encode_rules
 from edge.store.sealing import seal, unseal
 from tests.door.rig import Board
 
@@ -119,7 +119,7 @@ def test_a_mistyped_directory_is_not_taken_for_a_door(tmp_path):
 
 def test_rules_from_a_later_release_are_neither_obeyed_nor_overwritten(owner, monkeypatch):
     with monkeypatch.context() as later:
-        later.setattr("edge.store.rulebook.FORMAT_VERSION", 2)
+        later.setattr("edge.store.rulebook.FORMAT_VERSION", FORMAT_VERSION + 1)
         (owner.state / "rules.a").write_bytes(encode_rules(Rules()))
     assert {person["refusal"] for person in owner.people().values()} == {"rules damaged"}
     with pytest.raises(FacelatchError, match="later facelatch"):

@@ -46,7 +46,7 @@ def test_nothing_is_queued_for_a_silent_broker(monkeypatch):
         subscribe=lambda topics: None,
         send=lambda topic, *_: sent.append(topic),
         retain=lambda topic, *_: sent.append(topic),
-        receive=lambda seconds: follower.add([Happening(time.time(), Unlock("card"))]),
+        receive=lambda seconds: follower.add([Happening(0, Unlock("card"), time.monotonic())]),
     )
     with pytest.raises(BrokerError, match="does not answer"):
         Session(silent, TOPICS, {}, None, follower, None, print).run()

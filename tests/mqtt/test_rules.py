@@ -10,6 +10,7 @@ from edge import events
 from edge.access.rules import Mode
 from edge.commands.messages import GetStatus, Happening, Note, SetMode, Status, UnlockOnce
 from edge.config import Config, ConfigError, DoorContact, read_config
+from edge.errors import FacelatchError
 from edge.remote.mqtt.commands import Commands
 from edge.remote.mqtt.discovery import announcements
 from edge.remote.mqtt.echo import Echo
@@ -66,6 +67,19 @@ def test_a_late_command_may_lock_but_not_release():
     ]
 
 
+def test_a_lockdown_is_sent_to_a_door_that_does_not_answer():
+    class Stalled(Door):
+        def ask(self, request, kind=None):
+            super().ask(request, kind)
+            raise FacelatchError("the door did not answer")
+
+    door = Stalled()
+    for payload in (b"hold-open", b"lockdown"):
+        with pytest.raises(FacelatchError):
+            door.tell("mode", payload)
+    assert door.asked == [SetMode(Mode.LOCKDOWN, may_end_lockdown=False)]
+
+
 def test_locking_a_locked_door_leaves_its_schedule_alone():
     door = Door()
     door.tell("lock", b"LOCK")
@@ -87,15 +101,15 @@ def test_a_line_that_has_stalled_must_settle():
 
 def test_waiting_events_are_bounded_and_expire():
     follower = Follower()
-    follower.add([Happening(time.time(), events.Doorbell())] * 10_000)
+    follower.add([Happening(0, events.Doorbell(), time.monotonic())] * 10_000)
     assert len(follower.take_fresh()) == MOST_WAITING
-    follower.add([Happening(time.time() - FRESH_SECONDS - 1, events.Doorbell())])
+    follower.add([Happening(0, events.Doorbell(), time.monotonic() - FRESH_SECONDS - 1)])
     assert (follower.take_fresh(), follower.has_news) == ([], False)
 
 
 def test_a_stranger_is_likened_to_nobody():
     stranger = events.Deny("no match", nearest="Ann", score=2.5, box=(1, 2, 3, 4))
-    assert json.loads(notice_of(Happening(0, stranger))[1]) == {
+    assert json.loads(notice_of(Happening(0, stranger, 0))[1]) == {
         "event_type": "deny",
         "person": None,
         "reason": "no match",

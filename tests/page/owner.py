@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import socket
+import subprocess
 from http.cookies import SimpleCookie
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -11,6 +12,7 @@ from urllib.parse import urlencode
 from werkzeug.datastructures import MultiDict
 from werkzeug.test import encode_multipart
 
+from edge.commands.messages import Listing, ListPeople
 from edge.remote.web.password import new_password, write_password
 from tests.door.porch import Porch
 from tests.door.rig import PATIENCE, wait_until
@@ -43,6 +45,13 @@ class PagedPorch(Porch):
     def _listens(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def page_pid(self):
+        pgrep = ["pgrep", "-P", str(self.daemon.process.pid), "-f", "edge.remote"]
+        return int(subprocess.check_output(pgrep))
+
+    def listing(self, name):
+        return self.owner.ask(ListPeople(name), list[Listing])[0]
 
     def changes(self):
         return [entry.reason for entry in self.journal() if entry.event == "change"]

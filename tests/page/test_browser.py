@@ -7,22 +7,11 @@ import cv2
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.door.rig import PATIENCE
-from tests.page.owner import PASSWORD, Caller, PagedPorch
+from tests.page.owner import Caller, PagedPorch
+from tests.page.phone import follow, press, sign_in
 
 NAME = 'Zoë <img src=x> "O\'Hara" ../&?#%'
 AWAY_SECONDS = 4  # after which a face begins a new visit
-
-expect.set_options(timeout=1000 * PATIENCE)
-
-
-def press(tab, name):
-    tab.get_by_role("button", name=name, exact=True).click()
-
-
-def follow(tab, name):
-    tab.get_by_role("link", name=name).first.click()
-    assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def begin_adding(tab, name):
@@ -52,9 +41,7 @@ def test_from_an_empty_door_to_forgetting(board, tab, starter_bundle, visits):
     board.film(visits["c"][0])
     porch.start()
 
-    tab.goto(porch.url)
-    tab.get_by_label("Password").fill(PASSWORD)
-    tab.keyboard.press("Enter")
+    sign_in(tab, porch)
     expect(tab.get_by_role("heading", name="Locked", exact=True)).to_be_visible()
     expect(tab.locator(".faces div").first).to_be_visible()
     tab.evaluate("Object.defineProperty(document, 'hidden', {value: true})")
@@ -87,11 +74,11 @@ def test_from_an_empty_door_to_forgetting(board, tab, starter_bundle, visits):
     tab.get_by_label("These hours").check()
     for day in ("Mon", "Tue", "Wed", "Thu", "Fri"):
         tab.get_by_label(day, exact=True).uncheck()
-    press(tab, "Save schedule")
+    press(tab, "Save")
     expect(tab.get_by_text("Tick at least one day")).to_be_visible()
     press(tab, "More hours")
     tab.get_by_label(f"{datetime.now(UTC) + timedelta(3):%a}", exact=True).last.check()
-    press(tab, "Save schedule")
+    press(tab, "Save")
     expect(tab.get_by_text("Saved.")).to_be_visible()
 
     openings = board.levels().count(1)

@@ -20,10 +20,6 @@ from tests.page.owner import Caller, PagedPorch
 HOSTILE = ["<script>alert(1)</script>", "\"><b x='", "../../a/b?c=d&e#f%2F+", "{{ 7*7 }}", "=1+1"]
 
 
-def listing(porch, name):
-    return porch.owner.ask(messages.ListPeople(name), list[messages.Listing])[0]
-
-
 def upload(content, name="a.bin"):
     return FileStorage(io.BytesIO(content), name)
 
@@ -42,7 +38,8 @@ def test_unlocking_and_the_modes(porch, owner):
     assert owner.post("/unlock").json["message"] == "The door is in lockdown. End that first."
     for form in ({"mode": "x"}, {"mode": "hold-open", "minutes": "nan"}, {"mode": "hold-open"}):
         assert owner.post("/mode", form).status == 400
-    owner.post("/mode", {"mode": "normal"})
+    assert owner.post("/mode", {"mode": "normal"}).status == 409
+    owner.post("/mode", {"mode": "normal", "confirmed": "lockdown"})
     assert porch.status().mode == "normal"
 
 
@@ -59,14 +56,14 @@ def test_names_stay_text(porch, owner):
 
 def test_neither_an_old_form_nor_nine_to_five_widens_anyones_access(porch, owner):
     owner.post("/people", {"name": "Cy", "card": "7:7"})
-    [shown] = set(re.findall(r"shown=(\w+)", owner.get("/person", name="Cy").text))
+    [shown] = set(re.findall(r"seen=(\w+)", owner.get("/person", name="Cy").text))
     porch.owner.ask(messages.EditPerson("Cy", Edit("sat 12pm-10am", entry=Entry.FACE_AND_CARD)))
-    before = listing(porch, "Cy")
+    before = porch.listing("Cy")
     assert 'value="10:00"' in owner.get("/person", name="Cy").text
-    assert "Reload" in owner.post("/person", {"entry": "any"}, name="Cy", shown=shown).text
+    assert "Reload" in owner.post("/person", {"entry": "any"}, name="Cy", seen=shown).text
     hours = {"hours": "weekly", "row": "1", "days-1": "Mon", "start-1": "09:00", "end-1": "05:00"}
     assert "AM and PM" in owner.post("/person", hours, name="Cy").text
-    assert listing(porch, "Cy") == before
+    assert porch.listing("Cy") == before
     porch.owner.ask(messages.SetStanding("Cy", Standing.REVOKED))
 
 
@@ -76,7 +73,7 @@ def test_a_visitor_from_card_to_revocation(porch, owner):
     hours = {"hours": "weekly", "row": ["1", "2"], "days-1": ["Sat", "Holidays"], "days-2": "Mon"}
     hours |= {"start-1": "22:00", "end-1": "06:00", "start-2": "00:00", "end-2": "00:00"}
     owner.post("/person", hours | {"starts": "", "ends": "2099-03-04T17:30"}, name="Zoë")
-    zoe = listing(porch, "Zoë")
+    zoe = porch.listing("Zoë")
     assert (zoe.schedule, zoe.has_pin) == ("sat,hol 22:00-06:00; mon 00:00-24:00", True)
     page = owner.get("/person", name="Zoë").text
     assert re.findall(r'name="days-\d" value="(\w+)" checked', page) == ["Sat", "Holidays", "Mon"]
@@ -89,13 +86,13 @@ def test_a_visitor_from_card_to_revocation(porch, owner):
     assert porch.status().clock
 
     owner.post("/person", {"card": "1:3", "remove_card": "1:2", "pin": ""}, name="Zoë")
-    zoe = listing(porch, "Zoë")
+    zoe = porch.listing("Zoë")
     assert (zoe.cards, zoe.has_pin, zoe.ends) == (("1:3",), True, "2099-03-04 17:30")
     owner.post("/person", hours | {"starts": "", "ends": ""}, name="Zoë")
     assert porch.changes()[-1] == "ends cleared"
     for standing in ("suspended", "allowed", "revoked"):
         owner.post("/person/standing", {"standing": standing}, name="Zoë")
-        assert listing(porch, "Zoë").standing == standing
+        assert porch.listing("Zoë").standing == standing
     assert "731942" not in owner.get("/journal.jsonl").text
 
 
@@ -187,7 +184,7 @@ def test_a_face_from_a_later_bundle_waits_for_approval(board, tmp_path):
     assert re.findall("<bdi>(.+?)<", waiting.text) == ["Bob"]
     assert "Approve their face" in owner.get("/person", name="Bob").text
     owner.post("/person/standing", {"standing": "allowed"}, name="Bob")
-    assert listing(porch, "Bob").face == "allowed"
+    assert porch.listing("Bob").face == "allowed"
 
 
 def test_an_export_that_fails_does_not_look_complete(board):

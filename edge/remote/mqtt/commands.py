@@ -54,7 +54,12 @@ class Commands:
 
     def _carry_out(self, request: UnlockOnce | SetMode, is_current: Callable[[], bool]) -> None:
         # Asked before the age is judged, because the door too may have kept the command waiting.
-        mode = self._door.ask(GetStatus(), Status).mode
+        try:
+            mode = self._door.ask(GetStatus(), Status).mode
+        except FacelatchError:
+            if request not in _RELEASES:
+                self._door.ask(request)  # it waits in the socket for a door that has stalled
+            raise
         if request in _RELEASES:
             if not is_current():
                 self.ignore("late")

@@ -29,7 +29,7 @@ class Follower:
     def take_fresh(self) -> list[Happening]:
         """Home Assistant would take an old event for a new one, and greet someone long gone."""
         taken = [self._waiting.popleft() for _ in range(len(self._waiting))]
-        return [each for each in taken if abs(time.time() - each.time) <= FRESH_SECONDS]
+        return [each for each in taken if time.monotonic() - each.steady <= FRESH_SECONDS]
 
 
 @contextmanager

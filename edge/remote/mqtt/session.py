@@ -66,7 +66,8 @@ class Session:
     def _listen(self) -> None:
         if message := self._broker.receive(_POLL_SECONDS):
             self._hear(message)
-        if self._echo.is_silent(time.monotonic()):
+        # Not while messages wait: after a stall, one of them may be a lockdown.
+        elif self._echo.is_silent(time.monotonic()):
             raise BrokerError(
                 f"does not answer. Its access list must let the door read and write "
                 f"{self._topics.state('#')}."

@@ -1,13 +1,17 @@
 """Putting the page together."""
 
+import time
+
 from flask import Flask, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from edge.access.rules import Mode
 from edge.commands.client import NotRunningError
+from edge.commands.messages import LockdownError
 from edge.errors import FacelatchError
 from edge.remote.web import guard, hours, password, wording
-from edge.remote.web.replies import refused
+from edge.remote.web.replies import UnconfirmedError, questioned, refused
 from edge.remote.web.site import Site
 from edge.remote.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingRequest
 from edge.remote.web.views import door, faces, journal, owner, people, system
@@ -26,7 +30,7 @@ def build_app(site: Site) -> Flask:
     app.add_url_rule("/page.css", "stylesheet", lambda: app.send_static_file("page.css"))
     for view in (owner, door, people, faces, journal, system):
         app.register_blueprint(view.routes)
-    for kind in (FacelatchError, OSError, HTTPException):
+    for kind in (FacelatchError, OSError, HTTPException, UnconfirmedError):
         app.register_error_handler(kind, _explain)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
@@ -36,6 +40,7 @@ def build_app(site: Site) -> Flask:
         local=lambda time: local_time(time, site.config.site.time_zone),
     )
     app.jinja_env.globals.update(
+        steady_time=time.monotonic,
         DAYS=hours.DAYS,
         FORGOTTEN=FORGOTTEN,
         MOST_FILES=MAX_UPLOADED_FILES,
@@ -53,6 +58,10 @@ def _explain(error: Exception) -> Response:
             return refused(f"That is too large.{limit}", 413)
         case HTTPException():
             return refused(wording.rephrased(error.description or error.name), error.code or 500)
+        case UnconfirmedError():
+            return questioned(str(error), error.offer, [error.doubt])
+        case LockdownError():
+            return refused(wording.sentence(str(error)), 400, during=Mode.LOCKDOWN)
         case NotRunningError():
             return refused("The door is not answering. Try again in a moment.", 503)
         case OSError():

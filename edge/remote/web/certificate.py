@@ -58,6 +58,6 @@ def _make(hosts: Sequence[str], now: datetime) -> bytes:
 
 
 if __name__ == "__main__":
-    _names, _addresses, _known = map(str.split, sys.argv[1:])
-    _old, _now = sys.stdin.buffer.read(), datetime.now(UTC)
+    _names, _addresses, _known = map(str.split, sys.argv[1:4])
+    _old, _now = sys.stdin.buffer.read(), datetime.now(UTC) + timedelta(seconds=float(sys.argv[4]))
     sys.stdout.buffer.write(renewed(_old, _names, _addresses, _now, clock_known=bool(_known)))

@@ -63,4 +63,6 @@ def _check_form(host: str, token: str) -> None:
 
 def protect(response: Response) -> Response:
     response.headers.update(_HEADERS)
+    if g.get("session"):
+        response.headers["X-Steady-Time"] = str(time.monotonic())  # see `Site.door`
     return response

@@ -1,13 +1,16 @@
 """A weekly schedule, to and from the rows of its form."""
 
+from datetime import time
 from typing import NamedTuple
 
 from werkzeug.datastructures import MultiDict
 
-from edge.access.schedule import describe, parse_schedule
+from edge.access.schedule import Window, describe, likely_slips, parse_schedule
 from edge.errors import FacelatchError
+from edge.remote.web.replies import UnconfirmedError, is_confirmed
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Holidays")
+_DAY = 24 * 60
 
 
 class Row(NamedTuple):
@@ -28,19 +31,32 @@ def schedule_from(form: MultiDict[str, str]) -> str:
         return ""
     windows = []
     for row in form.getlist("row"):
-        if days := form.getlist(f"days-{row}"):
-            start, end = form[f"start-{row}"], form[f"end-{row}"]
-            if not (start and end):
-                raise FacelatchError("give those days a start and an end.")
-            if "00:00" < end < start < "13:00":
+        ticked = form.getlist(f"days-{row}")
+        if days := tuple(number for number, day in enumerate(DAYS) if day in ticked):
+            start, end = _minutes(form[f"start-{row}"]), _minutes(form[f"end-{row}"])
+            if start == end != 0:
                 raise FacelatchError(
-                    f"{start} to {end} would run through the night. Check AM and PM. If you mean "
-                    "it, give two sets of hours that meet at midnight."
+                    "the start and the end are the same. A whole day is midnight to midnight."
                 )
-            windows.append(f"{','.join(days)} {start}-{'24:00' if end == '00:00' else end}")
+            windows.append(Window(days, start, end if end > start else end + _DAY))
     if not windows:
         raise FacelatchError("tick at least one day.")
-    return describe(parse_schedule("; ".join(windows)))
+    return describe(tuple(windows))
+
+
+def question_slips(schedule: str | None, present: str | None) -> None:
+    if not is_confirmed("hours") and (question := likely_slips(schedule or "", present)):
+        raise UnconfirmedError(
+            f"Nothing is saved yet. {question}", "Yes, save these hours", "hours"
+        )
+
+
+def _minutes(text: str) -> int:
+    try:
+        typed = time.fromisoformat(text)
+    except ValueError:
+        raise FacelatchError("give those days a start and an end.") from None
+    return 60 * typed.hour + typed.minute
 
 
 def _clock(minutes: int) -> str:

@@ -11,6 +11,15 @@ from werkzeug import Response
 from edge.remote.web.site import session
 
 
+class UnconfirmedError(Exception):
+    """Answered with `questioned`."""
+
+    def __init__(self, message: str, offer: str, doubt: str) -> None:
+        super().__init__(message)
+        self.offer = offer
+        self.doubt = doubt
+
+
 def is_scripted() -> bool:
     return request.headers.get("X-Requested-With") == "fetch"
 
@@ -35,14 +44,18 @@ def refused(message: str, status: int, **details: object) -> Response:
 
 
 def questioned(
-    message: str, offer: str, confirms: Sequence[str], pictures: Sequence[bytes] = ()
+    message: str,
+    offer: str,
+    confirms: Sequence[str],
+    pictures: Sequence[bytes] = (),
+    **details: object,
 ) -> Response:
     """`offer` labels a button that sends the form again, with `confirms` added to it.
 
     Each doubt has its own word, so that a yes to one is no yes to another that was never shown.
     """
     encoded = [base64.b64encode(jpeg).decode() for jpeg in pictures]
-    return refused(message, 409, offer=offer, confirms=confirms, pictures=encoded)
+    return refused(message, 409, offer=offer, confirms=confirms, pictures=encoded, **details)
 
 
 def is_confirmed(doubt: str) -> bool:

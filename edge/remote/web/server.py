@@ -51,8 +51,9 @@ def _renew(site: Site, listener: Listener) -> None:
     time.sleep(_FIRST_RENEWAL_SECONDS)
     while True:
         try:
-            known = site.door.ask(GetStatus(), Status).clock is not None
-            if keep_certificate(site.places, site.settings, clock_known=known):
+            status = site.door.ask(GetStatus(), Status)
+            known, ahead = status.clock is not None, status.time - time.time()
+            if keep_certificate(site.places, site.settings, clock_known=known, correction=ahead):
                 site.note(f"certificate renewed: {fingerprint(site.places, site.settings)}")
             listener.tls = tls_context(site.places, site.settings)
         except (FacelatchError, OSError) as error:

@@ -1,9 +1,11 @@
 """What every request shares."""
 
 import logging
+import math
+from dataclasses import replace
 from typing import cast
 
-from flask import current_app, g
+from flask import abort, current_app, g, has_request_context, request
 from werkzeug.local import LocalProxy
 
 from edge.commands.client import Client
@@ -23,14 +25,22 @@ class Site:
         self.places = places
         self.config = config
         self.settings = settings
-        self.door = Client(places, through="page", only_running=True)
+        self._door = Client(places, through="page", only_running=True)
         self.sessions = Sessions()
         self.throttle = Throttle(self.note)
+
+    @property
+    def door(self) -> Client:
+        """A form says when it was sent, so that the door can refuse one that has been held up."""
+        if not (has_request_context() and request.method == "POST" and "issued" in request.form):
+            return self._door
+        issued = request.form.get("issued", math.nan, float)
+        return replace(self._door, issued=issued) if math.isfinite(issued) else abort(400)
 
     def note(self, what: str) -> None:
         """For the journal. It must hold no name, which forgetting could not erase."""
         try:
-            self.door.ask(Note(what))
+            self._door.ask(Note(what))
         except FacelatchError as error:
             log.warning("not in the journal: %s: %s", what, error)
 

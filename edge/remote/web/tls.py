@@ -17,13 +17,15 @@ from edge.store.ownership import as_owner_of
 _OWN = "page-certificate.pem"
 
 
-def keep_certificate(places: Places, settings: WebSettings, *, clock_known: bool) -> bool:
+def keep_certificate(
+    places: Places, settings: WebSettings, *, clock_known: bool, correction: float = 0
+) -> bool:
     """Make or renew the page's own, if it is used and due. Says whether it did."""
     if settings.certificate or not settings.uses_tls:
         return False
     path = places.state / _OWN
     old = path.read_bytes() if path.exists() else b""
-    lists = own_names(settings), own_addresses(settings), ["known"] * clock_known
+    lists = own_names(settings), own_addresses(settings), ["known"] * clock_known, [str(correction)]
     done = subprocess.run(
         [sys.executable, "-P", "-m", "edge.remote.web.certificate", *map(" ".join, lists)],
         input=old,

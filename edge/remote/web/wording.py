@@ -10,7 +10,7 @@ _REPHRASED = {
     r"copy it from `facelatch log`": "copy it from the journal",
     r"See `facelatch status`": "See the Door page",
     r"See: facelatch log": "See the journal.",
-    r"(and run|run:?) `?facelatch clock --trust`?": "and confirm it under System",
+    r"(check the time and run|run:?) `?facelatch clock[^`]*`?": "set the time under System",
     r"run: facelatch install BUNDLE": "install it under System.",
     r" Name one from `facelatch backup`\.": "",
     r"`": "",

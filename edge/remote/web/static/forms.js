@@ -1,16 +1,29 @@
 // Forms are sent from here, so that a refusal keeps what was typed and chosen.
+//
+// data-stay          The page is not loaded again afterwards.
+// data-urgent        It is sent until the door answers. The value is the alert if that fails.
+// data-edits         It holds changes that another form would lose. The value names them.
+// data-after-saving  This button lets someone in, so it waits until such changes are saved.
 
-import { post, Refusal, thumbnail } from "./ask.js";
+import { insist, post, Refusal, thumbnail } from "./ask.js";
 
-export function tell(form, message, tone = "bad") {
+const loaded = new Map();
+const contents = (form) =>
+  JSON.stringify([...new FormData(form)].map(([key, value]) => [key, value.name ?? value]));
+
+// With `during`, the message goes when the door leaves that mode.
+export function tell(form, message, tone = "bad", during = "") {
   const notice = document.createElement("p");
   notice.className = `notice ${tone}`;
   notice.textContent = message ?? "";
-  form.querySelector(".outcome").replaceChildren(...(message ? [notice] : []));
+  const outcome = form.querySelector(".outcome");
+  outcome.replaceChildren(...(message ? [notice] : []));
+  outcome.dataset.during = during;
   notice.scrollIntoView({ block: "nearest" });
 }
 
 export function enhance(form) {
+  if ("edits" in form.dataset) loaded.set(form, contents(form));
   form.addEventListener("input", () => {
     checkRepeats(form);
     if (!form.ariaBusy) tell(form, null); // an offer was for the form as it stood
@@ -20,27 +33,50 @@ export function enhance(form) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const button = event.submitter;
-    const question = button?.dataset.question ?? form.dataset.question;
-    if (form.ariaBusy || (question && !confirm(question))) return;
+    if ((form.ariaBusy && !form.dataset.urgent) || !mayProceed(form, button)) return;
     const body = new FormData(form);
     if (button?.name) body.set(button.name, button.value);
     send(form, button?.getAttribute("formaction") ?? form.action, body);
   });
 }
 
+function mayProceed(form, button) {
+  const unsaved = [...loaded]
+    .filter(([other, was]) => other !== form && contents(other) !== was)
+    .map(([other]) => other.dataset.edits)
+    .join(" and ");
+  if (unsaved && button?.hasAttribute("data-after-saving")) {
+    tell(form, `Nothing was done. First save your changes to ${unsaved}, or reload to drop them.`);
+    return false;
+  }
+  const loss = unsaved && `Your changes to ${unsaved} are not saved, and would be lost.`;
+  const question = form.dataset.question ?? (loss && "Go on?");
+  return !question || confirm(`${loss} ${question}`.trim());
+}
+
 async function send(form, url, body) {
+  const sent = contents(form);
   form.ariaBusy = "true";
-  tell(form, form.dataset.busy, "");
+  tell(form, null);
+  // Most answers come at once, and the buttons must not move under a finger.
+  const waiting = setTimeout(tell, 500, form, form.dataset.busy, "");
   try {
     checkSize(body, Number(form.dataset.limit));
-    const answer = await post(url, body);
-    if ("stay" in form.dataset) document.dispatchEvent(new Event("doorchange"));
+    const answer = await (form.dataset.urgent ? insist : post)(url, body);
+    if ("stay" in form.dataset) tell(form, null);
     else location.assign(answer.location);
   } catch (refusal) {
-    tell(form, refusal.message, refusal.offer ? "warn" : "bad");
-    if (refusal.offer) offer(form, refusal, url, body);
+    if (refusal.offer && contents(form) !== sent) {
+      tell(form, "Nothing was saved, because you changed the form meanwhile. Send it again.");
+    } else {
+      tell(form, refusal.message, refusal.offer ? "warn" : "bad", refusal.during);
+      if (refusal.offer) offer(form, refusal, url, body);
+    }
+    if (form.dataset.urgent) alert(`${form.dataset.urgent} ${refusal.message}`);
   } finally {
+    clearTimeout(waiting);
     form.ariaBusy = null;
+    document.dispatchEvent(new Event("doorchange"));
   }
 }
 

@@ -4,6 +4,7 @@ import { ask, jpegUrl, sleep } from "./ask.js";
 
 const FRAME_MILLISECONDS = 120;
 const STALE_MILLISECONDS = 3000;
+const UNKNOWN_MILLISECONDS = 4000;
 const patiently = () => ({ signal: AbortSignal.timeout(8000) });
 
 export function watchCamera(view) {
@@ -58,21 +59,47 @@ function faceBox({ box, person, refusal }) {
 
 export async function followDoor(panel) {
   const shown = new Map();
-  async function refresh() {
-    let answered = true;
-    try {
-      const html = await (await ask(panel.dataset.now, patiently())).text();
-      for (const part of [...new DOMParser().parseFromString(html, "text/html").body.children]) {
-        if (shown.get(part.id) === part.innerHTML) continue; // or focus and selection would go
-        shown.set(part.id, part.innerHTML);
-        document.getElementById(part.id).replaceChildren(...part.childNodes);
-      }
-    } catch {
-      answered = false;
-    }
-    document.getElementById("offline").hidden = answered;
+  const [state, offline] = ["state", "offline"].map((id) => document.getElementById(id));
+  let knownAt = Date.now(); // unlike performance.now, it runs on while a phone sleeps
+  let asked = 0;
+  let heard = 0;
+
+  // An old state must never pass for the door as it is now.
+  function showIfKnown() {
+    // As tall as what it replaces, or Unlock could move under a finger that means Lockdown.
+    if (!state.hidden) offline.style.minHeight = `${state.offsetHeight}px`;
+    offline.hidden = Math.abs(Date.now() - knownAt) < UNKNOWN_MILLISECONDS;
+    state.hidden = !offline.hidden;
   }
+
+  async function refresh() {
+    const [turn, askedAt] = [++asked, Date.now()];
+    const notices = [...panel.querySelectorAll(".outcome > *")];
+    const html = await ask(panel.dataset.now, patiently())
+      .then((response) => response.text())
+      .catch(() => null);
+    if (turn < heard) return;
+    [heard, knownAt] = [turn, html ? askedAt : 0];
+    if (html) show(html, notices);
+    showIfKnown();
+  }
+
+  function show(html, notices) {
+    for (const part of [...new DOMParser().parseFromString(html, "text/html").body.children]) {
+      if (shown.get(part.id) === part.innerHTML) continue; // or focus and selection would go
+      shown.set(part.id, part.innerHTML);
+      document.getElementById(part.id).replaceChildren(...part.childNodes);
+    }
+    const { mode } = state.querySelector("[data-mode]").dataset;
+    for (const notice of notices) {
+      const during = notice.parentElement?.dataset.during;
+      if (during && during !== mode) notice.remove();
+    }
+  }
+
+  setInterval(showIfKnown, 500);
   document.addEventListener("doorchange", refresh);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
   for (;;) {
     if (!document.hidden) await refresh();
     await sleep(1000);

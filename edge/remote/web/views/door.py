@@ -10,7 +10,7 @@ from werkzeug import Response
 from edge.access.rules import Mode
 from edge.commands import messages
 from edge.errors import FacelatchError
-from edge.remote.web.replies import done
+from edge.remote.web.replies import done, is_confirmed, questioned
 from edge.remote.web.site import site
 from edge.remote.web.views.journal import recent
 from edge.store.entries import Query
@@ -59,7 +59,11 @@ def set_mode() -> Response:
     if mode is None:
         abort(400)
     if mode is not Mode.HOLD_OPEN:
-        site.door.ask(messages.SetMode(mode))
+        try:
+            site.door.ask(messages.SetMode(mode, may_end_lockdown=is_confirmed("lockdown")))
+        except messages.LockdownError:
+            question = "End the lockdown? Faces, cards and PINs would open the door again."
+            return questioned(question, "End the lockdown", ["lockdown"], during=Mode.LOCKDOWN)
     elif 0 < minutes <= messages.MAX_HOLD_MINUTES:
         site.door.ask(messages.SetMode(mode, minutes))
     else:

@@ -5,6 +5,7 @@ A capture's portraits go to the browser. Once the owner has seen them, they come
 
 import zipfile
 from collections.abc import Generator
+from contextlib import suppress
 from typing import IO, cast
 
 import msgspec
@@ -18,6 +19,7 @@ from edge.commands.faces import add_face, exported_portraits
 from edge.errors import FacelatchError
 from edge.remote.web.replies import (
     Outbox,
+    UnconfirmedError,
     done,
     download,
     is_confirmed,
@@ -42,7 +44,8 @@ def form() -> str:
 
 @routes.post("/capture")
 def start_capture() -> Response:
-    _request()  # a mistake is found now, and not after the capture
+    with suppress(UnconfirmedError):  # that is asked when the face is saved
+        _request()  # a mistake is found now, and not after the capture
     site.door.ask(messages.StartCapture())
     return jsonify()
 
@@ -124,6 +127,7 @@ def _request() -> messages.AddFace:
         despite_likeness=is_confirmed("likeness"),
         despite_difference=is_confirmed("difference"),
         preview=not is_seen,
+        seen=request.args.get("seen"),
     )
 
 

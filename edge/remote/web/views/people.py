@@ -1,6 +1,5 @@
 """People and their rules. A name travels only in a query, where no character is special."""
 
-import hashlib
 import math
 import unicodedata
 from collections.abc import Callable
@@ -13,8 +12,9 @@ from edge.access.edits import Edit
 from edge.access.rules import Entry, Standing
 from edge.commands import messages
 from edge.commands.messages import Listing
+from edge.commands.questions import question_before_forgetting
 from edge.errors import FacelatchError
-from edge.remote.web.hours import schedule_from
+from edge.remote.web.hours import question_slips, schedule_from
 from edge.remote.web.replies import done
 from edge.remote.web.site import site
 from edge.remote.web.views.journal import recent
@@ -56,7 +56,8 @@ def everyone() -> str:
 def one() -> str:
     person = named_person()
     entries = recent(Query(person.name))
-    return render_template("person.html", person=person, recent=entries, shown=_digest(person))
+    forgetting = question_before_forgetting(person)
+    return render_template("person.html", person=person, recent=entries, forgetting=forgetting)
 
 
 @routes.post("/people")
@@ -73,24 +74,23 @@ def add() -> Response:
 @routes.post("/person")
 def change() -> Response:
     person = named_person()
-    if request.args.get("shown", _digest(person)) != _digest(person):
-        raise FacelatchError("they have been changed since this page was loaded. Reload it.")
-    if (edit := edit_from_form(person)) != Edit():
-        site.door.ask(messages.EditPerson(person.name, edit))
+    edit, seen = edit_from_form(person), request.args.get("seen")
+    if edit != Edit() or seen not in (None, person.revision):  # the door refuses the second
+        site.door.ask(messages.EditPerson(person.name, edit, seen=seen))
     return done(url_for(".one", name=person.name), "Saved.")
 
 
 @routes.post("/person/standing")
 def set_standing() -> Response:
-    person = named_person()
+    name = request.args["name"]
     standing = request.form.get("standing", type=Standing) or abort(400)
-    site.door.ask(messages.SetStanding(person.name, standing))
-    return done(url_for(".one", name=person.name), f"{standing.capitalize()}.")
+    site.door.ask(messages.SetStanding(name, standing, request.args.get("seen")))
+    return done(url_for(".one", name=name), f"{standing.capitalize()}.")
 
 
 @routes.post("/person/forget")
 def forget() -> Response:
-    site.door.ask(messages.Forget(named_person().name))
+    site.door.ask(messages.Forget(request.args["name"], request.args.get("seen")))
     return done(
         url_for(".everyone"),
         "They are erased from this device. Copies elsewhere are yours to delete: photos, bundles "
@@ -112,19 +112,16 @@ def edit_from_form(person: Listing | None) -> Edit:
         "entry": person.entry if person else Entry.ANY,
         "consent": person.consent.note if person and person.consent else "",
     }
+    question_slips(typed.schedule, present["schedule"])
     return replace(typed, **{key: None for key in present if getattr(typed, key) == present[key]})
-
-
-def _digest(person: Listing) -> str:
-    """Of what a form sends back. One that is out of date would lift a newer limit."""
-    shown = person.schedule, person.starts, person.ends, person.entry, person.consent
-    return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
 
 def _typed() -> Edit:
     """Whatever the form has no field for stays as it is."""
     form = request.form
-    card = form.get("card", "").strip()
+    card, pin = form.get("card", "").strip(), form.get("pin", "").strip()
+    if pin and "remove_pin" in form:
+        raise FacelatchError("give a new PIN or remove their PIN, not both. Nothing was saved.")
     return Edit(
         schedule=schedule_from(form) if "hours" in form else None,
         starts=form.get("starts"),
@@ -132,7 +129,7 @@ def _typed() -> Edit:
         entry=(form.get("entry", type=Entry) or abort(400)) if "entry" in form else None,
         add_cards=(card,) if card else (),
         remove_cards=tuple(form.getlist("remove_card")),
-        pin="" if "remove_pin" in form else form.get("pin", "").strip() or None,
+        pin="" if "remove_pin" in form else pin or None,
         consent=form["consent"].strip() if "consent" in form else None,
     )
 

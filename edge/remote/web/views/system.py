@@ -1,16 +1,19 @@
 """The whole door: its calendar, clock, health, bundle and backups."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Generator
 
 from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
+from edge.access.dates import parse_instant
 from edge.commands import messages
 from edge.commands.client import Client
 from edge.commands.piping import piped
 from edge.errors import FacelatchError
-from edge.remote.web.hours import schedule_from
+from edge.remote.web.hours import question_slips, schedule_from
 from edge.remote.web.replies import done, download, is_confirmed, questioned
 from edge.remote.web.site import session, site
 from edge.remote.web.uploads import uploaded
@@ -20,6 +23,9 @@ routes = Blueprint("system", __name__)
 
 _EXAMINING = threading.Lock()  # a check loads the networks a second time
 _MOST_NAMED = 20
+_SAME_TIME_SECONDS = 5
+_PHONE_AGREES_SECONDS = 600
+_LAST_TIME = 1e11  # a later one has no date
 
 
 @routes.get("/system")
@@ -37,14 +43,37 @@ def edit_holidays() -> Response:
 
 @routes.post("/hold-schedule")
 def set_hold_schedule() -> Response:
-    site.door.ask(messages.SetHoldSchedule(schedule_from(request.form)))
+    schedule, seen = schedule_from(request.form), request.form.get("seen")
+    question_slips(schedule, seen)
+    site.door.ask(messages.SetHoldSchedule(schedule, seen))
     return done(url_for(".page"), "The hold-open schedule is saved.")
 
 
 @routes.post("/clock")
 def trust_clock() -> Response:
+    """`seen` is the time that was shown, less the monotonic clock's then."""
+    offset = _status().time - time.monotonic()
+    if not abs(request.form.get("seen", offset, float) - offset) < _SAME_TIME_SECONDS:
+        raise FacelatchError("the clock was changed since this page was loaded. Reload it.")
     site.door.ask(messages.TrustClock())
     return done(url_for(".page"), "The clock is trusted until the next reboot.")
+
+
+@routes.post("/clock/set")
+def set_clock() -> Response:
+    """To the time that was typed, or else to the browser's."""
+    phone = request.form.get("phone_time", math.nan, float)
+    if not 0 <= phone < _LAST_TIME:
+        abort(400)
+    wanted = phone
+    if "time" in request.form:
+        wanted = parse_instant(request.form["time"], site.config.site.zone())
+        if abs(wanted - phone) > _PHONE_AGREES_SECONDS and not is_confirmed("time"):
+            there = local_time(phone, site.config.site.time_zone)
+            question = f"By this phone, it is {there:%A %d %B %Y, %H:%M} at the door."
+            return questioned(question, "Set the time that I typed", ["time"])
+    site.door.ask(messages.SetClock(wanted))
+    return done(url_for(".page"), "The time is set, until the next reboot.")
 
 
 @routes.get("/health")
