@@ -91,6 +91,18 @@ def test_discovery_states_events_and_the_last_will(broker, new_board):
     assert broker.watch().heard(AVAILABILITY) == ["offline"]
 
 
+def test_a_missing_bundle_and_a_busy_pin_have_their_own_alarms(broker, new_board):
+    broker.start()
+    home, board = broker.watch(), new_board()
+    with board.occupy(pins.BELL):
+        start_door(board, broker.port, 'id = "front"')
+        for alarm in ("bundle", "pins"):
+            home.wait_for(f"facelatch/front/alarm_{alarm}", "ON")
+            assert ("binary_sensor", f"alarm_{alarm}") in home.entities()
+    home.wait_for("facelatch/front/alarm_pins", "OFF")
+    assert set(home.heard("facelatch/front/alarm_camera")) == {"OFF"}
+
+
 def test_only_live_commands_are_obeyed_across_a_broker_restart(broker, new_board):
     broker.start()
     home = broker.watch()

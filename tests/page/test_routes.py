@@ -149,7 +149,7 @@ def test_long_lists_come_in_pages(porch, owner):
 def test_health_is_the_doctors_report(owner):
     report = owner.get("/health/checks").text
     assert "running, in normal mode" in report
-    assert "install it under System" in report
+    assert "Install one under System" in report
 
 
 def test_a_backup_is_downloaded_and_restored(porch, owner):

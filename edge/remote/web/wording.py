@@ -12,6 +12,8 @@ _REPHRASED = {
     r"See: facelatch log": "See the journal.",
     r"(check the time and run|run:?) `?facelatch clock[^`]*`?": "set the time under System",
     r"run: facelatch install BUNDLE": "install it under System.",
+    r"Install another: facelatch install BUNDLE": "Install another under System.",
+    r"Run `?facelatch setup`? or `?facelatch install`?": "Install one under System",
     r" Name one from `facelatch backup`\.": "",
     r"`": "",
 }
