@@ -72,7 +72,7 @@ def test_a_start_on_damaged_files_never_admits_more_than_before(board):
                 file.read_bytes().replace(b"suspended", b"allowed").replace(b"SQL", b"sql")
             )
         porch.start("alarm")
-        wait_until(lambda: "camera" in porch.status().alarms)
+        wait_until(lambda: "bundle" in porch.status().alarms)
 
     for copy in copies:
         restart_with_damage(copy, board.places.journal)

@@ -182,8 +182,11 @@ def test_the_service_starts_and_lets_people_out(board, orl_household, empty_scen
         assert cause in porch.start("fault")["cause"]
         assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1", b"WATCHDOG=1"]
     assert porch.leave() < porch.pulse + LATENESS
-    assert cause in porch.status().alarms["camera"]
+    alarm = "camera" if lacking == "camera" else "bundle"
+    alarms = porch.status().alarms
+    assert alarms.keys() & {"camera", "bundle"} == {alarm}
+    assert cause in alarms[alarm]
     assert wait_until(lambda: porch.status().clock) == "NTP"
     if lacking == "bundle":
         assert facelatch("install", orl_household.bundle, "--state", board.state).returncode == 0
-        porch.daemon.expect("clear", alarm="camera")
+        porch.daemon.expect("clear", alarm="bundle")
