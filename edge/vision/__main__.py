@@ -58,7 +58,7 @@ def _reports(job: Job) -> Iterator[Report]:
     _in_background(obey)
     proceed.wait()
     camera = job.camera
-    feed = open_feed(job.source, camera.rotation, exposure=watch.exposure)
+    feed = open_feed(job.source, camera.rotation, infrared=camera.infrared, exposure=watch.exposure)
     yield from watch.reports(feed)
 
 

@@ -54,7 +54,7 @@ def _watched_picture(patient: Patient) -> Check:
 def _own_picture(patient: Patient, camera: CameraConfig) -> Check:
     source, bundle = source_of(camera.source, patient.places.config.parent), patient.places.bundle
     detector_in = os.fsencode(bundle) if os.access(bundle, os.R_OK) else None
-    filmed = probe(Film(source, encoded_bundle_path=detector_in), Filmed)
+    filmed = probe(Film(source, encoded_bundle_path=detector_in, infrared=camera.infrared), Filmed)
     if filmed.upright is not None and filmed.upright != camera.rotation:
         return failure("camera", wrong_rotation_cause(filmed.upright), _CHECK_CAMERA)
     finding = f"{source} gives {filmed.width}×{filmed.height}"

@@ -20,7 +20,8 @@ def choose_camera(job: Job) -> None:
     say("Stand in front of the camera: it takes a picture, to find which way is up.")
     while True:
         setting, source = _ask_source(job)
-        request = Film(source, preview=True, encoded_bundle_path=bundle)
+        infrared = job.draft.config.camera.infrared
+        request = Film(source, preview=True, encoded_bundle_path=bundle, infrared=infrared)
         try:
             filmed = probe(request, Filmed)
         except FacelatchError as error:
