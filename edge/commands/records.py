@@ -32,7 +32,7 @@ _RETRY_ERASURE_SECONDS = 10.0
 _LOST = "the access rules are damaged, so all are refused. Restore a backup, or allow each person"
 _NO_CLOCK = (
     "the time is not known to be right, so schedules and visitors are refused. Connect the "
-    "network, or check the time and run `facelatch clock --trust`"
+    "network, or check the time and run `facelatch clock --set TIME`"
 )
 
 
@@ -48,7 +48,7 @@ class Records:
         self.clock = Clock(config.site)
         self.journal = Journal(places.journal, config.journal)
         self.journal.on_damage = lambda cause: self.tell(Fault(cause))
-        self.scribe = Scribe(self.journal, lambda: self.clock.witness is not None)
+        self.scribe = Scribe(self.journal, self.clock.read)
         self.retention = Retention(
             self.journal, places.state / "retention.json", config.journal.keep_days
         )
@@ -80,7 +80,7 @@ class Records:
             self._save()
             if self.rules.clock_word != word:  # a stopped door is not tended after the command
                 with suppress(JournalError):
-                    self.retention.note_unverified(time.time())
+                    self.retention.note_unverified(self.clock.time())
             if self._unsaved:
                 self.link.alarm(Trouble.RULES, self._unsaved)
                 raise UnsavedError(self._unsaved)
@@ -181,7 +181,7 @@ class Records:
             )
 
     def _expire_journal(self) -> None:
-        now, witness = time.time(), self.clock.witness
+        now, witness = self.clock.time(), self.clock.witness
         self._last_witness = witness
         try:
             self.retention.expire(now if witness else None, verified=witness == "NTP")

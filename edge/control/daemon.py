@@ -137,7 +137,9 @@ def run_door(
             )
         # Not sys.stdout: Python's exit would wait for that, if a stalled reader had it blocked.
         stdout = stack.enter_context(open(1, "wb", buffering=0, closefd=False))
-        output = stack.enter_context(closing(EventOutput(stdout.write, format_event)))
+        output = stack.enter_context(
+            closing(EventOutput(stdout.write, format_event, records.clock.time))
+        )
         loop = _assemble(site, records, output, stack)
         if way_out:
             loop.supervisor.stop()

@@ -32,7 +32,13 @@ def as_text(event: Event, when: float, relay_on: bool | None) -> str:
 
 
 class EventOutput:
-    def __init__(self, write: Callable[[bytes], object], format_event: Format) -> None:
+    def __init__(
+        self,
+        write: Callable[[bytes], object],
+        format_event: Format,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        self._clock = clock
         self._write = write
         self._format = format_event
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
@@ -46,10 +52,10 @@ class EventOutput:
             return
         if self._lost:
             gap = Fault(f"{self._lost} events were lost, because nothing was reading them")
-            self._lines.put(self._format(gap, time.time(), None))
+            self._lines.put(self._format(gap, self._clock(), None))
             self._lost = 0
         decision = isinstance(event, Unlock | Lock | Deny | Prompt)
-        self._lines.put(self._format(event, time.time(), relay_on if decision else None))
+        self._lines.put(self._format(event, self._clock(), relay_on if decision else None))
 
     def close(self) -> None:
         self._lines.put(None)

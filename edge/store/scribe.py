@@ -15,9 +15,10 @@ _RETRY_SECONDS = 1.0
 
 
 class Scribe:
-    def __init__(self, journal: Journal, clock_known: Callable[[], bool]) -> None:
+    def __init__(self, journal: Journal, read_clock: Callable[[], tuple[float, bool]]) -> None:
+        """`read_clock` gives the door's time, and whether that is known to be right."""
         self._journal = journal
-        self._clock_known = clock_known
+        self._read_clock = read_clock
         self._changed = threading.Condition()
         self._waiting: deque[Entry] = deque()
         self._lost = 0
@@ -30,7 +31,7 @@ class Scribe:
                 self._lost += 1
                 return
             kept = picture if len(self._waiting) < _BACKLOG_WITH_PICTURES else None
-            self._waiting.append(Entry.of(event, time.time(), self._clock_known(), kept))
+            self._waiting.append(Entry.of(event, *self._read_clock(), kept))
             self._changed.notify_all()
 
     def flush(self, seconds: float = 2.0) -> bool:

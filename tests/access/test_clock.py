@@ -47,10 +47,13 @@ def test_it_outlasts_a_restart_and_gives_way_to_ntp(porch):
     porch.start("fault")
     assert wait_until(lambda: porch.status().clock) == "the owner"
     porch.enter(1)
+    assert (porch.daemon.events[-1]["time"], porch.journal()[-1].time) == (GIVEN, GIVEN)
+    assert "clock set" in owner("log", "--since", "2040-03-01")
 
     (porch.board.folder / "ntp").touch()
     wait_until(lambda: porch.status().clock == "NTP")
     assert porch.refusal(1) == "not yet valid"
+    assert porch.journal()[0].id == 1  # neither jump has expired anything
     with pytest.raises(FacelatchError, match="from the network"):
         owner("clock", "--set", TYPED)
 

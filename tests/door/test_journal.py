@@ -91,7 +91,7 @@ def test_a_flipped_bit_in_the_version_costs_nothing(journal, path, byte):
 
 
 def test_a_file_name_that_is_not_utf8_does_not_end_the_journal(journal):
-    scribe = Scribe(journal, lambda: True)
+    scribe = Scribe(journal, lambda: (2e9, True))
     scribe.record(Fault("cannot play caf\udce9.mp4"))
     assert scribe.flush(5)
     assert journal.read(Query())[0].reason == "cannot play caf\\udce9.mp4"
@@ -99,7 +99,7 @@ def test_a_file_name_that_is_not_utf8_does_not_end_the_journal(journal):
 
 def test_a_long_failure_costs_the_newest_events_and_says_so(tmp_path):
     journal = Journal(tmp_path / "absent" / "journal.db", JournalConfig())
-    scribe = Scribe(journal, lambda: True)
+    scribe = Scribe(journal, lambda: (2e9, True))
     for number in range(BACKLOG + 5):
         scribe.record(Fault(str(number)))
     wait_until(lambda: scribe.failure)
