@@ -21,8 +21,8 @@ def parse_card(text: str) -> str:
         if 0 < number < 1 << 32 and (found[1] is None or int(found[2]) < 1 << 16):
             return card_of(number)
     raise FacelatchError(
-        f"cannot read the card {text!r}. Write it like 123:45678, or show it to the reader and "
-        "copy it from `facelatch log`."
+        f"cannot read the card {text!r}. Write it like 123:45678. To learn its number, run "
+        "`sudo facelatch setup --card` and show it to the reader."
     )
 
 

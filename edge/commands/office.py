@@ -18,6 +18,7 @@ from edge.commands.freshness import RELEASE_SECONDS, Freshness, UntimelyError, l
 from edge.commands.listings import described, listings
 from edge.commands.records import Records, UnsavedError
 from edge.door.modes import with_mode
+from edge.door.wiegand import check_fits_a_card
 from edge.errors import FacelatchError
 from edge.events import Change
 from edge.store.albums import albums_of, read_album
@@ -199,6 +200,9 @@ class _Errand:
     ) -> tuple[str, Callable[[Rules], Rules], str]:
         """The person's name, the change, and how it reads in the journal."""
         name = edits.clean_name(typed) if new else edits.find(self._records.rules, typed)
+        reader = self._records.config.wiegand
+        if edit.pin and reader and reader.keypad == "card":
+            check_fits_a_card(edit.pin)
 
         def change(rules: Rules) -> Rules:
             rules = edits.added(rules, name) if new else rules

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from edge.access.credentials import PIN_DIGITS, card_of
+from edge.errors import FacelatchError
 
 _KEYS = "0123456789*#"
 _FORGET_KEYS_AFTER = 5.0
@@ -18,6 +19,12 @@ class Card(NamedTuple):
         facility, number = map(int, self.number.split(":"))
         digits = str(facility << 16 | number)
         return sorted({digits.zfill(length) for length in _WHOLE_PIN_DIGITS})
+
+
+def check_fits_a_card(pin: str) -> None:
+    """For a keypad that sends a PIN as a 26-bit card. A longer one would arrive as another."""
+    if len(pin) > _WHOLE_PIN_DIGITS[-1] or (pin.isdecimal() and int(pin) >= 1 << 24):
+        raise FacelatchError("this door's keypad cannot send so long a PIN. Use 6 or 7 digits.")
 
 
 class CardOrPin(str):

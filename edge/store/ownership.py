@@ -1,5 +1,6 @@
 """The state directory, which belongs to one process at a time."""
 
+import errno
 import os
 import sys
 import time
@@ -15,11 +16,21 @@ _WAIT_SECONDS = 2.0  # a command holds it for a moment while no daemon runs
 if sys.platform == "win32":
     import msvcrt
 
+    def _open_lock(state: Path) -> int:
+        return os.open(state / "daemon.lock", os.O_RDONLY | os.O_CREAT, 0o600)
+
     def _lock(descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
 else:
     import fcntl
+
+    def _open_lock(state: Path) -> int:
+        """The directory itself, since a full or read-only card would refuse a new file."""
+        is_read_only = os.statvfs(state).f_flag & os.ST_RDONLY
+        if not (is_read_only or os.access(state, os.W_OK, effective_ids=True)):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        return os.open(state, os.O_RDONLY | os.O_DIRECTORY)
 
     def _lock(descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -30,8 +41,7 @@ def own_state(state: Path) -> Iterator[None]:
     """The system drops the lock with the process, so a crash leaves nothing to clear."""
     try:
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # Not for writing, which a read-only card would refuse.
-        descriptor = os.open(state / "daemon.lock", os.O_RDONLY | os.O_CREAT, 0o600)
+        descriptor = _open_lock(state)
     except OSError as error:
         raise FacelatchError(
             f"cannot use {state}: {error.strerror}. Use sudo while the service is stopped, or "
@@ -44,6 +54,21 @@ def own_state(state: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def is_owned(state: Path) -> bool:
+    """Without writing or waiting. False where that cannot be told."""
+    if sys.platform == "win32":
+        return False
+    try:
+        descriptor = os.open(state, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
 
 
 def _wait_for_lock(descriptor: int, state: Path) -> None:

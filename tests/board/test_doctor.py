@@ -94,6 +94,16 @@ def test_a_running_door_is_asked_and_not_disturbed(sound):
     assert sound.levels() == [0]
 
 
+def test_a_busy_pin_fails_the_one_check_of_the_pins(pi):
+    pi.wire(parts="[exit_button]\npin = 22\n")
+    with pi.occupy(22):
+        pi.start().expect("alarm", alarm="pins")
+        checks = examine(Places.of(pi.state), Host(pi.folder))
+    [pins] = [check for check in checks if check.name == "pins"]
+    assert pins.result == "fail"
+    assert "`exit_button` is out of use: cannot claim GPIO 22" in pins.finding
+
+
 def test_each_fault_is_found_and_left_as_it_was(pi):
     pi.configure("[relay]\npin = 17\nactive_high = false\n[fire]\npin = 23\n")
     (pi.state / "door.toml").chmod(0o644)

@@ -285,7 +285,7 @@ def test_an_unfinished_setup_leaves_no_password_certificate_or_bundle(pi):
     result = set_up_page(pi, PASSWORD, PASSWORD, "yes", "yes", options=no_models)
     assert "That failed" in result.stdout
     assert "nothing was saved" in the_error(result)
-    assert [path.name for path in pi.state.iterdir()] == ["daemon.lock"]
+    assert list(pi.state.iterdir()) == []
 
 
 def test_the_password_alone_is_reset_while_the_door_runs(pi):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from edge.door.wiegand import Card
+from edge.errors import FacelatchError
 from tests.door.porch import Porch
 from tests.door.rig import PATIENCE
 
@@ -51,6 +52,16 @@ def test_pins_and_cards_both_open_and_neither_is_told(board):
     assert porch.refusal(49381) == "card or PIN of two people"
     assert porch.refusal(MISTYPED) == "unknown card or PIN"
     assert_never_told(porch, PIN, MISTYPED)
+
+
+def test_a_pin_that_the_keypad_cannot_send_is_refused(board):
+    porch = start(board, 'keypad = "card"\n')
+    for pin in ("16777216", "000493818", "493817493012"):
+        with pytest.raises(FacelatchError, match="6 or 7 digits"):
+            porch.add("Bob", 2, pin=pin)
+    porch.add("Bob", 2, pin="16777215")
+    porch.show_card(16777215)
+    assert porch.daemon.expect("unlock", "deny")["person"] == "Bob"
 
 
 def test_guessing_pauses_the_right_pin_too(board):

@@ -137,6 +137,23 @@ def test_a_restart_on_a_failing_disk(board, failing):
         assert board.levels()[-2:] == [1, 0]
 
 
+@pytest.mark.parametrize("failing", [card.full, card.read_only])
+def test_a_first_start_on_a_disk_that_takes_no_new_file(board, failing):
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(card.mounted(board.state))
+        except card.MountError as error:
+            pytest.skip(f"needs to mount a tmpfs: {error}")
+        board.environment["NOTIFY_SOCKET"] = str(board.folder / "systemd")
+        porch = Porch(board)
+        with failing(board.state):
+            porch.start("fault")
+            board.ground(pins.FIRE, False)
+            porch.daemon.expect("unlock", reason="fire alarm", relay="on")
+            assert "another facelatch" in board.refusal()
+        porch.kill()
+
+
 def test_the_journal_does_not_age_and_the_doctor_names_the_mistake_once(porch):
     board = porch.board
     Journal(board.places.journal, KEEP_EVERYTHING).append(history(1, time.time() - 100 * DAY))

@@ -101,7 +101,7 @@ def test_a_visitor_from_card_to_revocation(porch, owner):
     [
         ("/people", {"name": " ", "card": "5"}, "A name is"),
         ("/people", {"name": "New"}, "a card or a PIN"),
-        ("/people", {"name": "New", "card": "x"}, "from the journal"),
+        ("/people", {"name": "New", "card": "x"}, "note under that field"),
         ("/people", {"name": "New", "card": "5", "hours": "weekly"}, "at least one day"),
         ("/capture", {"name": "New", "consent": " "}, "how they agreed"),
         ("/add", {"name": "New", "consent": "yes"}, "Choose a file"),

@@ -77,7 +77,9 @@ def check_picamera(patient: Patient) -> Iterator[Check]:
 
 def check_pins(patient: Patient) -> Iterator[Check]:
     config, status = patient.config, patient.status
-    if config is None or (patient.in_use and not status):
+    if cause := patient.alarm(Trouble.PINS):
+        yield failure("pins", cause, "Free the pin, or choose another: sudo facelatch setup")
+    elif config is None or (patient.in_use and not status):
         yield _untried("pins", patient)
     elif config.relay.pin is None or config.relay.active_high is None:
         # A door that runs without them is simulating its relay.
@@ -123,7 +125,7 @@ def check_clock(patient: Patient) -> Iterator[Check]:
             "fail" if needed else "warn",
             f"not known to be right, so schedules and visitors {'are' if needed else 'would be'} "
             "refused.",
-            "Connect the network, fit a battery clock, or run: facelatch clock --trust",
+            "Connect the network, fit a battery clock, or run: facelatch clock --set TIME",
         )
 
 

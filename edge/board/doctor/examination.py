@@ -1,6 +1,5 @@
 """Every check, in order. Light to import: the camera and the networks are tried in a child."""
 
-import os
 from collections.abc import Callable, Iterator
 
 from edge.board.doctor import devices, files
@@ -15,6 +14,7 @@ from edge.config import Config
 from edge.door.alarms import Trouble
 from edge.errors import FacelatchError
 from edge.places import Places
+from edge.store.ownership import is_owned
 
 _SEE_LOG = "See: journalctl -u facelatch"
 _REMEDIES = {
@@ -28,6 +28,7 @@ _REMEDIES = {
 _CORRECT_IT = "Correct it, or move it away and run: facelatch setup"
 _CHECKED_APART = (
     Trouble.SETTINGS,
+    Trouble.PINS,
     Trouble.CAMERA,
     Trouble.BUNDLE,
     Trouble.CLOCK,
@@ -96,7 +97,7 @@ def _door(places: Places, host: Host) -> tuple[Status | None, bool, Check]:
     try:
         status = Client(places, only_running=True).ask(GetStatus(), Status)
     except NotRunningError:
-        if host.service_is_wanted() or _is_owned(places):
+        if host.service_is_wanted() or is_owned(places.state):
             finding = f"a door is starting or running, but none answers at {places.socket}."
             return None, True, Check("door", "fail", finding, _SEE_LOG)
         start = "sudo systemctl enable --now facelatch" if host.has_service else "facelatch run"
@@ -106,17 +107,3 @@ def _door(places: Places, host: Host) -> tuple[Status | None, bool, Check]:
             return None, True, needs_sudo("door")
         return None, True, failure("door", error, _SEE_LOG)
     return status, True, Check("door", "ok", f"running, in {status.mode} mode.")
-
-
-def _is_owned(places: Places) -> bool:
-    """Not through `own_state`, which writes, and waits."""
-    if os.name != "posix":
-        return False
-    import fcntl
-
-    try:
-        with (places.state / "daemon.lock").open("rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False

@@ -7,7 +7,7 @@ _REPHRASED = {
     r"Change them with `people set`": "Open them under People, or choose another name",
     r"End that first: (facelatch )?mode normal": "End that first",
     r": --consent NOTE": "",
-    r"copy it from `facelatch log`": "copy it from the journal",
+    r"To learn its number, run .*": "The note under that field says how to learn its number.",
     r"See `facelatch status`": "See the Door page",
     r"See: facelatch log": "See the journal.",
     r"(check the time and run|run:?) `?facelatch clock[^`]*`?": "set the time under System",
