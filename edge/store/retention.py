@@ -106,7 +106,7 @@ class Retention:
     def _summary(self) -> object:
         """What is worth a write to the card: the seconds that one command takes are not."""
         state = self._state
-        return state.running // 60, tuple(state.checkpoints), state.unverified is None
+        return state.running // 60, state.unverified is None
 
     def _save(self) -> None:
         if self._summary() == self._saved:
