@@ -24,7 +24,7 @@ from calibration.kit import Kit, assemble_kit
 from calibration.report.wording import percent
 from calibration.settings import Settings
 from edge.recognition.camera.files import read_frames
-from edge.recognition.visit.policy import Liveness
+from edge.system.settings.faces import Liveness
 
 SETS = {"Caltech": "caltech", "ORL": "orl", "Yale": "yale", "LFW": "lfw", "Yale B": "yaleb"}
 EQUAL_RATE = 1e-3

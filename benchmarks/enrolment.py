@@ -27,7 +27,7 @@ from edge.recognition.enrolment.portraits import portrait
 from edge.recognition.enrolment.sitting import Sitting
 from edge.recognition.features.sample import Samples
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy, Liveness
+from edge.system.settings.faces import FacePolicy, Liveness
 
 Portraits = dict[Path, list[Samples]]
 

@@ -27,8 +27,8 @@ from edge.recognition.detection.track import Track, Tracker
 from edge.recognition.liveness.texture import PassiveLiveness
 from edge.recognition.liveness.turn import Sighting, Turn
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy, Liveness
 from edge.recognition.visit.replay import decide
+from edge.system.settings.faces import FacePolicy, Liveness
 
 ENROLLED_PHOTOS = 4
 HOUSEHOLD = 10

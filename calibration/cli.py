@@ -10,8 +10,8 @@ from calibration import options
 from calibration.commandline import needing, print_lines
 from calibration.report.wording import counted
 from calibration.settings import Settings, parse_rate
-from edge.errors import FacelatchError
-from edge.recognition.visit.policy import Liveness
+from edge.system.errors import FacelatchError
+from edge.system.settings.faces import Liveness
 
 _WARNINGS_SHOWN = 10
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from edge.errors import FacelatchError
-from edge.text import printable
+from edge.system.errors import FacelatchError
+from edge.system.text import printable
 
 
 def print_lines(lines: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from edge.text import printable
+from edge.system.text import printable
 
 
 def say(text: str) -> None:

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from edge.errors import FacelatchError
 from edge.recognition.bundle.archive import MANIFEST
+from edge.system.errors import FacelatchError
 
 _REPORT_SIGNATURE = b'<meta name="generator" content="facelatch">'
 

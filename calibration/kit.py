@@ -13,7 +13,6 @@ from calibration.negatives import Demand, Negatives, read_negatives
 from calibration.networks import arcface
 from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
 from calibration.settings import Settings
-from edge.errors import FacelatchError
 from edge.recognition.bundle.archive import FrontEnd
 from edge.recognition.bundle.contents import Networks
 from edge.recognition.detection.align import CHIP_SIDE
@@ -21,6 +20,7 @@ from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.agreement import Agreement
 from edge.recognition.features.front_ends import MAPPERS
 from edge.recognition.features.sample import Sampler
+from edge.system.errors import FacelatchError
 
 # Enough to fill households; and to learn what faces are like, and test that on other people.
 _PEOPLE_TO_CHECK = 20

@@ -18,11 +18,11 @@ from calibration.background.learn import Crowd
 from calibration.photos.album import LOOSE, read_album
 from calibration.report.wording import one_in
 from calibration.subpattern import Labels
-from edge.errors import FacelatchError
 from edge.recognition.arrays import unit_length
 from edge.recognition.detection.detect import Detector
 from edge.recognition.features.sample import Sampler, Samples
 from edge.recognition.scoring.strangers import closeness
+from edge.system.errors import FacelatchError
 
 MAX_PHOTOS = 10_000
 MAX_PHOTOS_EACH = 10

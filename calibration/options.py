@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from edge.recognition.bundle.archive import FrontEnd
-from edge.recognition.visit.policy import Liveness
+from edge.system.settings.faces import Liveness
 
 Photos = Annotated[
     Path, typer.Argument(metavar="PHOTOS", help="Holds one folder per person, by name.")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from calibration import console
-from edge.errors import UnreadableError
+from edge.system.errors import UnreadableError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.errors import FacelatchError
 from edge.recognition.bundle.archive import FrontEnd
-from edge.recognition.visit.policy import Liveness
+from edge.system.errors import FacelatchError
+from edge.system.settings.faces import Liveness
 
 LOOSEST_RATE = 1e-1
 STRICTEST_RATE = 1e-9

@@ -6,11 +6,11 @@ import numpy as np
 
 from calibration.background.build import first_photos
 from calibration.negatives import Negatives
-from edge.errors import FacelatchError
 from edge.recognition.bundle.archive import Manifest
 from edge.recognition.features.features import Features
 from edge.recognition.scoring.matcher import Matcher
 from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, Comparison, Templates
+from edge.system.errors import FacelatchError
 
 _PLAINLY_A_RESIDENT = 2.0  # above the threshold
 _PLAINLY_ONE_PERSON = 9.0  # left in, such a pair would raise the threshold past every resident

@@ -14,13 +14,13 @@ from calibration.photos.harvest import Harvest, SamplesByPerson, harvest
 from calibration.photos.recipe import recipe_of
 from calibration.report.wording import listed
 from calibration.tightening import tightened_threshold
-from edge.errors import FacelatchError
 from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.figures import FigureFinder
 from edge.recognition.features.sample import Samples
 from edge.recognition.scoring.strangers import threshold
+from edge.system.errors import FacelatchError
 
 _LARGE_SITE = 50
 _FACELESS_SHARE = 0.2  # any more, and something is wrong with the whole folder

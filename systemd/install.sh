@@ -81,7 +81,7 @@ build() {
         die "pip failed. Check the network and the free space, then run this again."
     # lgpio makes a FIFO in the working directory.
     (cd "$scratch" && ORT_DISABLE_TELEMETRY=1 "$release/bin/python" -I -c \
-        'import cv2, lgpio, onnxruntime, picamera2, edge.cli.main, edge.control.daemon, edge.vision.watch') ||
+        'import cv2, lgpio, onnxruntime, picamera2, edge.interfaces.cli.main, edge.control.daemon, edge.vision.loop') ||
         die "the new program does not load, for the reason above."
 }
 
@@ -184,7 +184,7 @@ clean_up() {
     rm -rf "$scratch"
 }
 
-lock_at_boot() { "$release/bin/python" -I -m edge.board.boot "$SETTINGS"; }
+lock_at_boot() { "$release/bin/python" -I -m edge.hardware.boot "$SETTINGS"; }
 
 # Not a reason to go back: a bundle in a newer format can be installed only after the upgrade.
 warn_of_unusable_bundle() {

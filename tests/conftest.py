@@ -10,8 +10,10 @@ from calibration.demo.supplies import copy_models, sample_faces
 from calibration.kit import assemble_kit
 from calibration.photos.shelves import CACHE_VARIABLE
 from calibration.settings import Settings
-from edge.recognition.visit.policy import Liveness
+from edge.system.settings.faces import Liveness
 from tests.program import train
+
+pytest_plugins = ["tests.rig.fixtures"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 

@@ -11,8 +11,8 @@ from calibration.settings import Settings
 from calibration.trainer import train_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.replay import decide
+from edge.system.settings.faces import FacePolicy
 from tests.program import identify, train
 
 

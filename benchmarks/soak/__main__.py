@@ -15,10 +15,10 @@ from pathlib import Path
 from benchmarks.soak import card, faults, journal
 from calibration.demo.film import porch, write_film
 from calibration.demo.supplies import copy_models, sample_faces
-from edge.config import JournalConfig
 from edge.store.entries import BEGINNING, Query
 from edge.store.journal import Journal
-from tests.door.rig import Board
+from edge.system.settings.config import JournalConfig
+from tests.rig.board import Board
 
 _PULSE_SECONDS = 0.5
 _BOUND_MEGABYTES = 4
@@ -59,7 +59,7 @@ class _Soak:
 
 def _states(soak: _Soak) -> Iterator[str]:
     sequences = soak.scaled(1000)
-    steps = import_module("tests.access.machine").explore(sequences)
+    steps = import_module("tests.domain.machine").explore(sequences)
     yield f"{sequences:,} sequences, {steps:,} steps, no rule broken"
 
 

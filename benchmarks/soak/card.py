@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.door.rig import wait_until
+from tests.rig.board import wait_until
 
 _FILLER = "filler"
 

@@ -16,12 +16,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.soak import card
-from edge.access.rules import CLOCK_UNKNOWN, Standing
-from edge.commands.messages import SetStanding
-from edge.errors import FacelatchError
-from edge.store.rulebook import Rulebook, decode_rules
-from tests.door.porch import Porch
-from tests.door.rig import Board, has_ended, wait_until
+from edge.domain.rules import CLOCK_UNKNOWN, Standing
+from edge.service.messages import SetStanding
+from edge.store.rules import Rulebook, decode_rules
+from edge.system.errors import FacelatchError
+from tests.rig.board import Board, has_ended, wait_until
+from tests.rig.porch import Porch
 
 Steps = Iterator[None]
 Fault = Callable[[Porch], Steps]

@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.config import JournalConfig
 from edge.store.entries import Entry
 from edge.store.journal import Journal
-from tests.door.porch import Porch
-from tests.door.rig import PATIENCE, Board
+from edge.system.settings.config import JournalConfig
+from tests.rig.board import PATIENCE, Board
+from tests.rig.porch import Porch
 
 DAY = 86_400
 _DAYS = 80

@@ -21,20 +21,20 @@ from unittest import mock
 
 import msgspec
 
-from edge.access.edits import Edit
-from edge.commands import messages
-from edge.commands.office import Office
-from edge.commands.records import Records
-from edge.config import Config
-from edge.events import Deny
-from edge.places import Places
+from edge.domain.edits import Edit
+from edge.domain.events import Deny
 from edge.recognition.bundle.archive import read_archive, read_manifest, write_archive
+from edge.service import messages
+from edge.service.context import Records
+from edge.service.dispatch import Office
+from edge.service.refit import Refit, Refitted
 from edge.store.entries import Query
 from edge.store.journal import Journal
 from edge.store.ownership import own_state
-from edge.store.refit import Refit, Refitted
-from edge.store.rulebook import Rulebook, decode_rules
-from tests.door.rig import Board, hollow_bundle, manifest_of
+from edge.store.rules import Rulebook, decode_rules
+from edge.system.places import Places
+from edge.system.settings.config import Config
+from tests.rig.board import Board, hollow_bundle, manifest_of
 
 _KINDS = ("rules", "journal", "bundle")
 _RESIDENT = "Ann"
@@ -98,7 +98,7 @@ def _run_and_kill(
 
 def _write_for_ever(places: Places, first: int, acknowledgements: int) -> NoReturn:
     try:
-        with mock.patch("edge.store.bundles.refit", _copy), own_state(places.state):
+        with mock.patch("edge.service.bundles.refit", _copy), own_state(places.state):
             records = Records(places, Config())
             for number in itertools.count(first):
                 began = time.monotonic()

@@ -16,25 +16,25 @@ from pathlib import Path
 import msgspec
 
 from calibration.demo.film import porch
-from edge import events
-from edge.access.moment import Moment
-from edge.commands.records import Records
-from edge.config import Config, Wiring
 from edge.control.loop import ControlLoop
 from edge.control.notify import Notifier
 from edge.control.output import EventOutput, as_json
-from edge.control.panel import Panel
-from edge.control.pins import Header, mock_header
 from edge.control.supervisor import Supervisor
+from edge.domain import events
+from edge.hardware.panel import Panel
+from edge.hardware.pins import Header, mock_header
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.garbage import without_garbage
-from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera
-from edge.recognition.visit.policy import Liveness
+from edge.service.context import Records
+from edge.system.moment import Moment
+from edge.system.settings.camera import CameraConfig
+from edge.system.settings.config import Config, Wiring
+from edge.system.settings.faces import Liveness
+from edge.vision.loop import Watch, load_judge
 from edge.vision.messages import Job, Loaded, Order, Report, to_line
-from edge.vision.watch import Watch, load_judge
-from tests.door.rig import Board
+from tests.rig.board import Board
 
 _MOST_VISITS = 40
 _FRAMES_PER_VISIT = 1000  # at least

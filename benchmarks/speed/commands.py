@@ -21,7 +21,7 @@ from benchmarks.speed import scenes
 from benchmarks.speed.latency import with_timetabled_camera
 from benchmarks.speed.setting import Row, Setting
 from edge.recognition.bundle.contents import save_bundle
-from tests.door.rig import Board, wait_until
+from tests.rig.board import Board, wait_until
 
 _REPEATS = 9
 _PEOPLE = 100

@@ -18,14 +18,14 @@ from edge.recognition.arrays import Pixels
 from edge.recognition.bundle.contents import Bundle, load_bundle
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.garbage import without_garbage
-from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera
 from edge.recognition.network import Network
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
-from edge.side_by_side import on_other_cores
+from edge.system.settings.camera import CameraConfig
+from edge.system.settings.faces import FacePolicy
+from edge.system.side_by_side import on_other_cores
+from edge.vision.loop import News, Watch
 from edge.vision.messages import Job, Seen, Show, to_line
-from edge.vision.watch import News, Watch
 
 _EMPTY_SECONDS = 30
 _RIVAL_EVERY = 25  # frames

@@ -14,8 +14,8 @@ from benchmarks.speed import scenes
 from benchmarks.speed.setting import Row, Setting
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.detection.detect import Detector
-from edge.recognition.visit.policy import FacePolicy
-from tests.door.rig import Board
+from edge.system.settings.faces import FacePolicy
+from tests.rig.board import Board
 
 _AWAY, _STAY = 50, 45  # frames
 _CYCLE_SECONDS = 0.02

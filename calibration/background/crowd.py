@@ -13,12 +13,12 @@ from calibration.background.cameras import Camera
 from calibration.parallel import read_each
 from calibration.photos.album import open_album
 from calibration.subpattern import Labels
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Pixels
 from edge.recognition.camera.files import read_frames
 from edge.recognition.detection.align import warp
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
-from edge.recognition.visit.verdict import Reason
 
 Measured = TypeVar("Measured")
 

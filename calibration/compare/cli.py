@@ -9,7 +9,7 @@ import typer
 
 from calibration import options
 from calibration.commandline import needing, print_lines
-from edge.cli.options import Json
+from edge.interfaces.cli.options import Json
 
 Repeats = Annotated[int, typer.Option(metavar="N", min=1, help="Random splits.")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="Of the first split.")]

@@ -13,7 +13,7 @@ from calibration.compare.trials import Outcome, Trials
 from calibration.methods.base import TooLittleDataError
 from calibration.methods.catalogue import FLOOR, METHODS, Method, pick
 from calibration.subpattern import Labels
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 _MOST_TRAINING = 5
 

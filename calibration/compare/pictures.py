@@ -17,12 +17,12 @@ from calibration.networks.sources import DETECTOR, ModelStore
 from calibration.parallel import read_each
 from calibration.report.wording import counted, listed
 from calibration.subpattern import Labels
-from edge.errors import FacelatchError, UnreadableError
 from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.camera.files import read_frames
 from edge.recognition.detection.align import cut_chip
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
+from edge.system.errors import FacelatchError, UnreadableError
 
 _FACE_SIDE = 100
 _MAX_AREA = 12_500  # ORL's and USTB's pictures fit as they are

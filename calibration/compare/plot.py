@@ -7,7 +7,7 @@ from calibration.compare.figure import new_figure
 from calibration.compare.table import caption, spread
 from calibration.destination import check_destination
 from calibration.methods.catalogue import FLOOR
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 _SUFFIXES = ".png", ".svg", ".pdf"
 

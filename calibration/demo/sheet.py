@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from edge.private import write_private
 from edge.recognition.arrays import Pixels
+from edge.system.private import write_private
 
 _COLUMNS = 3
 _CAPTION = 84

@@ -16,10 +16,10 @@ from calibration.kit import assemble_kit
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.trainer import train_bundle
-from edge.errors import FacelatchError
 from edge.recognition.arrays import Pixels
 from edge.recognition.bundle.contents import save_bundle
-from edge.recognition.visit.policy import Liveness
+from edge.system.errors import FacelatchError
+from edge.system.settings.faces import Liveness
 
 _RESIDENTS = 3
 _PHOTOS_EACH = 5

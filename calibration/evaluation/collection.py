@@ -8,7 +8,7 @@ from calibration import console
 from calibration.background.crowd import is_background
 from calibration.photos.album import LOOSE, Album, read_album
 from calibration.report.wording import listed
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 
 def open_collection(folder: Path, *, skip_background: bool = False) -> Album:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from calibration.evaluation.shots import Shot
-from edge.errors import UnreadableError
+from edge.domain.verdict import Reason, Verdict
 from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.camera.files import read_frames
@@ -19,10 +19,10 @@ from edge.recognition.features.sample import Samples
 from edge.recognition.scoring.matcher import Matcher
 from edge.recognition.visit.evidence import LOOKS_PER_TRY, Look, Visit
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.replay import decide
-from edge.recognition.visit.verdict import Reason, Verdict
 from edge.recognition.visit.wariness import Wariness
+from edge.system.errors import UnreadableError
+from edge.system.settings.faces import FacePolicy
 
 _BATCH = 256  # faces; scoring takes some 200 bytes for each face and resident
 _BYTES_KEPT = 192 << 20  # of each clip in play

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.photos.album import Album
 from calibration.report.wording import counted
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 HOUSEHOLD = 10
 PHOTOS_EACH = 4

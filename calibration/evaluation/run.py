@@ -9,7 +9,7 @@ from calibration.kit import assemble_kit
 from calibration.photos.album import Album
 from calibration.report.wording import counted
 from calibration.settings import Settings
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 
 def evaluate_album(

@@ -11,6 +11,7 @@ from calibration.kit import Kit
 from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Pixels
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
@@ -20,8 +21,7 @@ from edge.recognition.enrolment.figures import FigureFinder
 from edge.recognition.enrolment.thumbnail import thumbnail
 from edge.recognition.features.sample import Samples
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
-from edge.recognition.visit.verdict import Reason
+from edge.system.settings.faces import FacePolicy
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from calibration.kit import Kit
 from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
+from edge.domain.verdict import Reason, Verdict
 from edge.recognition.bundle.contents import Bundle
-from edge.recognition.visit.verdict import Reason, Verdict
 
 
 class Attempt(NamedTuple):

@@ -8,9 +8,9 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
-from edge.errors import BundleError, FacelatchError
 from edge.recognition.detection.align import ARCFACE_SIDE
 from edge.recognition.network import Network
+from edge.system.errors import BundleError, FacelatchError
 
 PRESETS = {"sface": "rgb,0,1", "insightface": "rgb,127.5,127.5"}
 _MAX_BYTES = 512 << 20

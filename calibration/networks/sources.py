@@ -12,8 +12,8 @@ from urllib.request import urlopen
 import platformdirs
 
 from calibration.networks import dlib_resnet, minifasnet, yunet
-from edge.errors import FacelatchError
-from edge.private import write_private
+from edge.system.errors import FacelatchError
+from edge.system.private import write_private
 
 _MAX_DOWNLOAD = 64 << 20
 _TIMEOUT = 30

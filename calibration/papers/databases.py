@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from calibration.compare.pictures import load_detector, read_pictures
 from calibration.papers.bench import Bench
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 
 class Terms(NamedTuple):

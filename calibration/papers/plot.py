@@ -10,7 +10,7 @@ import numpy as np
 from calibration.compare.figure import new_figure
 from calibration.destination import check_destination
 from calibration.papers.curves import Curves
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

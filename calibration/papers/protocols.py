@@ -11,7 +11,7 @@ from calibration.papers.bench import Bench
 from calibration.papers.curves import Curves
 from calibration.papers.databases import Database, find_databases
 from calibration.report.wording import listed
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 Protocol = Callable[[Bench], Iterator[Curves]]
 

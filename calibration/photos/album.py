@@ -4,8 +4,8 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from edge.errors import FacelatchError
 from edge.recognition.camera.folders import files_under, is_litter
+from edge.system.errors import FacelatchError
 
 LOOSE = "not in a person's folder"
 LITTER = "hidden or system file"

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from edge.private import write_private
 from edge.recognition.enrolment.thumbnail import SIDE
-from edge.text import printable
+from edge.system.private import write_private
+from edge.system.text import printable
 
 _MAX_FACES = 2000
 _MAX_FACES_EACH = 12

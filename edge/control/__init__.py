@@ -1,1 +1,1 @@
-"""The small process that owns the pins. Only `pins` touches them."""
+"""The small process that owns the pins, supervises the others and serves the control socket."""

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from edge.commands.address import address_of
-from edge.places import Places
+from edge.system.places import Places
+from edge.system.sockets import address_of
 
 _SOCKET = "card.sock"
 

@@ -12,37 +12,37 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from edge import events
-from edge.commands.messages import Installed
-from edge.commands.office import Office
-from edge.commands.records import Records
-from edge.commands.server import serving
-from edge.commands.transfers import install
-from edge.config import Config, Wiring
 from edge.control.card_listener import tell_listener
 from edge.control.child import VISION_COMMAND, VisionProcess
-from edge.control.claims import Claim
 from edge.control.failsafe import RelayRecord
 from edge.control.interlock import check_fit_for_real_pins
 from edge.control.live import LiveLink
 from edge.control.loop import ControlLoop, Message
 from edge.control.notify import Notifier
 from edge.control.output import EventOutput, Format
-from edge.control.panel import ClaimedOutput, Panel
 from edge.control.pin_alarm import keep_claiming
-from edge.control.pins import PinError, mock_header, real_header
-from edge.control.reader import Reader, listen
 from edge.control.remote import start_remote
+from edge.control.remote_messages import RemoteJob
+from edge.control.server import serving
 from edge.control.signals import catch_signals
 from edge.control.supervisor import Supervisor
 from edge.control.way_out import await_mending, recall_way_out, remember_way_out
-from edge.door.alarms import Trouble
-from edge.errors import BundleError, FacelatchError
-from edge.places import Places
+from edge.domain import events
+from edge.domain.door.alarms import Trouble
+from edge.hardware.claims import Claim
+from edge.hardware.panel import ClaimedOutput, Panel
+from edge.hardware.pins import PinError, mock_header, real_header
+from edge.hardware.reader import Reader, listen
 from edge.recognition.bundle.archive import Manifest, read_manifest
 from edge.recognition.camera.source import PiCamera, Source, VideoFile, parse_source
-from edge.remote.job import RemoteJob
+from edge.service.context import Records
+from edge.service.dispatch import Office
+from edge.service.messages import Installed
+from edge.service.transfers import install
 from edge.store.ownership import own_state
+from edge.system.errors import BundleError, FacelatchError
+from edge.system.places import Places
+from edge.system.settings.config import Config, Wiring
 from edge.vision.messages import Job
 
 _VIDEO_FILE_ATTEMPTS = 3  # a camera may come back; a damaged file fails the same way for ever

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import msgspec
 
-from edge.config import Wiring
-from edge.control.pins import Driver, Header, PinError, real_header
-from edge.errors import FacelatchError
-from edge.places import Places
-from edge.private import write_private
+from edge.hardware.pins import Driver, Header, PinError, real_header
+from edge.system.errors import FacelatchError
+from edge.system.places import Places
+from edge.system.private import write_private
+from edge.system.settings.config import Wiring
 
 RECORD = "relay.json"
 

@@ -1,9 +1,9 @@
 """What may drive real pins."""
 
-from edge.config import Config, ConfigError
 from edge.recognition.bundle.archive import Manifest
 from edge.recognition.camera.source import Source, VideoFile
-from edge.recognition.visit.policy import Liveness
+from edge.system.settings.config import Config, ConfigError
+from edge.system.settings.faces import Liveness
 
 
 def check_fit_for_real_pins(manifest: Manifest, source: Source | None, config: Config) -> None:

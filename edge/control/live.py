@@ -6,16 +6,16 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from edge.access.rules import Factor, Rules
-from edge.commands.freshness import UntimelyError
-from edge.commands.link import Link
-from edge.commands.messages import LockdownError, News, Status
 from edge.control.loop import ControlLoop
-from edge.door.alarms import Trouble
-from edge.errors import FacelatchError
-from edge.events import Event
+from edge.domain.door.alarms import Trouble
+from edge.domain.events import Event
+from edge.domain.live_view import Capture, FaceInView, View
+from edge.domain.rules import Factor, Rules
+from edge.service.freshness import UntimelyError
+from edge.service.link import Link
+from edge.service.messages import LockdownError, News, Status
+from edge.system.errors import FacelatchError
 from edge.vision.messages import Show, Sit
-from edge.vision.sights import Capture, FaceInView, View
 
 Result = TypeVar("Result")
 

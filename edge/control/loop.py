@@ -5,23 +5,23 @@ import queue
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from edge import events
-from edge.access.moment import Moment
-from edge.access.rules import Rules
-from edge.config import Config
-from edge.control.bulletin import Bulletin
 from edge.control.child import Child
+from edge.control.feed import Bulletin
 from edge.control.notify import Notifier
-from edge.control.panel import Panel
 from edge.control.supervisor import Supervisor
-from edge.door.alarms import Trouble
-from edge.door.controller import Controller
-from edge.door.cues import KEY, Cues
-from edge.errors import FacelatchError
+from edge.domain import events
+from edge.domain.door.alarms import Trouble
+from edge.domain.door.controller import Controller
+from edge.domain.door.cues import KEY, Cues
+from edge.domain.live_view import Capture, View
+from edge.domain.rules import Rules
+from edge.domain.verdict import Reason, Verdict
+from edge.hardware.panel import Panel
 from edge.recognition.bundle.archive import Manifest
-from edge.recognition.visit.verdict import Reason, Verdict
+from edge.system.errors import FacelatchError
+from edge.system.moment import Moment
+from edge.system.settings.config import Config
 from edge.vision import messages as vision
-from edge.vision.sights import Capture, View
 
 Message = tuple[Child, vision.Report] | Callable[[], object]
 """A report from the vision process, or something that another thread wants done on this one."""

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import msgspec
 
-from edge.events import Deny, Event, Fault, Lock, Prompt, Unlock
-from edge.text import printable
+from edge.domain.events import Deny, Event, Fault, Lock, Prompt, Unlock
+from edge.system.text import printable
 
 BACKLOG = 1000
 _LAST_LINES_SECONDS = 2.0

@@ -4,9 +4,9 @@ import threading
 import time
 from typing import Any
 
-from edge.control.claims import Claim
 from edge.control.loop import ControlLoop
-from edge.door.alarms import Trouble
+from edge.domain.door.alarms import Trouble
+from edge.hardware.claims import Claim
 
 _RETRY_SECONDS = 0.5
 

@@ -9,11 +9,11 @@ from typing import IO, cast
 
 import msgspec
 
-from edge.door.alarms import Trouble
-from edge.paths_in_json import encode_path
-from edge.remote.job import Condition, RemoteJob
+from edge.control.remote_messages import Condition, RemoteJob
+from edge.domain.door.alarms import Trouble
+from edge.system.paths_in_json import encode_path
 
-_COMMAND = (sys.executable, "-P", "-m", "edge.remote")
+_COMMAND = (sys.executable, "-P", "-m", "edge.interfaces.remote")
 _RESTART_SECONDS = 2.0
 
 

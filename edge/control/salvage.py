@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from edge.config import Config, parse_toml
+from edge.system.settings.config import Config, parse_toml
 
 Tables = dict[str, Any]
 

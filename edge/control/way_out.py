@@ -7,14 +7,14 @@ from pathlib import Path
 
 import msgspec
 
-from edge.commands.link import Link
-from edge.config import KEEP_EVERYTHING, Config, ConfigError, read_config_bytes
 from edge.control.loop import ControlLoop
 from edge.control.salvage import WAY_OUT_TABLES, Tables, salvage
-from edge.door.alarms import Trouble
-from edge.errors import FacelatchError
-from edge.places import Places
-from edge.private import write_private
+from edge.domain.door.alarms import Trouble
+from edge.service.link import Link
+from edge.system.errors import FacelatchError
+from edge.system.places import Places
+from edge.system.private import write_private
+from edge.system.settings.config import KEEP_EVERYTHING, Config, ConfigError, read_config_bytes
 
 _RECORD = "way-out.json"
 _RECHECK_SECONDS = 1.0

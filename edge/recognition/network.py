@@ -3,8 +3,8 @@
 import numpy as np
 import onnxruntime
 
-from edge.errors import BundleError
 from edge.recognition.arrays import Floats, Pixels
+from edge.system.errors import BundleError
 
 
 class Network:

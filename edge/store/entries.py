@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from edge import events
+from edge.domain import events
 
 FORGOTTEN = "(forgotten)"
 PAGE = 5000

@@ -15,10 +15,10 @@ from typing import Any
 
 import msgspec
 
-from edge.config import JournalConfig
-from edge.errors import FacelatchError
-from edge.private import shred
 from edge.store.entries import BEGINNING, FORGOTTEN, Entry, Query
+from edge.system.errors import FacelatchError
+from edge.system.private import shred
+from edge.system.settings.config import JournalConfig
 
 SCHEMA_VERSION = 1
 _SCHEMA = f"""

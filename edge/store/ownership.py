@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from edge.errors import FacelatchError
-from edge.private import shred_drafts
+from edge.system.errors import FacelatchError
+from edge.system.private import shred_drafts
 
 _WAIT_SECONDS = 2.0  # a command holds it for a moment while no daemon runs
 

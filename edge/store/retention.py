@@ -15,8 +15,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from edge.private import write_private
 from edge.store.journal import DAY, Journal, Stamp
+from edge.system.private import write_private
 
 _RACE_SECONDS = 60
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from edge.errors import BundleError, FacelatchError
+from edge.system.errors import BundleError, FacelatchError
 from edge.vision.messages import Failed, Job, Loaded, Order, Proceed, Reload, Report, to_line
 
 
@@ -35,7 +35,7 @@ def _reports(job: Job) -> Iterator[Report]:
 
     # Imported here, so that a broken installation is reported like any other failure.
     from edge.recognition.camera.feed import open_feed
-    from edge.vision.watch import News, Watch, load_judge
+    from edge.vision.loop import News, Watch, load_judge
 
     proceed = threading.Event()
     news: queue.SimpleQueue[News] = queue.SimpleQueue()

@@ -8,12 +8,12 @@ A reload is answered with Loaded and Ready again.
 
 import msgspec
 
+from edge.domain.live_view import Capture, View
+from edge.domain.verdict import Verdict
 from edge.recognition.bundle.archive import Manifest
-from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import Source
-from edge.recognition.visit.policy import FacePolicy
-from edge.recognition.visit.verdict import Verdict
-from edge.vision.sights import Capture, View
+from edge.system.settings.camera import CameraConfig
+from edge.system.settings.faces import FacePolicy
 
 
 class Job(msgspec.Struct, frozen=True):

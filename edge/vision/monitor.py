@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 
 from edge.recognition.camera.frame import Frame
-from edge.recognition.camera.settings import Rotation
 from edge.recognition.camera.source import Source, wrong_rotation_cause
 from edge.recognition.camera.stale import frozen_after, frozen_cause
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.motion import Motion, is_blank
 from edge.recognition.detection.orientation import upright_rotation
 from edge.recognition.detection.track import Track
+from edge.system.settings.camera import Rotation
 from edge.vision.messages import Frozen, Picture
 
 _FROZEN_FACE_SECONDS = 5.0

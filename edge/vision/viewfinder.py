@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable
 
+from edge.domain.live_view import FaceInView, View
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.detect import shrink
 from edge.recognition.detection.face import Face
 from edge.recognition.detection.motion import is_dark
 from edge.recognition.detection.snapshot import as_jpeg
-from edge.vision.sights import FaceInView, View
 
 _PERIOD = 0.19
 _WIDEST = 640

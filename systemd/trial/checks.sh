@@ -100,7 +100,7 @@ check "loses nothing" 'as pi facelatch status && said lockdown && as pi facelatc
     [[ $(<$BOOT) == "$boot" ]]'
 
 release=$(realpath /opt/facelatch) before=$(door InvocationID)
-break_copy edge/cli/main.py 'raise ImportError("broken")'
+break_copy edge/interfaces/cli/main.py 'raise ImportError("broken")'
 check "drops a version that does not load" '! installer $BAD && said "does not load" && unchanged &&
     [[ $(door InvocationID) == "$before" ]]'
 break_copy systemd/facelatch.service $'[Service]\nExecStartPre=/bin/false'

@@ -48,7 +48,7 @@ def Picamera2():
 END
 {
     echo 'import os; os.environ["FAKE_LGPIO_DIR"] = "/run/facelatch"'
-    cat "$here/../../tests/door/fakes/lgpio.py"
+    cat "$here/../../tests/rig/fakes/lgpio.py"
 } | stand_in lgpio python3
 
 printf 'camera_auto_detect=1\n\n[cm4]\notg_mode=1\n' >"$root/boot/firmware/config.txt"

@@ -14,12 +14,12 @@ from calibration.evaluation.summary import Summary
 from calibration.evaluation.trials import run_trials
 from calibration.photos.album import Album
 from calibration.trainer import train_bundle
-from edge.errors import FacelatchError
+from edge.domain.verdict import Reason
 from edge.recognition.camera.files import read_frames
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.replay import decide
-from edge.recognition.visit.verdict import Reason
+from edge.system.errors import FacelatchError
+from edge.system.settings.faces import FacePolicy
 from tests.program import facelatch, identify, lay_out, the_error, train
 
 

@@ -6,7 +6,7 @@ import pytest
 from calibration.evaluation.rates import distinct_pairs, refusal_rate, stranger_rate
 from calibration.evaluation.tradeoff import Scores
 from calibration.evaluation.trials import Attempt, Trial
-from edge.recognition.visit.verdict import Reason, Verdict
+from edge.domain.verdict import Reason, Verdict
 
 
 def trial(residents, visits):

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 import pytest
 
 from calibration.destination import check_bundle_destination, check_report_destination
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 from tests.program import facelatch, lay_out, the_error
 
 MARKUP = '"><script src=x>&amp;'

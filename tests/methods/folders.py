@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from typer.testing import CliRunner
 
-from edge.cli.main import build_app
+from edge.interfaces.cli.main import build_app
 
 
 def make_folder(folder, counts, shape=(20, 16)):

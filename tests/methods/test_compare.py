@@ -10,7 +10,7 @@ from calibration.compare.pictures import read_pictures
 from calibration.compare.splits import random_splits
 from calibration.compare.trials import Trials
 from calibration.methods.catalogue import FLOOR, METHODS, OURS
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 from tests.methods.folders import make_folder, records, run
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from calibration.compare.pictures import Pictures
 from calibration.papers.occlusion import with_bars
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 from tests.methods.folders import make_folder, records, run
 
 

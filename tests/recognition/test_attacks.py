@@ -7,12 +7,12 @@ from benchmarks.flat_attacks import Edge, flat_attack, kind_of, swap
 from benchmarks.liveness import TURNING_CLIP, follow_faces, passes_turn
 from benchmarks.relief_heads import turning_head
 from benchmarks.staging import Scene, in_grey, portrait
+from edge.domain.verdict import Reason
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy, Liveness
 from edge.recognition.visit.replay import decide
-from edge.recognition.visit.verdict import Reason
+from edge.system.settings.faces import FacePolicy, Liveness
 from tests.program import train
 
 

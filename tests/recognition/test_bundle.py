@@ -7,12 +7,12 @@ import msgspec
 import numpy as np
 import pytest
 
-from edge.errors import BundleError
-from edge.private import write_private
 from edge.recognition.bundle.archive import read_archive, write_archive
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
+from edge.system.errors import BundleError
+from edge.system.private import write_private
+from edge.system.settings.faces import FacePolicy
 from tests.program import facelatch, the_error
 
 

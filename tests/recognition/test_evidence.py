@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from edge.domain.verdict import Reason
 from edge.recognition.visit.evidence import PATIENCE, Look, Visit
-from edge.recognition.visit.verdict import Reason
 from edge.recognition.visit.wariness import MEMORY_SECONDS, Tries, Wariness, handicap
 
 THRESHOLD = 5

@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 
 from calibration.demo.film import porch, write_film
-from edge.errors import UnreadableError
 from edge.recognition.camera.files import read_frames
+from edge.system.errors import UnreadableError
 from tests.program import identify
 
 TURNS = {3: Image.Transpose.ROTATE_180, 6: Image.Transpose.ROTATE_90, 8: Image.Transpose.ROTATE_270}

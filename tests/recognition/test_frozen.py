@@ -13,15 +13,15 @@ from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.playback import play
-from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera, RtspCamera, parse_source
 from edge.recognition.camera.stale import DRIVER_BUFFERS, mark_stale
 from edge.recognition.enrolment.sitting import Sitting
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.replay import decide
+from edge.system.settings.camera import CameraConfig
+from edge.system.settings.faces import FacePolicy
+from edge.vision.loop import Watch
 from edge.vision.messages import Frozen, Job, LookAgain, Picture, Seen
-from edge.vision.watch import Watch
 from tests.ffmpeg import h264
 
 STREAM = RtspCamera("rtsp://127.0.0.1/")

@@ -8,14 +8,14 @@ from calibration.demo.film import porch
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.geometry import rotated
-from edge.recognition.camera.settings import CameraConfig
 from edge.recognition.camera.source import PiCamera
 from edge.recognition.detection.orientation import ROTATIONS, is_upturned, upright_rotation
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
+from edge.system.settings.camera import CameraConfig
+from edge.system.settings.faces import FacePolicy
+from edge.vision.loop import Watch
 from edge.vision.messages import Job, Picture
 from edge.vision.monitor import OrientationCheck
-from edge.vision.watch import Watch
 
 
 @pytest.fixture(scope="module")

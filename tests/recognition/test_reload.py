@@ -8,9 +8,9 @@ from calibration.demo.film import porch
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.frame import Frame
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.wariness import Wariness
 from edge.recognition.visit.watcher import Watcher
+from edge.system.settings.faces import FacePolicy
 
 
 class Door:

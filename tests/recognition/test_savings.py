@@ -17,9 +17,9 @@ from edge.recognition.scoring.matcher import SHORTLIST
 from edge.recognition.scoring.strangers import Comparison, Templates
 from edge.recognition.visit.evidence import SUPPORT
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.watcher import Watcher
-from edge.side_by_side import on_other_cores
+from edge.system.settings.faces import FacePolicy
+from edge.system.side_by_side import on_other_cores
 
 
 @pytest.fixture(scope="module")

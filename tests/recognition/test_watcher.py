@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 from calibration.demo.film import porch
-from edge.errors import BundleError
+from edge.domain.verdict import Reason
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy, Liveness
 from edge.recognition.visit.replay import decide
-from edge.recognition.visit.verdict import Reason
 from edge.recognition.visit.watcher import Watcher
+from edge.system.errors import BundleError
+from edge.system.settings.faces import FacePolicy, Liveness
 
 EMPTY = porch(None)
 

@@ -5,7 +5,7 @@ from calibration import household
 from calibration.forecast import lookalikes, make_forecast, residents, rivals
 from calibration.photos.album import Album
 from calibration.trainer import enrol, read_faces
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 
 @pytest.fixture(scope="module")

@@ -14,9 +14,9 @@ import pytest
 from calibration.demo.film import porch
 from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
 from calibration.networks.torch_file import read_weights
-from edge.errors import FacelatchError
 from edge.recognition.detection.detect import Detector
 from edge.recognition.network import Network
+from edge.system.errors import FacelatchError
 
 
 def test_the_face_network_gives_what_dlib_gives(models):

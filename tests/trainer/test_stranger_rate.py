@@ -14,12 +14,12 @@ from calibration.networks import arcface
 from calibration.networks.sources import VERIFIER, ModelStore
 from calibration.settings import parse_rate
 from calibration.tightening import tightened_threshold
-from edge.errors import FacelatchError
 from edge.recognition.bundle.archive import read_manifest
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.detection.detect import Detector
 from edge.recognition.features.sample import Sampler, Samples
 from edge.recognition.network import Network
+from edge.system.errors import FacelatchError
 from tests.program import facelatch, identify, lay_out, the_error
 
 

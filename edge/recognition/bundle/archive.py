@@ -10,9 +10,9 @@ from typing import Annotated
 
 import msgspec
 
-from edge.errors import BundleError
-from edge.private import write_private
-from edge.recognition.visit.policy import Liveness
+from edge.system.errors import BundleError
+from edge.system.private import write_private
+from edge.system.settings.faces import Liveness
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

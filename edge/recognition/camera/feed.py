@@ -11,9 +11,9 @@ from edge.recognition.camera.geometry import rotated
 from edge.recognition.camera.newest import NewestFrames
 from edge.recognition.camera.pi import open_pi_camera
 from edge.recognition.camera.playback import play
-from edge.recognition.camera.settings import Rotation
 from edge.recognition.camera.source import PiCamera, RtspCamera, Source, UsbCamera, VideoFile
 from edge.recognition.camera.stale import DRIVER_BUFFERS, mark_stale
+from edge.system.settings.camera import Rotation
 
 
 def open_feed(

@@ -10,10 +10,10 @@ import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
-from edge.errors import UnreadableError
 from edge.recognition.arrays import Pixels
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.geometry import pixel_aspect, video_pixel_aspect, with_square_pixels
+from edge.system.errors import UnreadableError
 
 MAX_PIXELS = 200_000_000
 WORKING_SIDE = 1600

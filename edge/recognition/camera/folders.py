@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 _SYSTEM_LITTER = {
     "thumbs.db",

@@ -3,7 +3,7 @@
 import cv2
 
 from edge.recognition.arrays import Pixels
-from edge.recognition.camera.settings import Rotation
+from edge.system.settings.camera import Rotation
 
 _MOST = 4  # no real format squeezes further, so such a header is damaged
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}

@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from edge.errors import UnreadableError
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.source import CameraError, VideoFile
+from edge.system.errors import UnreadableError
 
 _PHOTO_FRAMES = 16
 _PHOTO_PERIOD = 1 / 15

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from edge.errors import FacelatchError
+from edge.system.errors import FacelatchError
 
 _CHOICES = "Name `pi`, a webcam's number or /dev/video path, an rtsp:// address or a video file."
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from edge.recognition.arrays import Pixels
 from edge.recognition.camera.geometry import rotated
-from edge.recognition.camera.settings import Rotation
 from edge.recognition.detection.align import warp
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
+from edge.system.settings.camera import Rotation
 
 ROTATIONS: tuple[Rotation, ...] = (0, 90, 180, 270)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Pixels
 from edge.recognition.detection.align import (
     CHIP_EYE_DISTANCE,
@@ -13,7 +14,6 @@ from edge.recognition.detection.align import (
     similarity,
 )
 from edge.recognition.detection.face import Face
-from edge.recognition.visit.verdict import Reason
 
 INNER_FACE = np.s_[25:125, 30:120]
 """The part of a chip that holds no background."""

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Floats, unit_length
 from edge.recognition.enrolment.agreement import Levels
 from edge.recognition.enrolment.figures import Figure, Scene
-from edge.recognition.visit.verdict import Reason
 
 UNCLEAR = "several faces, and the person's other photos do not show which is theirs"
 SOMEONE_ELSE = "it does not look like the person's other photos"

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Floats, Pixels, unit_length
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
@@ -19,7 +20,6 @@ from edge.recognition.enrolment.agreement import Agreement
 from edge.recognition.enrolment.portraits import portrait
 from edge.recognition.enrolment.thumbnail import thumbnail
 from edge.recognition.features.sample import Sampler, Samples
-from edge.recognition.visit.verdict import Reason
 
 Kind = TypeVar("Kind")
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.errors import UnreadableError
 from edge.recognition.arrays import unit_length
 from edge.recognition.enrolment.agreement import Agreement
 from edge.recognition.enrolment.choice import UNLIKE, choose_faces
@@ -14,6 +13,7 @@ from edge.recognition.enrolment.portraits import measure
 from edge.recognition.features.sample import Samples
 from edge.recognition.visit.evidence import SUPPORT
 from edge.recognition.visit.judge import Judge
+from edge.system.errors import UnreadableError
 
 
 def choose_portraits(

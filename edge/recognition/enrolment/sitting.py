@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from edge.domain.live_view import Capture
+from edge.domain.verdict import Reason
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.align import cut_chip
 from edge.recognition.detection.face import Face
@@ -11,8 +13,6 @@ from edge.recognition.detection.quality import measure_flaws, nose_offset
 from edge.recognition.detection.track import Track, Tracker
 from edge.recognition.enrolment.portraits import portrait
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.verdict import Reason
-from edge.vision.sights import Capture
 
 LONGEST_SECONDS = 25.0
 _STEP_SECONDS = 2.5  # a turn that does not come is not waited for

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import cv2
 import numpy as np
 
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Floats, Pixels, unit_length
 from edge.recognition.bundle.archive import FrontEnd
 from edge.recognition.detection.align import CHIP_SIDE, cut_arcface, cut_chip
@@ -14,8 +15,7 @@ from edge.recognition.detection.face import Face
 from edge.recognition.detection.quality import INNER_FACE, badly_placed, measure_flaws
 from edge.recognition.features.front_ends import MAPPERS
 from edge.recognition.network import Network
-from edge.recognition.visit.verdict import Reason
-from edge.side_by_side import Start, in_turn
+from edge.system.side_by_side import Start, in_turn
 
 
 class Samples(NamedTuple):

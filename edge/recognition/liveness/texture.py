@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Pixels
 from edge.recognition.detection.face import Face
 from edge.recognition.network import Network
-from edge.recognition.visit.verdict import Reason
 
 _SIDE = 80
 _CONTEXT = 2.7  # it looks for paper edges and bezels, so it sees this much around the face

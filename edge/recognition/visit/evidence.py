@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edge.domain.verdict import Reason, Verdict
 from edge.recognition.arrays import Floats, unit_length
-from edge.recognition.visit.verdict import Reason, Verdict
 from edge.recognition.visit.wariness import PAUSE_PER_TRY, Wariness, handicap
 
 LOOKS_PER_TRY = 3

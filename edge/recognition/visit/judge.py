@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from edge.errors import BundleError
+from edge.domain.verdict import Reason
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE
@@ -14,9 +14,9 @@ from edge.recognition.detection.quality import badly_placed
 from edge.recognition.features.sample import Sampler
 from edge.recognition.liveness.texture import PassiveLiveness
 from edge.recognition.visit.evidence import SUPPORT, Look
-from edge.recognition.visit.policy import FacePolicy
-from edge.recognition.visit.verdict import Reason
-from edge.side_by_side import Start, in_turn
+from edge.system.errors import BundleError
+from edge.system.settings.faces import FacePolicy
+from edge.system.side_by_side import Start, in_turn
 
 
 class Judge:

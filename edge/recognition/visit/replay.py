@@ -4,10 +4,10 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 
+from edge.domain.verdict import Reason, Verdict
 from edge.recognition.camera.frame import Frame
 from edge.recognition.visit.evidence import LOOKS_PER_TRY
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.verdict import Reason, Verdict
 from edge.recognition.visit.watcher import Watcher
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Floats
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.face import Face
 from edge.recognition.liveness.turn import Sighting, Turn
 from edge.recognition.visit.evidence import SUPPORT, Look
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.verdict import Reason
 
 
 class TurningFace:

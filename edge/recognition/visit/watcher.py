@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import msgspec
 
+from edge.domain.verdict import Reason, Verdict
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.face import Face
 from edge.recognition.detection.snapshot import snapshot
 from edge.recognition.detection.track import Track, Tracker
 from edge.recognition.visit.evidence import SUPPORT, Look, Visit
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.policy import FacePolicy
 from edge.recognition.visit.turning import TurningFace
-from edge.recognition.visit.verdict import Reason, Verdict
 from edge.recognition.visit.wariness import Wariness
+from edge.system.settings.faces import FacePolicy
 
 AWAY_SECONDS = 3.0
 """How long someone who was let in must be out of view to earn another pulse."""

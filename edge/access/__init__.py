@@ -1,1 +1,0 @@
-"""Who may enter, how and when. Pure, and free of numpy."""

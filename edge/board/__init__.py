@@ -1,1 +1,0 @@
-"""The Raspberry Pi itself: its boot settings, and setting it up."""

@@ -1,1 +1,0 @@
-"""The owner's commands: client -> socket -> office -> the store and the running door."""

@@ -1,0 +1,1 @@
+"""People, credentials, schedules, events and the door's state machine. Pure: no I/O, no numpy."""

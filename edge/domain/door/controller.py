@@ -1,0 +1,119 @@
+"""The whole door: its parts, and what each input does to them."""
+
+import math
+from collections.abc import Callable
+
+from edge.domain import events
+from edge.domain.door.alarms import Alarms, Trouble
+from edge.domain.door.gate import Gate
+from edge.domain.door.latch import Latch
+from edge.domain.door.modes import Modes
+from edge.domain.door.position import Leaf
+from edge.domain.rules import Factor, Mode, Rules
+from edge.domain.verdict import Verdict
+from edge.system.moment import Moment
+from edge.system.settings.config import Config
+
+STUCK_SECONDS = 10.0
+
+
+class Controller:
+    """Call `tick` after every other method, and at `latch.next_deadline`."""
+
+    def __init__(
+        self, config: Config, rules: Rules, say: events.Say, look_again: Callable[[float], None]
+    ) -> None:
+        self._config = config
+        self._say = say
+        self._modes = Modes(may_hold=config.lock.continuous_duty)
+        self._switches: dict[str, bool] = {}
+        self._exit_pressed_at = math.inf
+        self.rules = rules
+        self.mode = Mode.NORMAL
+        self.alarms = Alarms(say)
+        self.latch = Latch(config.relay.pulse_seconds, say)
+        self.gate = Gate(say, look_again, on_request=config.scan_button is not None)
+        self.leaf = Leaf(config.door_contact, self.alarms) if config.door_contact else None
+
+    def face(self, verdict: Verdict, now: Moment) -> None:
+        self._admit(self.gate.face(verdict, self.rules, now), now)
+
+    def credential(self, shown: str | bytes, now: Moment) -> None:
+        self._admit(self.gate.credential(shown, self.rules, now), now)
+
+    def command(self, by: str, now: Moment) -> bool:
+        """One pulse on the owner's word, unless the door is in lockdown."""
+        if self.rules.lockdown:
+            self._say(events.Deny(Mode.LOCKDOWN.value, by=by))
+        else:
+            self._pulse(events.Unlock(events.COMMAND, by=by), now.steady)
+        return not self.rules.lockdown
+
+    def adopt(self, rules: Rules, now: Moment) -> None:
+        old, self.rules = self.rules, rules
+        self.gate.rules_changed(old, rules, now)
+        grant = self.latch.grant
+        if rules.lockdown:
+            self.latch.end_pulses(Mode.LOCKDOWN.value)
+        elif grant and grant.person and (refusal := rules.refusal(grant.person, None, now.local)):
+            self.latch.end_pulses(refusal)
+
+    def switch(self, name: str, active: bool, now: float) -> None:
+        """A button that is down at the first reading is stuck or miswired, and is no press."""
+        pressed = active and self._switches.get(name) is False
+        first_reading = name not in self._switches
+        self._switches[name] = active
+        match name:
+            case "exit_button":
+                self._exit_pressed_at = now if active else math.inf
+                if pressed:
+                    self._pulse(events.Unlock(events.EXIT), now)
+                    self.gate.lingering.someone_leaves(now + self._config.relay.pulse_seconds)
+            case "door_contact":
+                if active or not first_reading:
+                    self._say(events.Door(active))
+                self._door_moved(active, now)
+            case "fire":
+                self.alarms.set(Trouble.FIRE, "the fire input is active" if active else None)
+            case "tamper":
+                self.alarms.set(Trouble.TAMPER, "the tamper switch is active" if active else None)
+            case "doorbell" if pressed:
+                self._say(events.Doorbell())
+            case "scan_button" if pressed and self._config.scan_button:
+                self.gate.lingering.asked_in()
+                self.gate.scan(now + self._config.scan_button.seconds)
+
+    def tick(self, now: Moment) -> None:
+        mode = self._modes.current(self.rules, now)
+        if mode is not self.mode:
+            self.mode = mode
+            self._say(events.NewMode(mode))
+        fire = self._config.fire_releases and self._switches.get("fire", False)
+        held = mode is Mode.HOLD_OPEN
+        self.latch.keep_released(events.FIRE, fire)
+        self.latch.keep_released(events.HOLD, held)
+        if self.leaf:
+            self.leaf.tick(now.steady, released=self.latch.released, may_stand_open=fire or held)
+        self.latch.tick(now.steady)
+        self.gate.tick(now.steady)
+        stuck = now.steady - self._exit_pressed_at >= STUCK_SECONDS
+        self.alarms.set(Trouble.EXIT_STUCK, "it has stayed pressed" if stuck else None)
+        paused = " and ".join(
+            "PINs" if f is Factor.PIN else "cards" for f in self.gate.paused(now.steady)
+        )
+        self.alarms.set(Trouble.GUESSING, f"too many wrong {paused}" if paused else None)
+
+    def _admit(self, grant: events.Unlock | None, now: Moment) -> None:
+        if grant:
+            self._pulse(grant, now.steady)
+            self._modes.someone_entered(self.rules, now)
+
+    def _pulse(self, unlock: events.Unlock, now: float) -> None:
+        self.latch.pulse(unlock, now)
+        if self.leaf:
+            self.leaf.pulsed()
+
+    def _door_moved(self, is_open: bool, now: float) -> None:
+        if self.leaf and self.leaf.moved(is_open, now):
+            self.latch.end_pulses("door closed", way_out=True)
+            self.gate.lingering.door_closed(now)

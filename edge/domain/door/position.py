@@ -1,0 +1,44 @@
+"""The door itself, as its contact shows it."""
+
+import math
+
+from edge.domain.door.alarms import Alarms, Trouble
+from edge.system.settings.config import DoorContact
+
+GRACE_SECONDS = 2.0
+"""A door pushed at the pulse's last instant, or bouncing off its frame, has not been forced."""
+
+
+class Leaf:
+    def __init__(self, contact: DoorContact, alarms: Alarms) -> None:
+        self._contact = contact
+        self._alarms = alarms
+        self.is_open: bool | None = None
+        self._released_at = -math.inf
+        self._open_since = math.inf
+        self._passed_through = False
+
+    def pulsed(self) -> None:
+        """Only an opening from now on uses this pulse up."""
+        self._passed_through = False
+
+    def moved(self, is_open: bool, now: float) -> bool:
+        """Whether someone has now gone through and shut it."""
+        was_shut, self.is_open = self.is_open is False, is_open
+        self._open_since = now if is_open else math.inf
+        if not is_open:
+            self._alarms.set(Trouble.FORCED_OPEN, None)
+            return self._passed_through
+        self._passed_through = True
+        if was_shut and now - self._released_at > GRACE_SECONDS and self._contact.forced_open_alarm:
+            self._alarms.set(Trouble.FORCED_OPEN, "the door opened while it was locked")
+        return False
+
+    def tick(self, now: float, *, released: bool, may_stand_open: bool) -> None:
+        if released:
+            self._released_at = now
+        if may_stand_open and self.is_open:
+            self._open_since = now
+        limit = self._contact.held_open_seconds
+        too_long = now - self._open_since >= limit
+        self._alarms.set(Trouble.HELD_OPEN, f"open for over {limit:g} s" if too_long else None)

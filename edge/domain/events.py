@@ -1,0 +1,149 @@
+"""What the door reports, and how each report reads."""
+
+from collections.abc import Callable
+
+import msgspec
+
+from edge.domain.rules import Mode
+from edge.system.settings.faces import Liveness
+
+Box = tuple[int, int, int, int]
+
+EXIT, FIRE, HOLD, COMMAND = "exit button", "fire alarm", "hold open", "command"
+
+
+class _Event(msgspec.Struct, frozen=True, tag_field="event", tag=str.lower):
+    """Its class name is the `event` field of the JSON line."""
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Ready(_Event, frozen=True):
+    camera: str
+    people: int
+    liveness: Liveness
+    mock_gpio: bool
+
+    def __str__(self) -> str:
+        people = "1 person" if self.people == 1 else f"{self.people} people"
+        pins = "mock" if self.mock_gpio else "real"
+        return f"watching {self.camera} for {people}, liveness {self.liveness}, {pins} pins"
+
+
+class Unlock(_Event, frozen=True):
+    reason: str
+    """What was shown, such as "face+card", or what else released the lock."""
+    person: str | None = None
+    score: float | None = None
+    box: Box | None = None
+    by: str | None = None
+
+    def __str__(self) -> str:
+        who = f"{self.person}, by " if self.person else ""
+        return who + self.reason + _note("score {:.2f}", self.score) + _note("{}", self.by)
+
+
+class Lock(_Event, frozen=True):
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Deny(_Event, frozen=True):
+    reason: str
+    person: str | None = None
+    """Who it was, if it is the rules that refuse."""
+    nearest: str | None = None
+    score: float | None = None
+    box: Box | None = None
+    by: str | None = None
+
+    def __str__(self) -> str:
+        who = f"{self.person}: " if self.person else ""
+        nearest = f", nearest {self.nearest}" if self.nearest and not who else ""
+        notes = _note("score {:.2f}", self.score) + _note("{}", self.by)
+        return who + self.reason + nearest + notes
+
+
+class Prompt(_Event, frozen=True):
+    reason: str
+    box: Box | None = None
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Fault(_Event, frozen=True):
+    cause: str
+
+    def __str__(self) -> str:
+        return self.cause
+
+
+class Alarm(_Event, frozen=True):
+    alarm: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.alarm}: {self.cause}"
+
+
+class Clear(_Event, frozen=True):
+    alarm: str
+
+    def __str__(self) -> str:
+        return self.alarm
+
+
+class Door(_Event, frozen=True):
+    open: bool
+
+    def __str__(self) -> str:
+        return "opened" if self.open else "closed"
+
+
+class Doorbell(_Event, frozen=True):
+    def __str__(self) -> str:
+        return "rung"
+
+
+class NewMode(_Event, frozen=True, tag="mode"):
+    mode: Mode
+
+    def __str__(self) -> str:
+        return self.mode.value
+
+
+class Change(_Event, frozen=True):
+    """Something that the owner did. Only `person` may hold a name, so that it can be erased."""
+
+    reason: str
+    by: str
+    person: str | None = None
+
+    def __str__(self) -> str:
+        return (f"{self.person}: " if self.person else "") + self.reason + _note("{}", self.by)
+
+
+Event = (
+    Ready
+    | Unlock
+    | Lock
+    | Deny
+    | Prompt
+    | Fault
+    | Alarm
+    | Clear
+    | Door
+    | Doorbell
+    | NewMode
+    | Change
+)
+Say = Callable[[Event], None]
+
+
+def _note(form: str, value: object) -> str:
+    return "" if value is None else f" ({form.format(value)})"

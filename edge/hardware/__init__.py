@@ -1,0 +1,1 @@
+"""The board: relay, switches, readers, lights and boot settings. Only `pins` touches a pin."""

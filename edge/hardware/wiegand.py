@@ -1,0 +1,56 @@
+"""What a Wiegand reader's bits mean."""
+
+import math
+from typing import NamedTuple
+
+from edge.domain.credentials import PIN_DIGITS, card_of
+from edge.system.errors import FacelatchError
+
+_KEYS = "0123456789*#"
+_FORGET_KEYS_AFTER = 5.0
+_WHOLE_PIN_DIGITS = range(PIN_DIGITS.start, 9)  # 24 bits hold 8 digits at most
+
+
+class Card(NamedTuple):
+    number: str
+
+    def as_pins(self) -> list[str]:
+        """What a keypad that sends a PIN as a card may have had typed. Leading zeros are lost."""
+        facility, number = map(int, self.number.split(":"))
+        digits = str(facility << 16 | number)
+        return sorted({digits.zfill(length) for length in _WHOLE_PIN_DIGITS})
+
+
+def check_fits_a_card(pin: str) -> None:
+    """For a keypad that sends a PIN as a 26-bit card. A longer one would arrive as another."""
+    if len(pin) > _WHOLE_PIN_DIGITS[-1] or (pin.isdecimal() and int(pin) >= 1 << 24):
+        raise FacelatchError("this door's keypad cannot send so long a PIN. Use 6 or 7 digits.")
+
+
+class Key(NamedTuple):
+    label: str
+
+
+def decode(bits: str) -> Card | Key | None:
+    """None for noise. A card has 26 or 34 bits; a key has 4, or those after their complement."""
+    value, half = int(bits, 2), len(bits) // 2
+    if len(bits) in (26, 34):
+        sound = bits[:half].count("1") % 2 == 0 and bits[half:].count("1") % 2 == 1
+        return Card(card_of(int(bits[1:-1], 2))) if sound else None
+    if len(bits) == 4 or (len(bits) == 8 and value >> 4 == ~value & 15):
+        return Key(_KEYS[value & 15]) if value & 15 < len(_KEYS) else None
+    return None
+
+
+class Keypad:
+    """`#` ends a PIN, and `*` or a pause starts again."""
+
+    def __init__(self) -> None:
+        self._digits = ""
+        self._pressed_at = -math.inf
+
+    def press(self, key: Key, now: float) -> str | None:
+        typed = self._digits if now - self._pressed_at <= _FORGET_KEYS_AFTER else ""
+        self._pressed_at = now
+        self._digits = (typed + key.label)[: PIN_DIGITS.stop] if key.label.isdigit() else ""
+        return typed if typed and key.label == "#" else None

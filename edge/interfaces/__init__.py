@@ -1,0 +1,1 @@
+"""The command line, the page, MQTT, setup and the doctor. They parse, call and show."""

@@ -1,0 +1,61 @@
+"""The `facelatch` program."""
+
+import io
+import logging
+import pkgutil
+import sys
+
+import typer
+
+from edge.system.errors import FacelatchError
+
+_COMMANDS = {
+    "setup": "edge.interfaces.cli.setup:setup",
+    "doctor": "edge.interfaces.cli.doctor:doctor",
+    "identify": "edge.interfaces.cli.identify:identify",
+    "run": "edge.interfaces.cli.run:run",
+    "install": "edge.interfaces.cli.files:install",
+    "status": "edge.interfaces.cli.door:status",
+    "unlock": "edge.interfaces.cli.door:unlock",
+    "mode": "edge.interfaces.cli.door:mode",
+    "clock": "edge.interfaces.cli.door:clock",
+    "log": "edge.interfaces.cli.log:log",
+    "backup": "edge.interfaces.cli.files:backup",
+    "restore": "edge.interfaces.cli.files:restore",
+    "people": "edge.interfaces.cli.people:app",
+}
+
+
+def build_app(wanted: str = "") -> typer.Typer:
+    """With one of the door's own commands `wanted`, no other is loaded."""
+    app = typer.Typer(
+        help="Face-recognition door access.",
+        callback=lambda: None,  # or a lone command would become the whole program
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,  # they would print locals: templates and passwords
+    )
+    if wanted in _COMMANDS:
+        commands = {wanted: _COMMANDS[wanted]}
+    else:
+        from importlib.metadata import entry_points
+
+        commands = {e.name: e.value for e in entry_points(group="facelatch.commands")} | _COMMANDS
+    for name, place in commands.items():
+        command = pkgutil.resolve_name(place)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return app
+
+
+def main() -> None:
+    logging.basicConfig(format="facelatch: %(message)s", level=logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must never stop the door
+    try:
+        build_app(*sys.argv[1:2])(prog_name="facelatch")
+    except (FacelatchError, OSError) as error:
+        sys.exit(f"facelatch: {error}")

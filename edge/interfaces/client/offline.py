@@ -1,0 +1,36 @@
+"""Answering a command in the client's own process, while no daemon runs."""
+
+import getpass
+from typing import IO
+
+from msgspec.structs import replace
+
+from edge.control.interlock import check_fit_for_real_pins
+from edge.service import messages
+from edge.service.context import Records
+from edge.service.dispatch import Office
+from edge.store.ownership import as_owner_of, own_state
+from edge.system.errors import FacelatchError
+from edge.system.places import Places
+from edge.system.settings.config import KEEP_EVERYTHING
+
+
+def answer_offline(
+    places: Places, request: messages.Request, line: bytes, file: IO[bytes] | None
+) -> bytes:
+    starts_a_door = isinstance(request, messages.Install | messages.Restore)
+    if not (starts_a_door or places.state.is_dir()):
+        raise FacelatchError(
+            f"there is no door in {places.state}. Install a bundle, or name the door's directory "
+            "with --state."
+        )
+    config = places.read_config()
+    with as_owner_of(places.state), own_state(places.state):
+        # The daemon may have run with another file, and more generous limits.
+        records = Records(places, replace(config, journal=KEEP_EVERYTHING))
+        if config.relay.pin is not None:
+            records.bundles.check = lambda manifest: check_fit_for_real_pins(manifest, None, config)
+        records.tend()
+        answer = Office(records).answer(line, file, getpass.getuser())
+        records.scribe.flush()
+        return answer

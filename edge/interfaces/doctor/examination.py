@@ -1,0 +1,109 @@
+"""Every check, in order. Light to import: the camera and the networks are tried in a child."""
+
+from collections.abc import Callable, Iterator
+
+from edge.domain.door.alarms import Trouble
+from edge.hardware.host import Host
+from edge.interfaces.client.connection import Client, NotRunningError
+from edge.interfaces.doctor import devices, files
+from edge.interfaces.doctor.check import Check, failure, needs_sudo
+from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.doctor.pi import check_board
+from edge.interfaces.doctor.pipeline import check_bundle
+from edge.service.messages import GetStatus, Status
+from edge.store.ownership import is_owned
+from edge.system.errors import FacelatchError
+from edge.system.places import Places
+from edge.system.settings.config import Config
+
+_SEE_LOG = "See: journalctl -u facelatch"
+_REMEDIES = {
+    Trouble.FORCED_OPEN: "Look at the door. If it is shut, check the contact and its sense.",
+    Trouble.HELD_OPEN: "Shut the door. If it is shut, check the contact and its sense.",
+    Trouble.TAMPER: "Look at the case. If it is shut, check the switch and its sense.",
+    Trouble.FIRE: "If there is no fire, check the input's wires and its sense.",
+    Trouble.EXIT_STUCK: "Free the button, or check its wires and its sense.",
+    Trouble.GUESSING: "It ends by itself. See: facelatch log",
+}
+_CORRECT_IT = "Correct it, or move it away and run: facelatch setup"
+_CHECKED_APART = (
+    Trouble.SETTINGS,
+    Trouble.PINS,
+    Trouble.CAMERA,
+    Trouble.BUNDLE,
+    Trouble.CLOCK,
+    Trouble.RULES,
+    Trouble.JOURNAL,
+)
+
+
+def _check_alarms(patient: Patient) -> Iterator[Check]:
+    for name, cause in (patient.status.alarms if patient.status else {}).items():
+        if name not in _CHECKED_APART:
+            remedy = next((text for key, text in _REMEDIES.items() if key == name), _SEE_LOG)
+            yield failure(name, cause, remedy)
+
+
+_CHECKS: dict[str, Callable[[Patient], Iterator[Check]]] = {
+    "alarms": _check_alarms,
+    "camera": devices.check_camera,
+    "picamera2": devices.check_picamera,
+    "pins": devices.check_pins,
+    "clock": devices.check_clock,
+    "disk space": files.check_space,
+    "disk writes": files.check_writable,
+    "file modes": files.check_modes,
+    "rules": files.check_rules,
+    "journal": files.check_journal,
+    "bundle": check_bundle,
+    "board": check_board,
+}
+
+
+def examine(places: Places, host: Host | None = None) -> list[Check]:
+    """Takes a few seconds, so a server calls it off its main thread."""
+    host = host or Host()
+    config, settings = _settings(places)
+    status, in_use, door = _door(places, host)
+    patient = Patient(places, host, config, status, in_use)
+    if cause := patient.alarm(Trouble.SETTINGS):
+        settings = failure("settings", cause, _CORRECT_IT)
+    report = [settings, door]
+    for name, check in _CHECKS.items():
+        try:
+            report += check(patient)
+        except PermissionError:
+            report.append(needs_sudo(name))
+        except (FacelatchError, OSError) as error:
+            report.append(failure(name, str(error), "Check the card, or install again."))
+    return report
+
+
+def _settings(places: Places) -> tuple[Config | None, Check]:
+    try:
+        config = places.read_config()
+    except (FacelatchError, OSError) as error:
+        if isinstance(error.__cause__ or error, PermissionError):
+            return None, needs_sudo("settings")
+        return None, failure("settings", str(error), _CORRECT_IT)
+    if not places.config.exists():
+        finding = f"there is no {places.config}, so the defaults apply."
+        return config, Check("settings", "warn", finding, "Run: facelatch setup")
+    return config, Check("settings", "ok", f"{places.config} is valid.")
+
+
+def _door(places: Places, host: Host) -> tuple[Status | None, bool, Check]:
+    """Its status, and whether the devices must be left alone."""
+    try:
+        status = Client(places, only_running=True).ask(GetStatus(), Status)
+    except NotRunningError:
+        if host.service_is_wanted() or is_owned(places.state):
+            finding = f"a door is starting or running, but none answers at {places.socket}."
+            return None, True, Check("door", "fail", finding, _SEE_LOG)
+        start = "sudo systemctl enable --now facelatch" if host.has_service else "facelatch run"
+        return None, False, Check("door", "warn", "not running.", f"To start it: {start}")
+    except FacelatchError as error:
+        if isinstance(error.__context__, PermissionError):
+            return None, True, needs_sudo("door")
+        return None, True, failure("door", error, _SEE_LOG)
+    return status, True, Check("door", "ok", f"running, in {status.mode} mode.")

@@ -1,0 +1,66 @@
+"""The bundle, and how fast this board runs it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
+from edge.control.interlock import check_fit_for_real_pins
+from edge.domain.door.alarms import Trouble
+from edge.domain.door.gate import MAX_VERDICT_AGE
+from edge.interfaces.doctor.check import Check, failure, needs_sudo
+from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.probes.requests import TimePipeline, Timings, probe, source_of
+from edge.recognition.bundle.archive import Manifest, read_manifest
+from edge.recognition.camera.source import CameraError
+from edge.system.settings.config import Config, ConfigError
+
+_SLOWER = "Check power and cooling, or use a faster Pi."
+
+
+def check_bundle(patient: Patient) -> Iterator[Check]:
+    path, config = patient.places.bundle, patient.config or Config()
+    if cause := patient.alarm(Trouble.BUNDLE):
+        yield failure("bundle", cause, "Install another: facelatch install BUNDLE")
+        return
+    if patient.state_is_closed:
+        yield from map(needs_sudo, ("bundle", "speed"))
+        return
+    if not path.exists():
+        remedy = "Train one with `facelatch train`, then run: facelatch install BUNDLE"
+        yield Check("bundle", "fail", "none is installed, so no face opens the door.", remedy)
+        return
+    manifest = read_manifest(path)
+    if unfit := _unfit_for_real_pins(patient, manifest, config):
+        yield unfit
+    timings = probe(TimePipeline(os.fsencode(path), config), Timings)
+    liveness = config.faces.liveness_for(manifest.liveness)
+    yield Check("bundle", "ok", f"runs. Faces: {len(manifest.people)}. Liveness: {liveness}.")
+    yield judge_speed(timings)
+
+
+def _unfit_for_real_pins(patient: Patient, manifest: Manifest, config: Config) -> Check | None:
+    if config.relay.pin is None or (patient.status and patient.status.watching):
+        return None
+    source = None
+    with suppress(CameraError):  # the camera's own check reports this
+        source = source_of(config.camera.source, patient.places.config.parent)
+    try:
+        check_fit_for_real_pins(manifest, source, config)
+    except ConfigError as error:
+        return failure("real pins", error, "Train a new bundle.")
+    return None
+
+
+def judge_speed(timings: Timings) -> Check:
+    each_look = timings.follow + timings.look
+    slowest_frame = (timings.search + each_look) / 1000
+    finding = (
+        f"{timings.search:.0f} ms to search a frame for faces, {timings.follow:.0f} ms to follow "
+        f"one, {timings.look:.0f} ms for a look at who it is: up to {1000 / each_look:.1f} looks "
+        "a second, and opening takes several."
+    )
+    if slowest_frame > MAX_VERDICT_AGE:
+        return Check("speed", "fail", f"{finding} Matches will be refused as stale.", _SLOWER)
+    if 2 * slowest_frame > MAX_VERDICT_AGE:
+        return Check("speed", "warn", f"{finding} Two faces at once may be too many.", _SLOWER)
+    return Check("speed", "ok", finding)

@@ -1,0 +1,69 @@
+"""Putting the page together."""
+
+import time
+
+from flask import Flask, request
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from edge.domain.rules import Mode
+from edge.interfaces.client.connection import NotRunningError
+from edge.interfaces.journal_export import local_time
+from edge.interfaces.web import guard, hours, password, wording
+from edge.interfaces.web.replies import UnconfirmedError, questioned, refused
+from edge.interfaces.web.site import Site
+from edge.interfaces.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingRequest
+from edge.interfaces.web.views import door, faces, journal, owner, people, system
+from edge.service.messages import LockdownError
+from edge.service.refit import MAX_UPLOADED_FILES
+from edge.store.entries import FORGOTTEN
+from edge.system.errors import FacelatchError
+
+
+def build_app(site: Site) -> Flask:
+    app = Flask(__name__)
+    app.extensions["site"] = site
+    app.request_class = SpoolingRequest
+    app.config.update(MAX_CONTENT_LENGTH=FORM_LIMIT, MAX_FORM_PARTS=500)
+    app.before_request(guard.admit)
+    app.after_request(guard.protect)
+    app.add_url_rule("/page.css", "stylesheet", lambda: app.send_static_file("page.css"))
+    for view in (owner, door, people, faces, journal, system):
+        app.register_blueprint(view.routes)
+    for kind in (FacelatchError, OSError, HTTPException, UnconfirmedError):
+        app.register_error_handler(kind, _explain)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters.update(
+        sentence=wording.sentence,
+        rephrased=wording.rephrased,
+        rows=hours.rows_of,
+        local=lambda time: local_time(time, site.config.site.time_zone),
+    )
+    app.jinja_env.globals.update(
+        steady_time=time.monotonic,
+        DAYS=hours.DAYS,
+        FORGOTTEN=FORGOTTEN,
+        MOST_FILES=MAX_UPLOADED_FILES,
+        SHORTEST_PASSWORD=password.SHORTEST,
+        UPLOAD_LIMITS=UPLOAD_LIMITS,
+    )
+    return app
+
+
+def _explain(error: Exception) -> Response:
+    match error:
+        case RequestEntityTooLarge():
+            megabytes = (request.max_content_length or 0) >> 20
+            limit = f" The limit is {megabytes:,} MB." if megabytes else ""
+            return refused(f"That is too large.{limit}", 413)
+        case HTTPException():
+            return refused(wording.rephrased(error.description or error.name), error.code or 500)
+        case UnconfirmedError():
+            return questioned(str(error), error.offer, [error.doubt])
+        case LockdownError():
+            return refused(wording.sentence(str(error)), 400, during=Mode.LOCKDOWN)
+        case NotRunningError():
+            return refused("The door is not answering. Try again in a moment.", 503)
+        case OSError():
+            return refused(f"The door could not do that: {error.strerror}. See Health.", 500)
+    return refused(wording.sentence(str(error)), 400)

@@ -1,0 +1,61 @@
+"""Serving the page, for as long as the process lives."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from edge.control.remote_messages import RemoteJob
+from edge.interfaces.web.app import build_app
+from edge.interfaces.web.listener import Listener
+from edge.interfaces.web.site import Site
+from edge.interfaces.web.tls import fingerprint, keep_certificate, tls_context
+from edge.interfaces.web.uploads import SPOOL
+from edge.service.messages import GetStatus, Status
+from edge.system.errors import FacelatchError
+from edge.system.heap import keep_heap_small
+from edge.system.private import shred_drafts
+from edge.system.settings.web import WebSettings
+
+log = logging.getLogger(__name__)
+
+_FIRST_RENEWAL_SECONDS = 120  # time for NTP to answer
+_RENEWAL_SECONDS = 6 * 3600
+
+
+def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
+    keep_heap_small()
+    with suppress(OSError):  # a read-only card must not keep the page down
+        shred_drafts(job.places.state, SPOOL)
+    site = Site(job.places, job.config, job.config.web or WebSettings())
+    address, port = site.settings.endpoint
+    keep_certificate(site.places, site.settings, clock_known=False)
+    tls = tls_context(site.places, site.settings)
+    listener = Listener((str(address), port), build_app(site), tls)
+    try:
+        listener.prepare()
+    except OSError as error:
+        raise FacelatchError(
+            f"cannot listen on {site.settings.listen}: {str(error).rpartition('] ')[2].rstrip(')')}"
+            ". Change `listen` under [web] in door.toml."
+        ) from error
+    if tls:
+        threading.Thread(target=_renew, args=(site, listener), daemon=True).start()
+    report(None)
+    listener.serve()
+
+
+def _renew(site: Site, listener: Listener) -> None:
+    """Also takes up a certificate that the owner has replaced."""
+    time.sleep(_FIRST_RENEWAL_SECONDS)
+    while True:
+        try:
+            status = site.door.ask(GetStatus(), Status)
+            known, ahead = status.clock is not None, status.time - time.time()
+            if keep_certificate(site.places, site.settings, clock_known=known, correction=ahead):
+                site.note(f"certificate renewed: {fingerprint(site.places, site.settings)}")
+            listener.tls = tls_context(site.places, site.settings)
+        except (FacelatchError, OSError) as error:
+            log.warning("the page keeps its old certificate: %s", error)
+        time.sleep(_RENEWAL_SECONDS)

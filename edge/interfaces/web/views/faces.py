@@ -1,0 +1,140 @@
+"""Adding a face, and the portraits that the door keeps.
+
+A capture's portraits go to the browser. Once the owner has seen them, they come back as photos.
+"""
+
+import zipfile
+from collections.abc import Generator
+from contextlib import suppress
+from typing import IO, cast
+
+import msgspec
+from flask import Blueprint, abort, jsonify, render_template, request, url_for
+from werkzeug import Response
+
+from edge.domain.edits import clean_name
+from edge.domain.live_view import Capture
+from edge.interfaces.client.connection import Client
+from edge.interfaces.client.faces import add_face, exported_portraits
+from edge.interfaces.web.replies import (
+    Outbox,
+    UnconfirmedError,
+    done,
+    download,
+    is_confirmed,
+    picture,
+    questioned,
+    refused,
+)
+from edge.interfaces.web.site import site
+from edge.interfaces.web.uploads import uploaded
+from edge.interfaces.web.views.people import edit_from_form, named_person
+from edge.service import messages
+from edge.service.refit import MAX_UPLOADED_FILES
+from edge.system.errors import FacelatchError
+
+routes = Blueprint("faces", __name__)
+
+
+@routes.get("/add")
+def form() -> str:
+    """With a name, it gives a new face to someone who is already here."""
+    return render_template("add.html", person=named_person() if "name" in request.args else None)
+
+
+@routes.post("/capture")
+def start_capture() -> Response:
+    with suppress(UnconfirmedError):  # that is asked when the face is saved
+        _request()  # a mistake is found now, and not after the capture
+    site.door.ask(messages.StartCapture())
+    return jsonify()
+
+
+@routes.post("/capture/progress")
+def capture_progress() -> Response:
+    """No GET, because it takes the finished portraits from the door."""
+    capture = site.door.ask(messages.GetCapture(), Capture | None)
+    if capture is None:
+        raise FacelatchError("the capture was interrupted. Try again.")
+    return Response(msgspec.json.encode(capture), mimetype="application/json")
+
+
+@routes.post("/add")
+def save() -> Response:
+    """Photos are sent twice: for the owner to see their portraits, and then to be saved."""
+    wanted, files = _request(), uploaded("photos")
+    if len(files) > MAX_UPLOADED_FILES:
+        raise FacelatchError(f"choose at most {MAX_UPLOADED_FILES} files.")
+    enrolled = add_face(site.door, wanted, files)
+    left_out = [f"Left out {label}: {problem}" for label, problem in enrolled.left_out.items()]
+    if enrolled.person:
+        saved = f"The face is saved. Portraits: {enrolled.portraits}."
+        return done(url_for("people.one", name=enrolled.person.name), saved, *left_out)
+    if not enrolled.portraits:
+        advice = "No usable face. Give photos that show it alone and from the front."
+        return refused("\n".join([advice, *left_out]), 400)
+    doubts = _doubts(enrolled, wanted.name)
+    question = f"Nothing is saved yet. Is this {wanted.name}, in every picture?"
+    return questioned(
+        "\n".join([*doubts.values(), question, *left_out]),
+        "It is them: save anyway" if doubts else "Yes, save",
+        confirms=("portraits", *doubts),
+        pictures=[jpeg for file in enrolled.preview for jpeg in file],
+    )
+
+
+def _doubts(enrolled: messages.Enrolled, name: str) -> dict[str, str]:
+    doubts = {}
+    if enrolled.differs:
+        doubts["difference"] = (
+            f"This face is unlike the one that {name} has now. If it is someone else's, that "
+            f"person would get in, and {name} would not."
+        )
+    if enrolled.resembles:
+        doubts["likeness"] = (
+            f"This face looks like {', and like '.join(map(str, enrolled.resembles))}. If these "
+            "are different people, the door may take one for the other."
+        )
+    return doubts
+
+
+@routes.get("/person/portrait")
+def portrait() -> Response:
+    portraits = site.door.ask(messages.GetPortraits(request.args["name"]), list[bytes])
+    return picture(portraits[0]) if portraits else abort(404)
+
+
+@routes.get("/portraits.zip")
+def export() -> Response:
+    site.note("portraits exported")
+    return download(_zipped(site.door), "portraits.zip", "application/zip")
+
+
+def _request() -> messages.AddFace:
+    known = named_person() if "name" in request.args else None
+    name = known.name if known else clean_name(request.form["name"])
+    if not request.form.get("consent", "").strip():
+        raise FacelatchError("record how they agreed to the use of their face.")
+    if not known:
+        people = site.door.ask(messages.ListPeople(), list[messages.Listing])
+        if any(person.name.casefold() == name.casefold() for person in people):
+            raise FacelatchError("that name is taken. Open them under People, or choose another.")
+    is_seen = is_confirmed("portraits") or request.form.get("source") == "camera"
+    return messages.AddFace(
+        name,
+        edit_from_form(known),
+        new=known is None,
+        despite_likeness=is_confirmed("likeness"),
+        despite_difference=is_confirmed("difference"),
+        preview=not is_seen,
+        seen=request.args.get("seen"),
+    )
+
+
+def _zipped(door: Client) -> Generator[bytes, None, None]:
+    outbox = Outbox()
+    with zipfile.ZipFile(cast(IO[bytes], outbox), "w") as archive:
+        for folder, name, jpeg in exported_portraits(door):
+            archive.writestr(f"{folder}/{name}", jpeg)
+            yield outbox.take()
+    yield outbox.take()

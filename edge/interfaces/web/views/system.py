@@ -1,0 +1,160 @@
+"""The whole door: its calendar, clock, health, bundle and backups."""
+
+import math
+import threading
+import time
+from collections.abc import Callable, Generator
+
+from flask import Blueprint, abort, render_template, request, url_for
+from werkzeug import Response
+
+from edge.domain.dates import parse_instant
+from edge.interfaces.client.connection import Client
+from edge.interfaces.client.piping import piped
+from edge.interfaces.journal_export import local_time
+from edge.interfaces.web.hours import question_slips, schedule_from
+from edge.interfaces.web.replies import done, download, is_confirmed, questioned
+from edge.interfaces.web.site import session, site
+from edge.interfaces.web.uploads import uploaded
+from edge.service import messages
+from edge.system.errors import FacelatchError
+
+routes = Blueprint("system", __name__)
+
+_EXAMINING = threading.Lock()  # a check loads the networks a second time
+_MOST_NAMED = 20
+_SAME_TIME_SECONDS = 5
+_PHONE_AGREES_SECONDS = 600
+_LAST_TIME = 1e11  # a later one has no date
+
+
+@routes.get("/system")
+def page() -> str:
+    holidays = site.door.ask(messages.EditHolidays(), messages.Holidays)
+    return render_template("system.html", status=_status(), holidays=holidays)
+
+
+@routes.post("/holidays")
+def edit_holidays() -> Response:
+    add, remove = (tuple(request.form.getlist(key)) for key in ("add", "remove"))
+    site.door.ask(messages.EditHolidays(add, remove))
+    return done(url_for(".page"), "The holidays are saved.")
+
+
+@routes.post("/hold-schedule")
+def set_hold_schedule() -> Response:
+    schedule, seen = schedule_from(request.form), request.form.get("seen")
+    question_slips(schedule, seen)
+    site.door.ask(messages.SetHoldSchedule(schedule, seen))
+    return done(url_for(".page"), "The hold-open schedule is saved.")
+
+
+@routes.post("/clock")
+def trust_clock() -> Response:
+    """`seen` is the time that was shown, less the monotonic clock's then."""
+    offset = _status().time - time.monotonic()
+    if not abs(request.form.get("seen", offset, float) - offset) < _SAME_TIME_SECONDS:
+        raise FacelatchError("the clock was changed since this page was loaded. Reload it.")
+    site.door.ask(messages.TrustClock())
+    return done(url_for(".page"), "The clock is trusted until the next reboot.")
+
+
+@routes.post("/clock/set")
+def set_clock() -> Response:
+    """To the time that was typed, or else to the browser's."""
+    phone = request.form.get("phone_time", math.nan, float)
+    if not 0 <= phone < _LAST_TIME:
+        abort(400)
+    wanted = phone
+    if "time" in request.form:
+        wanted = parse_instant(request.form["time"], site.config.site.zone())
+        if abs(wanted - phone) > _PHONE_AGREES_SECONDS and not is_confirmed("time"):
+            there = local_time(phone, site.config.site.time_zone)
+            question = f"By this phone, it is {there:%A %d %B %Y, %H:%M} at the door."
+            return questioned(question, "Set the time that I typed", ["time"])
+    site.door.ask(messages.SetClock(wanted))
+    return done(url_for(".page"), "The time is set, until the next reboot.")
+
+
+@routes.get("/health")
+def health() -> str:
+    return render_template("health.html")
+
+
+@routes.get("/health/checks")
+def checks() -> str:
+    from edge.interfaces.doctor.examination import examine
+
+    if not _EXAMINING.acquire(blocking=False):
+        abort(429, "A check is already running.")
+    try:
+        return render_template("checks.html", checks=examine(site.places))
+    finally:
+        _EXAMINING.release()
+
+
+@routes.post("/bundle")
+def install() -> Response:
+    name, file = uploaded("bundle")[0]
+    installed = site.door.ask(messages.Install(name), messages.Installed, file)
+    notices = [f"The bundle is installed. Faces: {installed.faces}."]
+    if installed.waiting:
+        notices.append(f"Refused until you approve them: {_some(installed.waiting)}.")
+    if installed.forgotten:
+        notices.append(f"Left out, because this door has forgotten them: {installed.forgotten}.")
+    if installed.dropped:
+        notices.append(f"No face any more, but still a card or a PIN: {_some(installed.dropped)}.")
+    if installed.own_face:
+        notices.append(f"Keeping the face taken at this door: {_some(installed.own_face)}.")
+    if installed.lost_face:
+        notices.append(f"Damaged, so take their face again: {_some(installed.lost_face)}.")
+    return done(url_for("people.everyone"), *notices)
+
+
+@routes.post("/backup")
+def back_up() -> Response:
+    passphrase = request.form["passphrase"]
+    if passphrase != request.form["again"]:
+        raise FacelatchError("the two passphrases differ.")
+    now = _status()
+    name = f"door-{local_time(now.time, now.time_zone):%Y-%m-%d}.backup"
+    sealed = _sealed(site.door, passphrase, session.notices.append)
+    return download(sealed, name, "application/octet-stream")
+
+
+@routes.post("/restore")
+def restore() -> Response:
+    from edge.interfaces.client.backups import restore_backup
+
+    confirmed, file = is_confirmed("restore"), uploaded("backup")[0][1]
+    restored = restore_backup(site.door, request.form["passphrase"], file, confirmed=confirmed)
+    if confirmed:
+        return done(url_for("people.everyone"), "The backup is restored.")
+    lines = [f"Mode: {restored.mode}. Held open: {restored.hold_schedule or 'never'}."]
+    for person in restored.people:
+        facts = (*person.ways_in, person.schedule, person.ends and f"until {person.ends}")
+        lines.append(f"{person.name}: {', '.join(filter(None, (*facts, person.refusal)))}")
+    return questioned("\n".join(["After the restore:", *lines]), "Restore this", ["restore"])
+
+
+def _status() -> messages.Status:
+    return site.door.ask(messages.GetStatus(), messages.Status)
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _sealed(
+    door: Client, passphrase: str, tell: Callable[[str], None]
+) -> Generator[bytes, None, None]:
+    """Never on the card, which may be the reason for the backup."""
+    from edge.store.encryption import check_passphrase, seal  # 7 MB that most days never need
+
+    check_passphrase(passphrase)
+    with piped(door, messages.WriteBackup(), str | None, outgoing=False) as (pipe, answer):
+        if pipe.peek(1):  # type: ignore[attr-defined]  # without a byte, the door has refused
+            yield from seal(pipe, passphrase)
+    if lacking := answer.result():
+        tell(f"The last backup holds the people and their rules, but not everything: {lacking}")

@@ -1,1 +1,0 @@
-"""The page and MQTT: a process of their own, and an ordinary client of the control socket."""

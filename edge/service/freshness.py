@@ -1,0 +1,71 @@
+"""Refusing a request that widens access if it arrives late, twice or out of order.
+
+A request can wait in a browser, a socket or a stalled process long after its sender has left.
+One that only narrows access is always carried out.
+"""
+
+import math
+import threading
+import time
+
+from edge.domain.edits import Edit
+from edge.domain.rules import Mode, Standing
+from edge.service import messages
+from edge.system.errors import FacelatchError
+
+RELEASE_SECONDS = 5.0
+CHANGE_SECONDS = 20.0  # less than a client waits, so nothing widens after it has given up
+_DRIFT_SECONDS = 2.0  # a browser works out the time from a clock of its own
+
+
+class UntimelyError(FacelatchError):
+    def __init__(self, how: str = "late") -> None:
+        super().__init__(f"that request arrived {how}, and was ignored. If you mean it, ask again.")
+        self.how = how
+
+
+class Freshness:
+    """`issued` is when the owner asked, on the monotonic clock, which all processes share."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._admitted: set[tuple[float, messages.Request]] = set()
+        self._secured_at = -math.inf
+
+    def admit(self, request: messages.Request, issued: float, seconds: float) -> None:
+        now = time.monotonic()
+        if not -_DRIFT_SECONDS <= now - issued <= seconds:
+            raise UntimelyError
+        with self._lock:
+            if (issued, request) in self._admitted:
+                raise UntimelyError("a second time")
+            recent = {each for each in self._admitted if now - each[0] <= CHANGE_SECONDS}
+            self._admitted = recent | {(issued, request)}
+
+    def admit_mode(self, request: messages.SetMode, issued: float, *, in_lockdown: bool) -> None:
+        """Call it as the mode changes: whether `normal` widens access depends on the last one."""
+        if request.mode is Mode.HOLD_OPEN or (request.mode is Mode.NORMAL and in_lockdown):
+            self.admit(request, issued, RELEASE_SECONDS)
+            if issued < self._secured_at:
+                raise UntimelyError("after a newer one")
+        else:
+            self._secured_at = max(self._secured_at, min(issued, time.monotonic()))
+
+
+def lifetime(request: messages.Request) -> float | None:
+    """None if it cannot widen access, or comes with a file, which may take minutes to arrive."""
+    match request:
+        case messages.UnlockOnce() | messages.SetClock():
+            return RELEASE_SECONDS
+        case messages.EditPerson(edit=edit):
+            withdrawal = Edit(remove_cards=edit.remove_cards, pin=None if edit.pin else edit.pin)
+            may_widen = edit != withdrawal
+        case messages.SetStanding(standing=standing):
+            may_widen = standing is Standing.ALLOWED
+        case messages.SetHoldSchedule(schedule=schedule):
+            may_widen = bool(schedule)
+        case messages.EditHolidays(add=add, remove=remove):
+            may_widen = bool(add or remove)
+        case _:
+            may_widen = isinstance(request, messages.TrustClock)
+    return CHANGE_SECONDS if may_widen else None

@@ -1,0 +1,48 @@
+"""The office's line to the door. This one stands for a door that is not running."""
+
+from edge.domain.door.alarms import Trouble
+from edge.domain.events import Event
+from edge.domain.live_view import Capture, View
+from edge.domain.rules import Rules
+from edge.service.messages import News, Status
+from edge.system.errors import FacelatchError
+
+_NOT_RUNNING = "the door is not running. Start it: sudo systemctl start facelatch."
+
+
+class Link:
+    def adopt(self, rules: Rules) -> None:
+        """Returns once the door is going by these."""
+
+    def catch_up(self) -> None:
+        """Returns once the door has dealt with all that was waiting for it."""
+
+    def reload(self) -> None:
+        """Another bundle is installed."""
+
+    def alarm(self, trouble: Trouble, cause: str | None) -> None:
+        """No cause clears it."""
+
+    def announce(self, event: Event) -> None:
+        """It is in the journal already."""
+
+    def complete(self, status: Status) -> Status:
+        """Add what only the running door knows."""
+        return status
+
+    def unlock(self, by: str, deadline: float) -> None:
+        """Unless the door gets to it after `deadline`, on the monotonic clock."""
+        raise FacelatchError(_NOT_RUNNING)
+
+    def events(self, after: int | None, offset: float) -> News:
+        """`offset` is the door's time less the monotonic clock's."""
+        raise FacelatchError(_NOT_RUNNING)
+
+    def view(self, after: float) -> View | None:
+        raise FacelatchError(_NOT_RUNNING)
+
+    def start_capture(self) -> None:
+        raise FacelatchError(_NOT_RUNNING)
+
+    def capture(self) -> Capture | None:
+        raise FacelatchError(_NOT_RUNNING)

@@ -1,0 +1,1 @@
+"""What every layer stands on: settings, paths, private files, the clock and errors."""

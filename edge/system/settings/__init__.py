@@ -1,0 +1,1 @@
+"""door.toml, table by table. Free of numpy, because the control process reads it."""

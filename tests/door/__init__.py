@@ -1,1 +1,0 @@
-"""The daemon: settings, cameras, the control process and the unit file."""

@@ -1,0 +1,114 @@
+"""A running door with its page, and a plain HTTP client for it."""
+
+import http.client
+import json
+import re
+import socket
+import subprocess
+from http.cookies import SimpleCookie
+from types import SimpleNamespace
+from urllib.parse import urlencode
+
+from werkzeug.datastructures import MultiDict
+from werkzeug.test import encode_multipart
+
+from edge.interfaces.web.password import new_password, write_password
+from edge.service.messages import Listing, ListPeople
+from tests.rig.board import PATIENCE, wait_until
+from tests.rig.porch import Porch
+
+PASSWORD = "correct horse"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def set_password(state, text=PASSWORD):
+    write_password(state, new_password(text, text))
+
+
+class PagedPorch(Porch):
+    def __init__(self, board, web="", parts="", pulse=0.3):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        table = f"[site]\ntime_zone = 'UTC'\n[web]\nlisten = '127.0.0.1:{self.port}'\n{web}\n"
+        super().__init__(board, pulse, parts + table)
+        set_password(board.state)
+
+    def start(self, until="ready"):
+        event = super().start(until)
+        wait_until(self._listens)
+        return event
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def page_pid(self):
+        pgrep = ["pgrep", "-P", str(self.daemon.process.pid), "-f", "edge.interfaces.remote"]
+        return int(subprocess.check_output(pgrep))
+
+    def listing(self, name):
+        return self.owner.ask(ListPeople(name), list[Listing])[0]
+
+    def changes(self):
+        return [entry.reason for entry in self.journal() if entry.event == "change"]
+
+
+class Caller:
+    def __init__(self, port, tls=None):
+        self.port, self.tls = port, tls
+        self.cookies = SimpleCookie()
+        self.token = ""
+
+    def connect(self):
+        options = {"timeout": PATIENCE}
+        if self.tls:
+            return http.client.HTTPSConnection("127.0.0.1", self.port, context=self.tls, **options)
+        return http.client.HTTPConnection("127.0.0.1", self.port, **options)
+
+    def open(self, method, path, body=None, headers=()):
+        cookies = "; ".join(f"{name}={morsel.value}" for name, morsel in self.cookies.items())
+        connection = self.connect()
+        connection.request(
+            method, path, body, {"Cookie": cookies, "Connection": "close"} | dict(headers)
+        )
+        return connection.getresponse()
+
+    def send(self, *request, **options):
+        with self.open(*request, **options) as response:
+            content = response.read()
+        for cookie in response.headers.get_all("Set-Cookie", ()):
+            self.cookies.load(cookie)
+        text = content.decode(errors="replace")
+        if found := re.search(r'name="token" value="(.+?)"', text):
+            self.token = found[1]
+        is_json = response.headers.get_content_type() == "application/json"
+        return SimpleNamespace(
+            status=response.status,
+            headers=response.headers,
+            content=content,
+            text=text,
+            json=json.loads(text) if is_json else None,
+        )
+
+    def get(self, path, **query):
+        return self.send("GET", f"{path}?{urlencode(query)}")
+
+    def post(self, path, form=(), headers=(), **query):
+        """As the page's script does."""
+        boundary, body = encode_multipart(MultiDict({"token": self.token} | dict(form)))
+        kind = f'multipart/form-data; boundary="{boundary}"'
+        headers = {"Content-Type": kind, "X-Requested-With": "fetch"} | dict(headers)
+        return self.send("POST", f"{path}?{urlencode(query)}", body, headers)
+
+    def try_password(self, password):
+        self.get("/login")
+        return self.post("/login", {"password": password})
+
+    def sign_in(self, password=PASSWORD):
+        assert self.try_password(password).status == 200
+        assert self.get("/").status == 200
+        return self

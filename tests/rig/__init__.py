@@ -1,0 +1,1 @@
+"""A pretend Pi, on which the real program runs."""

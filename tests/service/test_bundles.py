@@ -1,0 +1,80 @@
+"""Which bundles are installed, and which may drive real pins."""
+
+import shutil
+import stat
+from pathlib import Path
+
+import pytest
+
+from edge.control.interlock import check_fit_for_real_pins
+from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.camera.source import PiCamera, VideoFile
+from edge.service.context import Records
+from edge.service.transfers import install
+from edge.system.errors import BundleError
+from edge.system.settings.config import Config, ConfigError, Overrides
+from edge.system.settings.faces import FacePolicy, Liveness
+from tests.rig.board import hollow_bundle, manifest_of
+
+LIVE = manifest_of()
+NOT_LIVE = manifest_of(liveness=Liveness.OFF)
+DEMO = manifest_of(demo=True)
+CLIP = VideoFile(b"visit.mp4")
+
+
+@pytest.fixture
+def records(board):
+    """With Ann's bundle installed."""
+    board.install(hollow_bundle(board.folder / "ann.bundle"))
+    return Records(board.places, Config())
+
+
+def test_an_installed_bundle_is_private_and_needs_no_original(board, records, orl_household):
+    original = Path(shutil.copy(orl_household.bundle, board.folder))
+    install(records, original)
+    original.unlink()
+    assert orl_household.resident in load_bundle(board.places.bundle).manifest.people
+    assert stat.S_IMODE(board.places.bundle.stat().st_mode) == 0o600
+
+
+def test_a_demo_bundle_is_never_installed(board, records):
+    with pytest.raises(BundleError, match="demo"):
+        install(records, hollow_bundle(board.folder / "demo.bundle", person="Bob", demo=True))
+    assert read_manifest(board.places.bundle).people == ("Ann",)
+
+
+def test_a_bundle_that_changed_after_its_check_is_not_installed(board, records, orl_household):
+    new = Path(shutil.copy(orl_household.bundle, board.folder))
+    records.bundles.check = lambda manifest: hollow_bundle(new, person="Eve")
+    before = set(board.state.iterdir())
+    with pytest.raises(BundleError):
+        install(records, new)
+    assert read_manifest(board.places.bundle).people == tuple(records.rules.people) == ("Ann",)
+    assert set(board.state.iterdir()) == before
+
+
+@pytest.mark.parametrize(
+    ("manifest", "source", "config", "objection"),
+    [
+        (DEMO, PiCamera(), Config(overrides=Overrides(True, True)), "demo"),
+        (NOT_LIVE, PiCamera(), Config(overrides=Overrides(allow_video_file=True)), "liveness_off"),
+        (LIVE, PiCamera(), Config(faces=FacePolicy(liveness=Liveness.OFF)), "liveness_off"),
+        (LIVE, CLIP, Config(overrides=Overrides(allow_liveness_off=True)), "allow_video_file"),
+    ],
+)
+def test_unfit_for_real_pins(manifest, source, config, objection):
+    with pytest.raises(ConfigError, match=objection):
+        check_fit_for_real_pins(manifest, source, config)
+
+
+@pytest.mark.parametrize(
+    ("manifest", "source", "config"),
+    [
+        (LIVE, PiCamera(), Config()),
+        (NOT_LIVE, PiCamera(), Config(faces=FacePolicy(liveness=Liveness.PASSIVE))),
+        (NOT_LIVE, CLIP, Config(overrides=Overrides(True, True))),
+    ],
+)
+def test_fit_for_real_pins(manifest, source, config):
+    assert check_fit_for_real_pins(manifest, source, config) is None
