@@ -5,7 +5,7 @@ BIN := .venv/bin
 .PHONY: demo test check bench lock
 
 demo: .venv/demo.installed
-	$(BIN)/facelatch demo
+	$(BIN)/facelatch demo $(if $(wildcard $(SHARED)/models),--models $(SHARED)/models)
 
 test: .venv/dev.installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile

@@ -1,9 +1,9 @@
-"""Each part of the score by itself, on the same faces and the same draws."""
+"""Sp-(2D)²LDA beside the network's own embedding, on the same faces and the same draws."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,39 +13,55 @@ from calibration.evaluation.shots import Corpus
 from calibration.evaluation.tradeoff import Scores
 from calibration.evaluation.trials import bundle_for, visits_to
 from calibration.kit import Kit
-from edge.recognition.arrays import Floats
+from calibration.report.wording import percent
+from edge.recognition.arrays import Floats, unit_length
 from edge.recognition.features.sample import Samples
-from edge.recognition.scoring.strangers import Comparison
 
 RIVAL = "face_recognition"
+PAIR_RATE = 1e-4
 
 
-def without_network(corpus: Corpus) -> Corpus:
-    """As `--verifier none` would have measured it."""
-    shots = {
-        path: replace(shot, samples=found and found._replace(embeddings=found.embeddings[:, :0]))
-        for path, shot in corpus.shots.items()
-        for found in [shot.samples]
-    }
-    return Corpus(corpus.album, shots)
+class Outcome(NamedTuple):
+    visits: Scores
+    pairs: Floats
+    """The score of every pair of stranger and resident."""
+
+    @property
+    def bar(self) -> float:
+        """The lowest threshold that holds these very pairs to PAIR_RATE."""
+        return float(np.sort(self.pairs)[::-1][int(PAIR_RATE * len(self.pairs))])
+
+    def refused(self, bar: float) -> str:
+        return percent(float((self.visits.residents <= bar).mean()))
 
 
 def compare_matchers(
-    draws: Sequence[Draw], corpus: Corpus, kit: Kit, rival: Rival | None
-) -> dict[str, Scores]:
+    doors: Sequence[tuple[Draw, Corpus]], kit: Kit, rival: Rival | None
+) -> dict[str, Outcome]:
     """Pooled over the draws, by matcher."""
     pooled = defaultdict(list)
-    for draw in draws:
+    for draw, corpus in doors:
         paths, visitors = zip(*visits_to(draw, corpus.album), strict=True)
         is_own = np.array(visitors)[:, None] == np.array(list(draw))
-        if rival:
-            pooled[RIVAL].append(_best(rival.scores(draw, paths), is_own))
-        for name, scores in _our_scores(draw, paths, corpus, kit):
-            pooled[name].append(_best(scores, is_own))
-    return {
-        name: Scores(*map(np.concatenate, zip(*parts, strict=True)))
-        for name, parts in pooled.items()
-    }
+        rivals = [(RIVAL, rival.scores(draw, paths))] if rival else []
+        for name, scores in (*rivals, *_our_scores(draw, paths, corpus, kit)):
+            best, is_resident = scores.max(axis=1), is_own.any(axis=1)
+            rightly = is_own[np.arange(len(scores)), scores.argmax(axis=1)]
+            own = np.where(rightly, best, -np.inf)[is_resident]
+            pooled[name].append((own, best[~is_resident], scores[~is_resident].ravel()))
+    columns = {n: list(map(np.concatenate, zip(*rows, strict=True))) for n, rows in pooled.items()}
+    return {name: Outcome(Scores(*visits), pairs) for name, (*visits, pairs) in columns.items()}
+
+
+def refusal_rows(sets: Mapping[str, Mapping[str, Outcome]], *, shared: bool) -> list[list[str]]:
+    """For each matcher, at each set's own threshold, or at the highest of them if `shared`."""
+    rows = []
+    for matcher in next(iter(sets.values())):
+        outcomes = [by_matcher.get(matcher) for by_matcher in sets.values()]
+        highest = max(outcome.bar for outcome in outcomes if outcome)
+        cells = [one.refused(highest if shared else one.bar) if one else "" for one in outcomes]
+        rows.append([matcher, *cells])
+    return rows
 
 
 def _our_scores(
@@ -54,28 +70,25 @@ def _our_scores(
     """(visits, residents), and -inf wherever the door's gates leave nothing to compare."""
     bundle, shots = bundle_for(draw, corpus, kit), [corpus.shots[path] for path in visits]
     judged = {row: s.samples for row, s in enumerate(shots) if s.samples and not s.hindrance}
-    faces = bundle.matcher.encoder(Samples.join(list(judged.values())))
-    comparison, model = Comparison.of(faces, bundle.matcher.templates), bundle.matcher.strangers
+    samples, matcher = Samples.join(list(judged.values())), bundle.matcher
+    faces = matcher.encoder(samples)
+    parts: dict[str, Floats] = {}
     if kit.networks.verifier:
-        unbarred = replace(model, bar=np.zeros_like(model.bar))
-        parts = {
-            "Network alone, cosine": comparison.network,
-            "Both, cosines": unbarred.scores(comparison),
-            "Both, less the bar (the door's score)": model.scores(comparison),
-        }
-    else:
-        parts = {
-            "Sp-(2D)²LDA alone, cosine": comparison.lda,
-            "Sp-(2D)²LDA alone, less the bar": model.scores(comparison),
-        }
+        own = [[corpus.shots[path].samples for path in draw[n]] for n in bundle.manifest.people]
+        means = [_embeddings(Samples.join(list(filter(None, files)))).mean(0) for files in own]
+        parts["The network's own embedding"] = _embeddings(samples) @ unit_length(np.array(means)).T
+        for block, part in enumerate(("Whole face", "Upper face")[: faces.blocks.shape[1]]):
+            alone = faces._replace(visibility=0 * faces.visibility)
+            alone.visibility[:, block] = 1
+            parts[f"{part} alone"] = matcher.templates.cosines(alone)
+    parts["Sp-(2D)²LDA"] = matcher.templates.cosines(faces)
+    parts["Sp-(2D)²LDA, normalised (the door's score)"] = matcher.scores(faces)
     enrolled = [list(draw).index(name) for name in bundle.manifest.people]
-    for name, part in parts.items():
+    for name, found in parts.items():
         scores = np.full((len(visits), len(draw)), -np.inf)
-        scores[np.ix_(list(judged), enrolled)] = part
+        scores[np.ix_(list(judged), enrolled)] = found
         yield name, scores
 
 
-def _best(scores: Floats, is_own: np.typing.NDArray[np.bool_]) -> Scores:
-    best, is_resident = scores.max(axis=1), is_own.any(axis=1)
-    named_rightly = is_own[np.arange(len(scores)), scores.argmax(axis=1)]
-    return Scores(np.where(named_rightly, best, -np.inf)[is_resident], best[~is_resident])
+def _embeddings(samples: Samples) -> Floats:
+    return unit_length(samples.maps.sum(axis=(1, 2)))

@@ -1,9 +1,7 @@
-"""The tables of docs/accuracy.md, as Markdown. Nothing here is tuned to any set."""
+"""The tables of docs/accuracy.md, as Markdown."""
 
 import tempfile
-import zlib
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,10 +9,10 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from benchmarks.ablation import RIVAL, compare_matchers, without_network
+from benchmarks import disguises, subgroups
+from benchmarks.ablation import PAIR_RATE, RIVAL, Outcome, compare_matchers, refusal_rows
 from benchmarks.rival import TOLERANCE, Rival
 from benchmarks.tables import RATE_COLUMNS, print_table, rate_cells
-from calibration.background.cameras import CAMERAS, Camera
 from calibration.evaluation.collection import open_collection
 from calibration.evaluation.draws import Draw, Plan
 from calibration.evaluation.shots import Corpus, Meter, Shot, measure_corpus
@@ -27,77 +25,125 @@ from edge.recognition.camera.files import read_frames
 from edge.system.settings.faces import Liveness
 
 SETS = {"Caltech": "caltech", "ORL": "orl", "Yale": "yale", "LFW": "lfw", "Yale B": "yaleb"}
-EQUAL_RATE = 1e-3
 
 _LARGE_HOUSEHOLD = Plan(household=500, photos_each=1, spare_files=0)
 _CLIP_HOUSEHOLD = 3
+_AT_THE_DOOR = (disguises.mask, disguises.sunglasses)
+_THROUGHOUT = (disguises.dim, disguises.squashed, disguises.compressed, disguises.upside_down)
+
+Doors = list[tuple[Draw, Corpus]]
 
 
 def benchmark(
     data: Path,
     models: Path | None = None,
+    verifier: Annotated[str | None, typer.Option(help="Any but the default: one table.")] = None,
     rival_python: Annotated[
         Path | None, typer.Option(help="An interpreter that has face_recognition.")
     ] = None,
     cache: Annotated[Path | None, typer.Option(help="Keeps face_recognition's distances.")] = None,
 ) -> None:
-    """DATA holds caltech, orl, yale, lfw, yaleb and clips/visits."""
-    settings, plan = Settings(models, Liveness.OFF), Plan()
-    fused = assemble_kit(settings, plan.household)
-    alone = assemble_kit(replace(settings, verifier="none"), plan.household)
-    meter = Meter(fused)
-    tables: dict[str, list[list[str]]] = defaultdict(list)
-    matchers: dict[str, list[str]] = defaultdict(list)
-    for name, folder in SETS.items():
-        album = open_collection(data / folder, skip_background=folder == "lfw")
-        corpus = measure_corpus(album, meter)
-        draws, bare = plan.draw(corpus.album), without_network(corpus)
-        tables["Default"].append(_row(name, plan, corpus, fused))
-        tables["`--verifier none`"].append(_row(name, plan, bare, alone))
-        for sized in [Plan(household=1), *([_LARGE_HOUSEHOLD] if folder == "lfw" else [])]:
-            label = f"{name}, household of {sized.household}"
-            tables["Other sizes"].append(_row(label, sized, corpus, fused))
-            tables["Other sizes, `--verifier none`"].append(_row(label, sized, bare, alone))
-        with tempfile.TemporaryDirectory() as scratch:
-            distances = (cache or Path(scratch)) / f"{folder}.npz"
-            rival = Rival(rival_python, corpus.album, distances) if rival_python else None
-        scores = compare_matchers(draws, bare, alone, rival)
-        for matcher, pooled in (scores | compare_matchers(draws, corpus, fused, None)).items():
-            matchers[matcher].append(percent(pooled.refused_at(EQUAL_RATE)))
-        if rival:
-            bar = np.array([-TOLERANCE])
-            shares = scores[RIVAL].refused(bar)[0], scores[RIVAL].admitted(bar)[0]
-            tables[RIVAL].append([name, *map(percent, shares)])
-        if folder == "caltech":
-            tables["Synthetic cameras"] = _through_cameras(name, plan, corpus, fused)
-    tables["Clips, liveness on"] = _clips(data / "clips/visits", settings)
-
-    if at_default := tables.pop(RIVAL, None):
-        print_table(
-            f"{RIVAL} at {TOLERANCE}", ["Residents refused", "Strangers let in"], at_default
-        )
-    equal = [[matcher, *cells] for matcher, cells in matchers.items()]
-    print_table(f"Residents refused at a stranger rate of {EQUAL_RATE}", list(SETS), equal)
-    for title, rows in tables.items():
-        print_table(title, RATE_COLUMNS, rows)
+    """DATA holds caltech, orl, yale, lfw, yaleb, pointing04 and clips/visits."""
+    plan = Plan()
+    kit = assemble_kit(Settings(models, Liveness.OFF, verifier=verifier), plan.household)
+    corpora = {
+        name: measure_corpus(open_collection(data / at, skip_background=at == "lfw"), Meter(kit))
+        for name, at in SETS.items()
+    }
+    plain = {name: _drawn(plan, corpus) for name, corpus in corpora.items()}
+    rows = [rate_cells(name, _summary(plan, doors, kit)) for name, doors in plain.items()]
+    print_table("At the default rate", RATE_COLUMNS, rows)
+    if verifier:
+        return
+    _other_sizes(corpora, kit)
+    _subgroups(data / "pointing04", plain["LFW"], kit)
+    covered = _disguised(corpora["Caltech"], kit)
+    with tempfile.TemporaryDirectory() as scratch:
+        outcomes = {}
+        for name, doors in (plain | covered).items():
+            rival = None
+            if rival_python and name in SETS:
+                distances = (cache or Path(scratch)) / f"{SETS[name]}.npz"
+                rival = Rival(rival_python, corpora[name].album, distances)
+            outcomes[name] = compare_matchers(doors, kit, rival)
+    _ablation(outcomes)
+    print_table("Clips", RATE_COLUMNS, _clips(data / "clips/visits", kit.settings))
 
 
-def _through_cameras(name: str, plan: Plan, clean: Corpus, kit: Kit) -> list[list[str]]:
-    rows = []
-    for camera in ("grey", "dim"):
-        corpus = measure_corpus(clean.album, _through(CAMERAS[camera], Meter(kit)))
-        rows.append(_row(f"{name}, {camera} throughout", plan, corpus, kit))
-        rows.append(_row(f"{name}, {camera} at the door only", plan, corpus, kit, enrol_from=clean))
-    return rows
+def _drawn(plan: Plan, corpus: Corpus) -> Doors:
+    return [(draw, corpus) for draw in plan.draw(corpus.album)]
 
 
-def _through(camera: Camera, meter: Meter) -> Callable[[Path], Shot]:
+def _summary(plan: Plan, doors: Doors, kit: Kit) -> Summary:
+    trials = [trial for draw, corpus in doors for trial in run_trials([draw], corpus, kit)]
+    return Summary(kit.settings, plan, doors[0][1], trials)
+
+
+def _other_sizes(corpora: dict[str, Corpus], kit: Kit) -> None:
+    strict = replace(kit, settings=replace(kit.settings, stranger_rate=1e-6))
+    cases = [(f"{name}, household of 1", name, Plan(household=1), kit) for name in SETS]
+    cases += [(f"{name} at 1 in 1,000,000", name, Plan(), strict) for name in ("Caltech", "ORL")]
+    rows = [
+        rate_cells(label, _summary(plan, _drawn(plan, corpora[name]), chosen))
+        for label, name, plan, chosen in cases
+    ]
+    large = _summary(_LARGE_HOUSEHOLD, _drawn(_LARGE_HOUSEHOLD, corpora["LFW"]), kit)
+    rows.append(rate_cells("LFW, household of 500", large))
+    print_table("Other sizes and rates", RATE_COLUMNS, rows)
+    pairs = Counter(f"{one.visitor} as {one.verdict.person}" for one in large.intruders)
+    print_table("Let in at 500", ["Visits"], [[pair, str(n)] for pair, n in pairs.most_common()])
+    crowded = subgroups.most_crowded(corpora["LFW"], kit)
+    labels = "The most crowded twentieth", "The rest"
+    print_table("At 500", subgroups.COLUMNS, subgroups.split_rows(labels, crowded, large.trials))
+
+
+def _subgroups(pointing: Path, lfw: Doors, kit: Kit) -> None:
+    plan, corpus = Plan(), measure_corpus(open_collection(pointing), Meter(kit))
+    poses = _summary(plan, subgroups.across_series(plan, corpus), kit)
+    print_table("Another series", RATE_COLUMNS, [rate_cells("pointing04", poses)])
+    labels = "pointing04, glasses in one series", "pointing04, the rest"
+    rows = subgroups.split_rows(labels, set(subgroups.GLASSES), poses.trials)
+    labels = "LFW, the most crowded twentieth", "LFW, the rest"
+    crowded = subgroups.most_crowded(lfw[0][1], kit)
+    rows += subgroups.split_rows(labels, crowded, _summary(plan, lfw, kit).trials)
+    print_table("Subgroups", subgroups.COLUMNS, rows)
+
+
+def _disguised(clean: Corpus, kit: Kit) -> dict[str, Doors]:
+    """Returns the doors at which only the visitors are covered."""
+    plan, meter, rows, covered = Plan(), Meter(kit), [], {}
+    for disguise in (*_AT_THE_DOOR, *_THROUGHOUT):
+        name, corpus = disguise.__name__.replace("_", " "), _wearing(disguise, clean, meter)
+        if disguise in _AT_THE_DOOR:
+            doors = [(draw, _enrolling(draw, clean, corpus)) for draw in plan.draw(clean.album)]
+            rows.append(rate_cells(f"{name}, on the visit", _summary(plan, doors, kit)))
+            covered[name.capitalize()] = doors
+        rows.append(rate_cells(f"{name}, throughout", _summary(plan, _drawn(plan, corpus), kit)))
+    print_table("Caltech, changed", RATE_COLUMNS, rows)
+    return covered
+
+
+def _wearing(disguise: disguises.Disguise, clean: Corpus, meter: Meter) -> Corpus:
     def measure(path: Path) -> Shot:
         pixels = next(read_frames(path)).pixels
-        face, random = meter.subject(pixels), np.random.default_rng(zlib.crc32(path.name.encode()))
-        return meter.photo(camera.shoot(pixels, face, random) if face else pixels)
+        face = meter.subject(pixels)
+        return meter.photo(disguise(pixels, face) if face else pixels)
 
-    return measure
+    return measure_corpus(clean.album, measure)
+
+
+def _ablation(outcomes: dict[str, dict[str, Outcome]]) -> None:
+    for shared, where in ((True, "one threshold for all sets"), (False, "each set's threshold")):
+        title = f"Residents refused at {PAIR_RATE} of pairs, at {where}"
+        print_table(title, list(outcomes), refusal_rows(outcomes, shared=shared))
+    bar = np.array([-TOLERANCE])
+    rows = [
+        [name, percent(visits.refused(bar)[0]), percent(visits.admitted(bar)[0])]
+        for name, by_matcher in outcomes.items()
+        if RIVAL in by_matcher and (visits := by_matcher[RIVAL].visits)
+    ]
+    if rows:
+        print_table(f"{RIVAL} at {TOLERANCE}", ["Residents refused", "Strangers let in"], rows)
 
 
 def _clips(folder: Path, settings: Settings) -> list[list[str]]:
@@ -121,21 +167,6 @@ def clip_draws(corpus: Corpus, size: int) -> list[Draw]:
         for first, (_, clips) in enumerate(people)
         for turn in range(len(clips))
     ]
-
-
-def _row(
-    label: str, plan: Plan, corpus: Corpus, kit: Kit, enrol_from: Corpus | None = None
-) -> list[str]:
-    draws = plan.draw(corpus.album)
-    if enrol_from:
-        trials = [
-            trial
-            for draw in draws
-            for trial in run_trials([draw], _enrolling(draw, enrol_from, corpus), kit)
-        ]
-    else:
-        trials = run_trials(draws, corpus, kit)
-    return rate_cells(label, Summary(kit.settings, plan, corpus, trials))
 
 
 def _enrolling(draw: Draw, at_home: Corpus, at_door: Corpus) -> Corpus:

@@ -22,7 +22,7 @@ from edge.recognition.bundle.contents import Bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.enrolment.household import joined_by
-from edge.recognition.enrolment.newcomers import lookalike, measure_portraits
+from edge.recognition.enrolment.newcomers import lookalikes, measure_portraits
 from edge.recognition.enrolment.portraits import portrait
 from edge.recognition.enrolment.sitting import Sitting
 from edge.recognition.features.sample import Samples
@@ -117,7 +117,7 @@ def _flagged(draws: list[Draw], corpus: Corpus, kit: Kit, portraits: Portraits) 
         for name, paths in (person for others in draws for person in others.items()):
             fresh = [s for path in paths if path not in draw.get(name, ()) for s in portraits[path]]
             if fresh:
-                outcomes[name in draw].append(lookalike(judge, fresh) is not None)
+                outcomes[name in draw].append(bool(lookalikes(judge, fresh)))
     return (f"{sum(flagged):,} of {len(flagged):,}" for flagged in outcomes.values())
 
 

@@ -4,16 +4,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from edge.recognition.arrays import Floats, Pixels
+from benchmarks.disguises import Disguise, dim, mask, sunglasses
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
-from edge.recognition.detection.face import Face
 from edge.recognition.detection.snapshot import snapshot
 from edge.recognition.visit.judge import Judge
 from edge.service.screening import could_show
@@ -22,36 +18,11 @@ from edge.system.settings.faces import FacePolicy
 _PHOTOS = 3  # each person's first are enrolled, and their last are visits
 _SMALLEST_FACE = 100
 
-Disguise = Callable[[Pixels, Face], Pixels]
-
-
-def _oval(pixels: Pixels, face: Face, centre: Floats, size: Floats, grey: int) -> Pixels:
-    """`size` is in eye distances."""
-    axes = size * np.hypot(*(face.landmarks[1] - face.landmarks[0]))
-    box = centre.tolist(), axes.tolist(), 0
-    return np.asarray(cv2.ellipse(pixels.copy(), box, (grey,) * 3, cv2.FILLED), np.uint8)
-
-
-def _mask(pixels: Pixels, face: Face) -> Pixels:
-    return _oval(pixels, face, face.landmarks[3:].mean(axis=0), np.array([1.9, 1.5]), 200)
-
-
-def _sunglasses(pixels: Pixels, face: Face) -> Pixels:
-    for eye in face.landmarks[:2]:
-        pixels = _oval(pixels, face, eye, np.array([0.9, 0.6]), 15)
-    return pixels
-
-
-def _dim(pixels: Pixels, face: Face) -> Pixels:
-    noise = np.random.default_rng(0).normal(0, 3, pixels.shape)
-    return np.asarray(np.clip(0.2 * pixels + noise, 0, 255), np.uint8)
-
-
 _VISITS: dict[str, Disguise] = {
     "Plain": lambda pixels, face: pixels,
-    "Mask": _mask,
-    "Sunglasses": _sunglasses,
-    "Dim light": _dim,
+    "Mask": mask,
+    "Sunglasses": sunglasses,
+    "Dim light": dim,
 }
 
 

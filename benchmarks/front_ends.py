@@ -1,4 +1,4 @@
-"""Which front end, grid and dimensions Sp-(2D)²LDA should use. On the background people only."""
+"""Which classic front end and grid serve best without a network. On the background people only."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 
 from calibration.background.cameras import CAMERAS
 from calibration.background.crowd import background_albums, photograph
-from calibration.background.learn import learn_sittings
+from calibration.background.learn import learn_nuisance
 from calibration.background.statistics import SHRINKAGE
 from calibration.networks.sources import DETECTOR, ModelStore
 from calibration.subpattern import Labels, measure_scatter, solve
@@ -41,9 +41,9 @@ def compare(lfw: Path, models: Path | None = None) -> None:
 def _fold(maps: Floats, people: Labels, half: int) -> Iterator[tuple[str, float]]:
     """Fit on one half of the people, and measure on the other."""
     fitting = people % 2 == half
-    sittings = learn_sittings(maps[:, fitting], people[fitting])
-    known, _ = sittings.split(np.concatenate(maps[:, fitting]))
-    unseen = [sittings.split(column[~fitting])[0] for column in maps]
+    nuisance = learn_nuisance(maps[:, fitting], people[fitting])
+    known, _ = nuisance.split(np.concatenate(maps[:, fitting]))
+    unseen = [nuisance.split(column[~fitting])[0] for column in maps]
     for grid in GRIDS:
         scatter = measure_scatter(known, np.tile(people[fitting], len(maps)), grid)
         rows, columns = cut_blocks(known[:1], grid).shape[-2:]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from calibration.evaluation.rates import Rate
+from calibration.evaluation.rates import Rate, attempts_of
 from calibration.evaluation.summary import Summary
 from calibration.report.wording import percent
 
@@ -11,11 +11,11 @@ RATE_COLUMNS = "Residents refused (95%)", "Not judged", "Wrong name", "Strangers
 
 def rate_cells(label: str, summary: Summary) -> list[str]:
     refused, admitted = summary.refused, summary.admitted
-    judged = sum(summary.reasons.get(reason, 0) for reason in ("no match", "wrong name"))
+    unjudged = sum(not one.is_judged for one in attempts_of(summary.trials, residents=True))
     return [
         label,
         _with_interval(refused),
-        percent((refused.errors - judged) / refused.visits),
+        percent(unjudged / refused.visits),
         f"{len(summary.misnamed):,}",
         f"{admitted.errors:,} of {admitted.visits:,}",
         percent(admitted.high),

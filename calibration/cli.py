@@ -140,9 +140,10 @@ def demo(
     picture: Annotated[
         Path, typer.Option(metavar="FILE", help="Where to leave the picture of the visits.")
     ] = Path("demo.png"),
+    models: options.Models = None,
 ) -> None:
     """Train on sample faces, then play residents and strangers to the daemon on mock pins."""
     with needing("demo"):
         from calibration.demo.show import run_demo
 
-        run_demo(picture)
+        run_demo(picture, models)

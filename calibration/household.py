@@ -18,7 +18,7 @@ def fit_household(people: Collection[Sequence[Samples]], background: Background)
     """`people` holds each person's samples, file by file."""
     faces = background.faces.adapted_to(_in_groups(people)) if people else background.faces
     encoder = faces.encoder()
-    return Matcher(encoder, templates_of(people, encoder), background.strangers)
+    return Matcher(encoder, templates_of(people, encoder), background.impostors)
 
 
 def _in_groups(people: Iterable[Sequence[Samples]]) -> Iterator[tuple[Floats, Labels]]:

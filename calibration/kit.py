@@ -1,17 +1,16 @@
 """Everything that training needs besides the residents' photos."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from calibration import console
-from calibration.background.build import build_background
-from calibration.background.statistics import GRID, Background, Shipped
+from calibration.background.statistics import GRID, Background
 from calibration.negatives import Demand, Negatives, read_negatives
 from calibration.networks import arcface
-from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
+from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIERS, ModelStore
 from calibration.settings import Settings
 from edge.recognition.bundle.archive import FrontEnd
 from edge.recognition.bundle.contents import Networks
@@ -31,70 +30,94 @@ _FINEST_GRID = 10
 @dataclass(frozen=True)
 class Kit:
     settings: Settings
+    front_end: FrontEnd
     networks: Networks
     background: Background
     negatives: Negatives | None
 
     def sampler(self) -> Sampler:
-        return Sampler(self.networks.verifier, self.settings.front_end)
+        return Sampler(self.networks.verifier, self.front_end)
 
     def agreement(self) -> Agreement:
         return Agreement(self.background.faces.encoder())
 
 
 def assemble_kit(settings: Settings, residents: int) -> Kit:
-    grid = _parse_grid(settings)
-    is_shipped = (
-        settings.verifier in ("dlib", "none")
-        and settings.front_end is FrontEnd.GABOR
-        and grid == GRID
-    )
-    networks = _networks(settings)
-    if is_shipped:
-        shipped = Shipped.load()
-        background = shipped.fused if networks.verifier else shipped.alone
-        if settings.strangers is None:
-            return Kit(settings, networks, background, None)
-    elif settings.strangers is None:
-        raise FacelatchError(
-            "facelatch is calibrated for its default front end and grid, with --verifier dlib or "
-            "none. For anything else, give it strangers' photos with --strangers DIR."
-        )
+    store = ModelStore(settings.models)
+    settings = _completed(settings, store)
+    front_end = settings.front_end or FrontEnd.NETWORK
+    grid = None if front_end is FrontEnd.NETWORK else _parse_grid(settings.grid or "4x2", front_end)
+    is_shipped = settings.verifier in VERIFIERS or (front_end, grid) == (FrontEnd.GABOR, GRID)
+    networks = _networks(settings, store)
+    if settings.strangers is None:
+        if not is_shipped:
+            raise FacelatchError(
+                "facelatch is calibrated for --verifier intel and dlib, and for none with its "
+                "default front end and grid. For anything else, give it strangers' photos with "
+                "--strangers DIR."
+            )
+        return Kit(settings, front_end, networks, Background.load(str(settings.verifier)), None)
     least = _PEOPLE_TO_CHECK if is_shipped else _PEOPLE_TO_LEARN
-    detector, sample = Detector(networks.detector), Sampler(networks.verifier, settings.front_end)
+    detector, sample = Detector(networks.detector), Sampler(networks.verifier, front_end)
     demand = Demand(settings.stranger_rate, residents, least)
     negatives = read_negatives(settings.strangers, demand, detector, sample)
-    if not is_shipped:
-        console.say("Calibrating on the strangers, through imitation cameras. This takes minutes.")
-        background = build_background(negatives.through_cameras(detector, sample), grid)
-    return Kit(settings, networks, background, negatives)
+    if is_shipped:
+        return Kit(
+            settings, front_end, networks, Background.load(str(settings.verifier)), negatives
+        )
+    from calibration.background.build import build_background  # scikit-learn loads slowly
+
+    console.say("Calibrating on the strangers, through imitation cameras. This takes minutes.")
+    crowd = negatives.through_cameras(detector, sample)
+    background = build_background(crowd, grid, {"data": "the owner's own strangers"})
+    return Kit(settings, front_end, networks, background, negatives)
 
 
-def _networks(settings: Settings) -> Networks:
-    store = ModelStore(settings.models)
-    if settings.verifier not in ("dlib", "none"):
-        verifier = arcface.convert(Path(settings.verifier), settings.preprocessing)
+def _completed(settings: Settings, store: ModelStore) -> Settings:
+    """With the verifier and the front end that will really be used."""
+    verifier = settings.verifier or "intel"
+    lacks_intel = settings.models is not None and not store.has(VERIFIERS["intel"])
+    if settings.verifier is None and lacks_intel and store.has(VERIFIERS["dlib"]):
+        console.say(
+            "The models folder lacks Intel's face network, so dlib's is used. It refuses "
+            "residents more often."
+        )
+        verifier = "dlib"
+    if verifier == "none":
+        if settings.front_end is FrontEnd.NETWORK:
+            raise FacelatchError("--front-end network needs a network. Leave out --verifier none.")
+        return replace(settings, verifier=verifier, front_end=settings.front_end or FrontEnd.GABOR)
+    if settings.grid or settings.front_end not in (None, FrontEnd.NETWORK):
+        console.say(
+            "The face network is the front end. --front-end and --grid apply only with "
+            "--verifier none."
+        )
+    return replace(settings, verifier=verifier, front_end=FrontEnd.NETWORK)
+
+
+def _networks(settings: Settings, store: ModelStore) -> Networks:
+    name, verifier = str(settings.verifier), None
+    if name not in (*VERIFIERS, "none"):
+        verifier = arcface.convert(Path(name), settings.preprocessing)
     elif settings.preprocessing:
         raise FacelatchError("--preprocessing goes only with --verifier FILE. Leave it out.")
-    else:
-        verifier = None
     # Packed whenever it is at hand, so that door.toml can still switch to it.
     with_liveness = settings.liveness.needs_network or store.has(LIVENESS)
     return Networks(
         store.onnx(DETECTOR),
-        store.onnx(VERIFIER) if settings.verifier == "dlib" else verifier,
+        store.onnx(VERIFIERS[name]) if name in VERIFIERS else verifier,
         store.onnx(LIVENESS) if with_liveness else None,
     )
 
 
-def _parse_grid(settings: Settings) -> tuple[int, int]:
+def _parse_grid(text: str, front_end: FrontEnd) -> tuple[int, int]:
     blank = np.zeros((CHIP_SIDE, CHIP_SIDE, 3), np.uint8)
-    rows, columns, _ = MAPPERS[settings.front_end](blank).shape
-    stated = re.fullmatch(r"\s*(\d{1,2})\s*[xX×]\s*(\d{1,2})\s*", settings.grid)
+    rows, columns, _ = MAPPERS[front_end](blank).shape
+    stated = re.fullmatch(r"\s*(\d{1,2})\s*[xX×]\s*(\d{1,2})\s*", text)
     down, across = (int(stated[1]), int(stated[2])) if stated else (0, 0)
     if not (0 < down <= _FINEST_GRID >= across > 0) or rows % down or columns % across:
         raise FacelatchError(
-            f"--grid {settings.grid} does not fit. Give ROWSxCOLUMNS, such as 2x2, that divide the "
+            f"--grid {text} does not fit. Give ROWSxCOLUMNS, such as 2x2, that divide the "
             f"front end's {rows}×{columns} map into at most {_FINEST_GRID} each way."
         )
     return down, across

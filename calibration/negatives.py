@@ -13,15 +13,14 @@ from scipy.sparse.csgraph import connected_components
 
 from calibration import console
 from calibration.background.cameras import CAMERAS, Camera
-from calibration.background.crowd import photograph
-from calibration.background.learn import Crowd
+from calibration.background.crowd import Crowd, photograph
 from calibration.photos.album import LOOSE, read_album
 from calibration.report.wording import one_in
 from calibration.subpattern import Labels
 from edge.recognition.arrays import unit_length
 from edge.recognition.detection.detect import Detector
 from edge.recognition.features.sample import Sampler, Samples
-from edge.recognition.scoring.strangers import closeness
+from edge.recognition.scoring.normalisation import closeness
 from edge.system.errors import FacelatchError
 
 MAX_PHOTOS = 10_000
@@ -88,15 +87,22 @@ def read_negatives(folder: Path, demand: Demand, detector: Detector, sample: Sam
     console.list_left_out(shots.left_out)
     demand.check(folder, np.unique(shots.people, return_counts=True)[1])
     by_camera = [Samples.join(samples) for samples in shots.by_camera]
-    people = _join_repeats(by_camera[0], shots.people, loose=shots.people >= len(named))
+    people = _join_repeats(
+        by_camera[0], shots.people, shots.people >= len(named), pooled=sample.has_network
+    )
     demand.check(folder, np.bincount(people))
     return Negatives(Crowd(by_camera, people), shots.paths)
 
 
-def _join_repeats(samples: Samples, people: Labels, loose: NDArray[np.bool_]) -> Labels:
-    """Loose photos may show one person twice, which would pass for a stranger getting in."""
-    maps = samples.maps.reshape(len(people), -1)
-    vectors = unit_length(samples.embeddings if samples.embeddings.size else maps - maps.mean(0))
+def _join_repeats(
+    samples: Samples, people: Labels, loose: NDArray[np.bool_], *, pooled: bool
+) -> Labels:
+    """Loose photos may show one person twice, which would pass for a stranger getting in.
+
+    A network's map is `pooled` into its embedding.
+    """
+    maps = samples.maps.sum(axis=(1, 2)) if pooled else samples.maps.reshape(len(people), -1)
+    vectors = unit_length(maps - maps.mean(axis=0))
     same = people[:, None] == people
     if loose.any():
         likeness = closeness(vectors @ vectors.T)

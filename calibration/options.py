@@ -22,14 +22,19 @@ Strangers = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Calibrate on these photos of other people.")
 ]
 Verifier = Annotated[
-    str, typer.Option(metavar="dlib|none|FILE", help="The face network for the second score.")
+    str | None,
+    typer.Option(metavar="intel|dlib|none|FILE", help="The face network. By default, Intel's."),
 ]
 Preprocessing = Annotated[
     str | None,
     typer.Option(metavar="HOW", help="For FILE: sface, insightface, or such as bgr,127.5,128."),
 ]
-FrontEndName = Annotated[FrontEnd, typer.Option(help="What Sp-(2D)²LDA works on.")]
-Grid = Annotated[str, typer.Option(metavar="RxC", help="Its blocks, down and across.")]
+FrontEndName = Annotated[
+    FrontEnd | None, typer.Option(help="What Sp-(2D)²LDA works on. Without a network: gabor.")
+]
+Grid = Annotated[
+    str | None, typer.Option(metavar="RxC", help="Without a network, its blocks: 4x2.")
+]
 Report = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, which shows faces.")
 ]

@@ -18,10 +18,11 @@ class Settings:
     liveness: Liveness = Liveness.PASSIVE
     stranger_rate: float = 1e-4
     strangers: Path | None = None
-    verifier: str = "dlib"
+    verifier: str | None = None
+    """By default "intel", or "dlib" where `models` holds only that."""
     preprocessing: str | None = None
-    front_end: FrontEnd = FrontEnd.GABOR
-    grid: str = "4x2"
+    front_end: FrontEnd | None = None
+    grid: str | None = None
 
 
 def parse_rate(text: str) -> float:

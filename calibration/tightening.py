@@ -4,12 +4,13 @@ import math
 
 import numpy as np
 
-from calibration.background.build import first_photos
+from calibration.background.crowd import first_photos
 from calibration.negatives import Negatives
 from edge.recognition.bundle.archive import Manifest
-from edge.recognition.features.features import Features
+from edge.recognition.features.encoder import Features
 from edge.recognition.scoring.matcher import Matcher
-from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, Comparison, Templates
+from edge.recognition.scoring.normalisation import Comparison
+from edge.recognition.scoring.templates import Templates
 from edge.system.errors import FacelatchError
 
 _PLAINLY_A_RESIDENT = 2.0  # above the threshold
@@ -17,6 +18,7 @@ _PLAINLY_ONE_PERSON = 9.0  # left in, such a pair would raise the threshold past
 _PHOTOS_ENROLLED = 4
 _EVENTS = 100  # pairs past the threshold; more would add time and no precision
 _BATCH = 120
+_LARGEST_HOUSEHOLD = 10
 
 
 def tightened_threshold(manifest: Manifest, matcher: Matcher, negatives: Negatives) -> float:
@@ -47,7 +49,7 @@ def _against_each_other(
 ) -> float:
     """The strangers stand in for residents too, which gives pairs enough to see a small rate."""
     people = negatives.crowd.people
-    size = min(len(manifest.people), max(HOUSEHOLD_SIZES))
+    size = min(len(manifest.people), _LARGEST_HOUSEHOLD)
     pair_rate = manifest.stranger_rate / len(manifest.people)
     everyone = np.random.default_rng(0).permutation(np.unique(people))
     wanted = min(len(everyone), max(_BATCH, math.ceil(_EVENTS / pair_rate / len(people))))
@@ -55,10 +57,9 @@ def _against_each_other(
     scores = []
     for first in range(0, len(residents), batch):
         own = residents[first : first + batch, None] == people
-        templates = Templates.of(features.mean(first_photos(own, _PHOTOS_ENROLLED)))
-        households = matcher.strangers.scores(
-            Comparison.of(features, templates).in_households(size)
-        )
+        templates = Templates.of(features, first_photos(own, _PHOTOS_ENROLLED))
+        comparison = Comparison.of(features, templates, size)
+        households = matcher.impostors.scores(comparison).reshape(len(people), -1, size)
         strangers = ~own.T.reshape(households.shape).any(axis=-1)
         peaks = np.where(strangers[..., None], households, -np.inf).reshape(own.T.shape)
         photo, column = np.unravel_index(peaks.argmax(), peaks.shape)

@@ -8,6 +8,7 @@ import msgspec
 from calibration import console
 from calibration.household import fit_household
 from calibration.kit import Kit
+from calibration.networks.sources import VERIFIERS
 from calibration.photos.album import Album
 from calibration.photos.cache import CachedFinder
 from calibration.photos.harvest import Harvest, SamplesByPerson, harvest
@@ -19,7 +20,7 @@ from edge.recognition.bundle.contents import Bundle
 from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.figures import FigureFinder
 from edge.recognition.features.sample import Samples
-from edge.recognition.scoring.strangers import threshold
+from edge.recognition.scoring.normalisation import threshold
 from edge.system.errors import FacelatchError
 
 _LARGE_SITE = 50
@@ -51,7 +52,7 @@ def _leave_out_faceless(found: Harvest) -> None:
     if len(found.faceless) > (_FACELESS_SHARE * people if people >= _LARGE_SITE else 0):
         raise FacelatchError(
             f"no usable photo of {listed(found.faceless, _LARGE_SITE)}. Add one that shows the "
-            "face alone and from the front, or remove the folder."
+            "face alone, upright, uncovered and from the front, or remove the folder."
         )
     for person in found.faceless:
         console.say(f"Not enrolled: {person} has no usable photo")
@@ -75,7 +76,10 @@ def fit_bundle(samples: Mapping[str, Sequence[Samples]], kit: Kit, *, demo: bool
     matcher = fit_household(samples.values(), kit.background)
     rate, liveness = kit.settings.stranger_rate, kit.settings.liveness
     bar = threshold(rate, len(people))
-    manifest = Manifest(FORMAT_VERSION, people, rate, bar, liveness, demo, kit.settings.front_end)
+    named = str(kit.settings.verifier)
+    verifier = named if named in (*VERIFIERS, "none") else "own"
+    model = kit.front_end, verifier, FORMAT_VERSION
+    manifest = Manifest(FORMAT_VERSION, people, rate, bar, liveness, demo, *model)
     if kit.negatives and people:
         raised = tightened_threshold(manifest, matcher, kit.negatives)
         manifest = msgspec.structs.replace(manifest, threshold=raised)

@@ -37,7 +37,9 @@ def test_one_clip_each_opens_for_a_trio_and_nobody_else(trio, visits, shared, ki
     assert [clip for clip in strangers if opens_for(clip)] == []
 
 
-@pytest.mark.parametrize(("verifier", "admitted"), [("dlib", 0.95), ("none", 0.70)])
+@pytest.mark.parametrize(
+    ("verifier", "admitted"), [("intel", 0.98), ("dlib", 0.95), ("none", 0.70)]
+)
 def test_a_caltech_household_gets_in_and_strangers_do_not(verifier, admitted, shared, tmp_path):
     draw = random.Random(0)
     caltech = shared / "data/caltech"

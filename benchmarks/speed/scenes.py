@@ -16,7 +16,8 @@ from calibration.trainer import train_bundle
 from edge.recognition.arrays import Pixels, unit_length
 from edge.recognition.bundle.contents import Bundle, load_bundle, save_bundle
 from edge.recognition.camera.files import read_frames
-from edge.recognition.scoring.strangers import Templates, threshold
+from edge.recognition.scoring.normalisation import threshold
+from edge.recognition.scoring.templates import Templates
 
 FPS = 30
 RESIDENTS = "abc"
@@ -46,13 +47,10 @@ def crowd(setting: Setting, people: int) -> Bundle:
     bundle = load_bundle(household(setting))
     real, random = bundle.matcher.templates, np.random.default_rng(0)
     rows = random.integers(len(RESIDENTS), size=people - len(RESIDENTS))
-    lda, network, sitting = (
-        unit_length(random.standard_normal((len(rows), part.shape[1]), np.float32))
-        for part in real[:3]
-    )
-    usual = bundle.matcher.encoder.stranger_cosine[0]
-    network = np.sqrt(usual) * unit_length(real.network.mean(axis=0)) + np.sqrt(1 - usual) * network
-    made = lda, unit_length(network), sitting, real.flaws[rows], real.variety[rows]
+    made = Templates(*(column[rows] for column in real))
+    noise = random.standard_normal(made.blocks.shape, np.float32)
+    blocks = unit_length(noise.reshape(*made.visibility.shape, -1)) * made.visibility[..., None]
+    made = made._replace(blocks=blocks.reshape(noise.shape))
     templates = Templates(*map(np.concatenate, zip(real, made, strict=True)))
     manifest = msgspec.structs.replace(
         bundle.manifest,

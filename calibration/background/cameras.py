@@ -1,10 +1,13 @@
 """Imitation cameras: one flaw laid on everybody's photos, as a door's camera would."""
 
+import functools
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from calibration.background import occluders
+from calibration.background.occluders import Occluder
 from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE, similarity
 from edge.recognition.detection.face import Face
@@ -25,24 +28,15 @@ class Camera:
     lamp: tuple[float, float] | None = None
     """One lamp's bearing and height, in degrees from the camera."""
     ambient: float = 0.2
-    covered: bool = False
-    """Something skin-coloured, such as a hand, hides the mouth."""
-    glasses: bool = False
+    occluder: Occluder | None = None
     tight: bool = False
     """Crops to the brow, cheeks and chin."""
 
     def shoot(self, photo: Pixels, face: Face, random: np.random.Generator) -> Pixels:
         scene: Pixels = photo.astype(np.float32)
         to_photo = similarity(CHIP_LANDMARKS, face.landmarks)
-        if self.covered:
-            skin = scene[tuple(face.landmarks[2, ::-1].astype(int))].tolist()
-            centre = to_photo @ (*random.normal((75, 115), (12, 6)), 1)
-            axes = (0.6 * face.width, 0.4 * face.width)
-            cv2.ellipse(scene, (centre.tolist(), axes, random.uniform(-50, 50)), skin, -1)
-        if self.glasses:
-            for eye in face.landmarks[:2]:
-                rim = (eye.tolist(), (0.42 * face.width, 0.3 * face.width), 0)
-                cv2.ellipse(scene, rim, (30, 30, 30), 2)
+        if self.occluder:
+            self.occluder(scene, face, random)
         if self.lamp:
             shade = self.ambient + (1.25 - self.ambient) * _shading(*self.lamp)
             size = photo.shape[1::-1]
@@ -57,8 +51,10 @@ class Camera:
             picture = cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
         if self.blur:
             picture = cv2.GaussianBlur(picture, (0, 0), self.blur)
-        picture = picture + self.sharpen * (picture - cv2.GaussianBlur(picture, (0, 0), 1.5))
-        picture += self.noise * random.standard_normal(picture.shape, np.float32)
+        if self.sharpen:
+            picture += self.sharpen * (picture - cv2.GaussianBlur(picture, (0, 0), 1.5))
+        if self.noise:
+            picture += self.noise * random.standard_normal(picture.shape, np.float32)
         picture = np.clip(picture, 0, 255).astype(np.uint8)
         if self.grey:
             picture = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
@@ -78,11 +74,16 @@ CAMERAS = {
     "hard light": Camera(grey=True, lamp=(-75, 30), ambient=0.06, noise=1.5),
     "top light": Camera(lamp=(10, 60), ambient=0.25),
     "tight": Camera(grey=True, lamp=(35, 0), ambient=0.35, tight=True),
-    "glasses": Camera(face_width=80, glasses=True, blur=0.6),
-    "hand": Camera(face_width=70, covered=True, jpeg=80),
+    "glasses": Camera(face_width=80, occluder=occluders.spectacles, blur=0.6),
+    "hand": Camera(face_width=70, occluder=occluders.hand, jpeg=80),
+    "mask": Camera(occluder=occluders.mask),
+    "mask at night": Camera(face_width=70, grey=True, occluder=occluders.mask, blur=0.6, noise=4),
+    "sunglasses": Camera(occluder=occluders.sunglasses),
+    "compressed": Camera(face_width=60, jpeg=12),
 }
 
 
+@functools.cache
 def _shading(bearing: float, height: float) -> Floats:
     """How one lamp lights a plain clay head that fills a chip, shadows included."""
     y, x = np.mgrid[:CHIP_SIDE, :CHIP_SIDE].astype(np.float32)

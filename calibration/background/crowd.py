@@ -4,21 +4,23 @@ import zlib
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from calibration.background.cameras import Camera
 from calibration.parallel import read_each
 from calibration.photos.album import open_album
 from calibration.subpattern import Labels
 from edge.domain.verdict import Reason
-from edge.recognition.arrays import Pixels
+from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.camera.files import read_frames
 from edge.recognition.detection.align import warp
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
+from edge.recognition.features.sample import Samples
 
 Measured = TypeVar("Measured")
 
@@ -31,6 +33,23 @@ class Shots(Generic[Measured]):
     people: Labels
     paths: list[Path]
     left_out: dict[Path, str]
+
+
+class Crowd(NamedTuple):
+    """The same photos through every camera. The first camera leaves them as taken."""
+
+    by_camera: list[Samples]
+    people: Labels
+
+    def of_photos(self, photos: Labels) -> "Crowd":
+        return Crowd([samples.take(photos) for samples in self.by_camera], self.people[photos])
+
+
+def first_photos(own: NDArray[np.bool_], count: int) -> Floats:
+    """Template weights that enrol each person, a row of `own`, on their first few photos."""
+    enrolled = own & (own.cumsum(axis=1) <= count)
+    weights: Floats = enrolled / enrolled.sum(axis=1, keepdims=True, dtype=np.float32)
+    return weights
 
 
 def is_background(person: str) -> bool:

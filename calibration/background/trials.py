@@ -7,76 +7,114 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from calibration.background.learn import Crowd, learn_statistics
+from calibration.background.cameras import CAMERAS
+from calibration.background.crowd import Crowd, first_photos
+from calibration.background.learn import learn_statistics
 from calibration.subpattern import Labels
-from edge.recognition.features.features import Features
-from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, Comparison, Templates
+from edge.recognition.arrays import Floats
+from edge.recognition.features.encoder import Features
+from edge.recognition.scoring.normalisation import Cohort, Comparison, closeness, measure_terms
+from edge.recognition.scoring.templates import Templates
 
+TAIL = 0.001
+"""The share of each door's impostor pairs, the most alike, that are all kept."""
+
+_SAMPLED = 0.001  # of the rest
+_HOUSEHOLDS = (1, 10, 100)
 _PHOTOS_ENROLLED = 4
-_MAX_RESIDENTS = 510
+_MAX_RESIDENTS = 500
 
 
-class Trial(NamedTuple):
-    """Every photo against every template."""
-
-    comparison: Comparison
-    same_person: NDArray[np.bool_]
-    enrolled: NDArray[np.bool_]
+class Door(NamedTuple):
+    cameras: str
+    household: int
 
 
-def run_trials(
-    crowd: Crowd, camera_names: list[str], grid: tuple[int, int]
-) -> dict[str, list[Trial]]:
-    """By kind of door, the clean one first. Each half of the people takes a turn as visitors."""
+class Impostors(NamedTuple):
+    """One row for each pair of a face and somebody else's template."""
+
+    closeness: Floats
+    terms: Floats
+    counts: Floats
+    """How many pairs the row stands for."""
+    censored_at: Floats
+    """The closeness above which that door's pairs were all kept."""
+
+    @classmethod
+    def join(cls, parts: list["Impostors"]) -> "Impostors":
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+def run_trials(crowd: Crowd, grid: tuple[int, int] | None, cohort: Cohort) -> dict[Door, Impostors]:
+    """By kind of door, the clean one first.
+
+    Each half of the people visits in turn, and the other half shapes the statistics through half
+    of the cameras.
+    """
     random = np.random.default_rng(0)
-    everything = list(range(len(camera_names)))
-    trials = defaultdict(list)
+    doors = defaultdict(list)
     for half in (0, 1):
-        visitors = crowd.subset(everything, np.flatnonzero(crowd.people % 2 == half))
-        others = np.flatnonzero(crowd.people % 2 != half)
-        for known in (everything, everything[::2], [0, *everything[1::2]]):
-            encoder = learn_statistics(crowd.subset(known, others), grid).encoder()
-            seen = [encoder(samples) for samples in visitors.by_camera]
-            features = Features(*map(np.array, zip(*seen, strict=True)))
-            residents, enrolled = _enrol(visitors.people, random)
-            weights = enrolled.T / enrolled.sum(axis=0, dtype=np.float32)[:, None]
-            same_person = visitors.people[:, None] == residents
-            for kind, at_door, at_home in _doors(camera_names, known, visitors.people, random):
-                templates = Templates.of(_through(features, at_home).mean(weights))
-                comparison = Comparison.of(_through(features, at_door), templates)
-                trials[kind].append(Trial(comparison, same_person, enrolled))
-    return trials
+        visitors = crowd.of_photos(np.flatnonzero(crowd.people % 2 == half))
+        others = crowd.of_photos(np.flatnonzero(crowd.people % 2 != half))
+        known = [0, *range(1 + half, len(CAMERAS), 2)]
+        encoder = learn_statistics(others, grid, known).encoder()
+        features = Features(*map(np.array, zip(*map(encoder, visitors.by_camera), strict=True)))
+        own = _residents(visitors.people, random)[:, None] == visitors.people
+        weights = first_photos(own, _PHOTOS_ENROLLED)
+        for kind, at_door, at_home in _doors(len(visitors.people), random):
+            faces = _through(features, at_door)
+            templates = Templates.of(_through(features, at_home), weights)
+            for size in (size for size in _HOUSEHOLDS if size <= len(own)):
+                comparison = Comparison.of(faces, templates, size)
+                pairs = _sample(comparison, own.T, cohort, random)
+                doors[Door(kind, size)].append(pairs)
+    return {door: Impostors.join(halves) for door, halves in doors.items()}
 
 
-def _doors(
-    names: list[str], known: list[int], people: Labels, random: np.random.Generator
-) -> Iterator[tuple[str, Labels, Labels]]:
+def _doors(photos: int, random: np.random.Generator) -> Iterator[tuple[str, Labels, Labels]]:
     """Each kind of door, with every photo's camera at the door and at enrolment."""
-    unknown = [camera for camera in range(len(names)) if camera not in known]
-    cameras, label = (unknown, "unknown") if unknown else (known, "known")
-    for camera in cameras:
-        one = np.full_like(people, camera)
-        yield f"{names[camera]}, {label}", one, one
-        if camera and not unknown:
-            yield f"{names[camera]}, enrolled by phone", one, 0 * one
-            yield f"{names[camera]}, half enrolled by phone", one, one * (people // 2 % 2)
-    for first in range(0, len(cameras) - 2, 2 if unknown else 4):
-        changing = random.choice(cameras[first : first + 3], len(people))
-        yield f"changing from {names[cameras[first]]}, {label}", changing, changing
+    names = list(CAMERAS)
+    for camera, name in enumerate(names):
+        one = np.full(photos, camera)
+        yield name, one, one
+        if camera:
+            yield f"{name}, enrolled by phone", one, 0 * one
+    for first in range(0, len(names) - 2, 3):
+        changing = random.integers(first, first + 3, photos)
+        yield f"changing from {names[first]}", changing, changing
 
 
 def _through(features: Features, cameras: Labels) -> Features:
     return Features(*(column[cameras, np.arange(len(cameras))] for column in features))
 
 
-def _enrol(people: Labels, random: np.random.Generator) -> tuple[Labels, NDArray[np.bool_]]:
-    """Residents, in a number that divides into households, and which photos each gave."""
+def _residents(people: Labels, random: np.random.Generator) -> Labels:
+    """The most photographed, in a number that divides into households."""
     everyone, counts = np.unique(people, return_counts=True)
-    most_photographed = everyone[np.argsort(-counts, kind="stable")]
-    count = min(len(everyone) - len(everyone) % np.lcm.reduce(HOUSEHOLD_SIZES), _MAX_RESIDENTS)
-    residents = random.permutation(most_photographed[:count])
-    enrolled = np.zeros((len(people), len(residents)), bool)
-    for column, person in enumerate(residents):
-        photos = random.permutation(np.flatnonzero(people == person))
-        enrolled[photos[: np.clip(len(photos) - 1, 3, _PHOTOS_ENROLLED)], column] = True
-    return residents, enrolled
+    largest = max(size for size in _HOUSEHOLDS if size <= len(everyone))
+    count = min(len(everyone), _MAX_RESIDENTS) // largest * largest
+    return random.permutation(everyone[np.argsort(-counts, kind="stable")][:count])
+
+
+def _sample(
+    comparison: Comparison, own: NDArray[np.bool_], cohort: Cohort, random: np.random.Generator
+) -> Impostors:
+    """A visitor's own template would raise the cohort, so its household is left out."""
+    size, cosines = comparison.household, comparison.cosines
+    at_home = own.reshape(len(own), -1, size).any(axis=-1).repeat(size, axis=1)
+    impostor = ~(at_home if size < own.shape[1] else own)
+    bar = np.quantile(cosines[impostor], 1 - TAIL)
+    kept = impostor & ((cosines > bar) | (random.random(own.shape) < _SAMPLED))
+    face, template = np.nonzero(kept)
+    pairs = comparison._replace(
+        faces=Features(*(column[face] for column in comparison.faces)),
+        listed=template[:, None],
+        cosines=cosines[kept][:, None],
+        cohort_sums=comparison.cohort_sums[kept][:, None],
+    )
+    return Impostors(
+        closeness(cosines[kept]),
+        np.hstack(measure_terms(pairs, cohort)),
+        np.where(cosines[kept] > bar, 1, 1 / _SAMPLED),
+        np.full(len(face), closeness(np.asarray(bar))),
+    )

@@ -13,6 +13,7 @@ from calibration.demo.sheet import Panel, write_sheet
 from calibration.demo.supplies import FACES_CREDIT, copy_models, sample_faces
 from calibration.destination import check_destination
 from calibration.kit import assemble_kit
+from calibration.networks.sources import VERIFIERS, ModelStore
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.trainer import train_bundle
@@ -33,7 +34,7 @@ class _Visitor(NamedTuple):
     frame: Pixels
 
 
-def run_demo(picture: Path) -> None:
+def run_demo(picture: Path, models: Path | None) -> None:
     check_destination(picture)
     faces = list(sample_faces().items())
     residents, strangers = faces[:_RESIDENTS], faces[_RESIDENTS : 2 * _RESIDENTS]
@@ -46,7 +47,7 @@ def run_demo(picture: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         album = Album({name: photos[:_PHOTOS_EACH] for name, photos in residents})
-        _train(album, folder)
+        _train(album, folder, models)
         print(f"Trained on {', '.join(album.files)}. Each visits with a photo not seen before.\n")
         shots = [shot for v in visitors for shot in ((v.frame, _STAY), (porch(None), _PAUSE))]
         write_film(folder / "visits.avi", shots)
@@ -55,9 +56,18 @@ def run_demo(picture: Path) -> None:
     print(f"\nThe visits are pictured in {picture}.")
 
 
-def _train(album: Album, folder: Path) -> None:
+def _train(album: Album, folder: Path, models: Path | None) -> None:
     copy_models(folder)
-    kit = assemble_kit(Settings(folder, Liveness.OFF), len(album.files))
+    verifier, store = "intel", ModelStore(models)
+    try:
+        for part in VERIFIERS[verifier].parts:
+            (folder / part.file).write_bytes(store.content(VERIFIERS[verifier], part))
+    except FacelatchError:
+        print(
+            "The default face network, Intel's, is not to be had here. Using dlib's in its place."
+        )
+        verifier = "dlib"
+    kit = assemble_kit(Settings(folder, Liveness.OFF, verifier=verifier), len(album.files))
     save_bundle(train_bundle(album, kit, demo=True), folder / "demo.bundle")
 
 

@@ -16,15 +16,16 @@ from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.face import Face
 from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.levels import Levels
 from edge.recognition.scoring.matcher import Matcher
+from edge.recognition.visit.attempts import AttemptLimiter
 from edge.recognition.visit.evidence import LOOKS_PER_TRY, Look, Visit
-from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.judge import Judge, flaw_of
 from edge.recognition.visit.replay import decide
-from edge.recognition.visit.wariness import Wariness
 from edge.system.errors import UnreadableError
 from edge.system.settings.faces import FacePolicy
 
-_BATCH = 256  # faces; scoring takes some 200 bytes for each face and resident
+_BATCH = 256  # faces
 _BYTES_KEPT = 192 << 20  # of each clip in play
 
 
@@ -33,21 +34,26 @@ def decide_photos(bundle: Bundle, shots: Sequence[Shot]) -> Iterator[Verdict]:
     usable = [shot.samples for shot in shots if shot.samples and not shot.hindrance]
     scored = _score_faces(bundle.matcher, usable)
     people, threshold = bundle.manifest.people, bundle.manifest.threshold
+    levels = Levels.of(bundle.matcher.encoder)
     for shot in shots:
         if shot.hindrance or not people:
             yield Verdict(shot.hindrance or Reason.NO_MATCH, 0)
             continue
-        scores, signature = next(scored)
-        visit = Visit(people, threshold, Wariness(bundle.matcher.same_face), 0)
-        said = [visit.add(Look(0, scores, shot.objection, signature)) for _ in range(LOOKS_PER_TRY)]
+        scores, signature, flaw = next(scored)
+        visit = Visit(people, threshold, AttemptLimiter(levels), 0)
+        look = Look(0, scores, shot.objection, signature, flaw)
+        said = [visit.add(look) for _ in range(LOOKS_PER_TRY)]
         yield said[-1] or visit.refusal(0, leaving=True) or Verdict(Reason.TOO_BRIEF, 0)
 
 
-def _score_faces(matcher: Matcher, faces: Sequence[Samples]) -> Iterator[tuple[Floats, Floats]]:
-    """Each face's scores and its signature."""
+def _score_faces(
+    matcher: Matcher, faces: Sequence[Samples]
+) -> Iterator[tuple[Floats, Floats, Reason | None]]:
+    """Each face's scores, its signature and its flaw."""
     for start in range(0, len(faces), _BATCH):
         features = matcher.encoder(Samples.join(faces[start : start + _BATCH]))
-        yield from zip(matcher.scores(features), features.signatures, strict=True)
+        for row, scores in enumerate(matcher.scores(features)):
+            yield scores, features.signatures[row], flaw_of(features, row)
 
 
 class ClipJudge(Judge):

@@ -32,4 +32,4 @@ def evaluate_album(
             f"The folder is too small for the usual draw, so each household is "
             f"{counted(plan.household, 'person')} with {counted(plan.photos_each, 'file')} each."
         )
-    return Summary(settings, plan, corpus, run_trials(plan.draw(corpus.album), corpus, kit))
+    return Summary(kit.settings, plan, corpus, run_trials(plan.draw(corpus.album), corpus, kit))

@@ -17,6 +17,7 @@ from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.align import cut_chip
 from edge.recognition.detection.face import Face
+from edge.recognition.detection.orientation import is_upturned
 from edge.recognition.enrolment.figures import FigureFinder
 from edge.recognition.enrolment.thumbnail import thumbnail
 from edge.recognition.features.sample import Samples
@@ -67,6 +68,8 @@ class Meter:
         if face is None:
             return Shot(None, hindrance=Reason.NO_FACE)
         frame, picture = Frame(pixels, 0), thumbnail(cut_chip(pixels, face.landmarks))
+        if is_upturned(self._judge.detector, pixels, face):
+            return Shot(None, picture, Reason.UPTURNED)
         hindrance, samples = self._judge.not_asking(frame, face), self._sample(pixels, face)
         if isinstance(samples, Reason):
             return Shot(None, picture, hindrance or samples)

@@ -14,6 +14,7 @@ from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
 from edge.domain.verdict import Reason, Verdict
 from edge.recognition.bundle.contents import Bundle
+from edge.recognition.visit.evidence import BLAMED_ON_THE_PICTURE
 
 
 class Attempt(NamedTuple):
@@ -25,7 +26,8 @@ class Attempt(NamedTuple):
     @property
     def is_judged(self) -> bool:
         """By its score, and not stopped by a poor picture or by liveness."""
-        return self.verdict.reason in (Reason.MATCH, Reason.NO_MATCH)
+        scored = self.verdict.reason in BLAMED_ON_THE_PICTURE and self.verdict.score is not None
+        return scored or self.verdict.reason in (Reason.MATCH, Reason.NO_MATCH)
 
 
 class Trial(NamedTuple):

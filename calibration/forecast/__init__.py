@@ -8,7 +8,7 @@ from calibration.forecast.residents import Resident, assess_residents
 from calibration.kit import Kit
 from calibration.photos.harvest import Harvest
 from edge.recognition.bundle.contents import Bundle
-from edge.recognition.visit.wariness import handicap
+from edge.recognition.visit.attempts import threshold_rise
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Forecast:
 
 
 def first_try_bar(threshold: float) -> float:
-    return threshold + handicap(1)
+    return threshold + threshold_rise(1)
 
 
 def make_forecast(found: Harvest, bundle: Bundle, kit: Kit) -> Forecast:

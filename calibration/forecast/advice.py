@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 
-from calibration.background.build import PHOTO_COUNTS
+from calibration.background.statistics import PHOTO_COUNTS
 from calibration.forecast.residents import Resident
 from calibration.report.wording import counted, listed, one_in
 

@@ -9,9 +9,8 @@ from calibration.kit import Kit
 from calibration.photos.harvest import Harvest
 from calibration.report.wording import listed
 from edge.recognition.arrays import unit_length
-from edge.recognition.visit.evidence import SUPPORT
 
-_TOO_NEAR = 1.0  # below the threshold
+_TOO_NEAR, _RESEMBLES = 1.0, 2.0  # below the threshold
 _PEOPLE_AT_ONCE = 256
 
 
@@ -35,11 +34,11 @@ def warn_of_lookalikes(
     misfiled: dict[Path, tuple[str, str]] = {}
     alike: dict[frozenset[str], float] = {}
     for resident in residents:
-        for file in np.flatnonzero(resident.on_others >= threshold - SUPPORT):
+        for file in np.flatnonzero(resident.on_others >= threshold - _RESEMBLES):
             other, score = resident.nearest_other[file], float(resident.on_others[file])
             own = resident.held_out[file] if resident.held_out.size else np.inf
             pair = frozenset((resident.name, other))
-            if own < (min(score, threshold - SUPPORT) if pair in one_person else score):
+            if own < (min(score, threshold - _RESEMBLES) if pair in one_person else score):
                 misfiled[resident.files[file]] = resident.name, other
             elif score >= threshold - _TOO_NEAR:
                 alike[pair] = max(score, alike.get(pair, score))

@@ -6,17 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from calibration.background.build import PHOTO_COUNTS
-from calibration.forecast.rivals import Rivals
+from calibration.background.statistics import HOUSEHOLD_SIZES, PHOTO_COUNTS
 from edge.recognition.arrays import Floats
 from edge.recognition.detection.quality import Flaws
 from edge.recognition.enrolment.figures import Figure
-from edge.recognition.features.features import Features
+from edge.recognition.features.encoder import Features
 from edge.recognition.features.sample import Samples
 from edge.recognition.scoring.matcher import Matcher
-from edge.recognition.scoring.strangers import HOUSEHOLD_SIZES, Comparison, Templates
+from edge.recognition.scoring.normalisation import Comparison
+from edge.recognition.scoring.templates import Templates
 
 _FACES_AT_ONCE = 256
 _MARKED_FLAW = 0.5
@@ -64,20 +63,26 @@ class _Encoded(NamedTuple):
 def assess_residents(
     people: Mapping[str, list[Figure]], matcher: Matcher, usual_scores: Floats, bar: float
 ) -> Iterator[Resident]:
-    names, rivals = list(people), Rivals(matcher.templates)
+    names = list(people)
     for group in _in_groups(people, matcher):
-        lineups = rivals.line_up([(one.person, one.faces) for one in group])
-        for one, lineup in zip(group, lineups, strict=True):
-            is_own = lineup.people == one.person
-            scores = _held_out_scores(matcher, one, lineup.comparison, is_own)
-            others = np.where(is_own, -np.inf, scores)
+        # Many people at once, since one pass over the templates then serves them all.
+        faces = Features(*map(np.concatenate, zip(*(one.faces for one in group), strict=True)))
+        comparison = Comparison.of(faces, matcher.templates)
+        ends = np.cumsum([len(one.faces.blocks) for one in group])[:-1]
+        parts = (
+            np.split(matcher.scores_of(comparison), ends),
+            np.split(comparison.cohort_sums, ends),
+        )
+        for one, scores, cohort_sums in zip(group, *parts, strict=True):
+            others = _per_file(one) @ scores
+            others[:, one.person] = -np.inf
             yield Resident(
                 one.name,
                 [figure.path for figure in one.figures],
                 _usual_flaws(one.figures),
-                scores[:, is_own][:, 0] if len(one.figures) > 1 else np.zeros(0),
+                _held_out_scores(matcher, one, cohort_sums[:, one.person], len(names)),
                 others.max(axis=1),
-                [names[other] for other in lineup.people[others.argmax(axis=1)]],
+                [names[other] for other in others.argmax(axis=1)],
                 refused_share(usual_scores, len(names), len(one.figures), bar),
             )
 
@@ -91,7 +96,7 @@ def _in_groups(people: Mapping[str, list[Figure]], matcher: Matcher) -> Iterator
             group, count = [], 0
         faces = matcher.encoder(Samples.join([figure.samples for figure in figures]))
         group.append(_Encoded(person, name, figures, faces))
-        count += len(faces.lda)
+        count += len(faces.blocks)
     yield group
 
 
@@ -101,33 +106,22 @@ def _usual_flaws(figures: list[Figure]) -> list[str]:
     return [_FLAW_NAMES.get(flaw, flaw) for flaw, is_marked in marked if is_marked]
 
 
-def _held_out_scores(
-    matcher: Matcher, one: _Encoded, comparison: Comparison, is_own: NDArray[np.bool_]
-) -> Floats:
-    """(files, people), with the person's own template made afresh without each file."""
-    files = len(one.figures)
-    file_of = np.repeat(np.arange(files), [len(figure.samples.maps) for figure in one.figures])
-    per_file = (np.arange(files)[:, None] == file_of) / np.bincount(file_of)[:, None]
-    if files > 1:
-        means = one.faces.mean(((per_file.sum(axis=0) - per_file) / (files - 1))[file_of])
-        comparison = _with_templates(comparison, is_own, one.faces, means)
-    return np.asarray(per_file @ matcher.strangers.scores(comparison))
+def _per_file(one: _Encoded) -> Floats:
+    """(files, faces): the weights that average each file's faces."""
+    counts = [len(figure.samples.maps) for figure in one.figures]
+    return np.repeat(np.diag(np.reciprocal(counts, dtype=np.float32)), counts, axis=1)
 
 
-def _with_templates(
-    whole: Comparison, is_person: NDArray[np.bool_], faces: Features, means: Features
-) -> Comparison:
-    """The same comparison, but each face meets its own row of `means` as this person."""
-    own = Comparison.of(faces, Templates.of(means))
-    return whole._replace(
-        lda=np.where(is_person, own.lda.diagonal()[:, None], whole.lda),
-        network=np.where(is_person, own.network.diagonal()[:, None], whole.network),
-        sitting=np.where(is_person, own.sitting.diagonal()[:, None], whole.sitting),
-        template_flaws=np.where(
-            is_person[:, None], own.template_flaws[:, None], whole.template_flaws
-        ),
-        variety=np.where(is_person[:, None], own.variety[:, None], whole.variety),
-    )
+def _held_out_scores(matcher: Matcher, one: _Encoded, cohort_sums: Floats, people: int) -> Floats:
+    """Each file's score on the person's template, made afresh without that file."""
+    per_file = _per_file(one)
+    if len(per_file) == 1:
+        return np.zeros(0)
+    templates = Templates.of(one.faces, (per_file.sum(axis=0) - per_file) / (len(per_file) - 1))
+    own = per_file.argmax(axis=0)[:, None]
+    cosines = np.take_along_axis(templates.cosines(one.faces), own, axis=1)
+    comparison = Comparison(one.faces, templates, own, cosines, cohort_sums[:, None], people)
+    return per_file @ matcher.impostors.scores(comparison)[:, 0]
 
 
 def refused_share(table: Floats, people: int, photos: int, bar: float) -> float | None:

@@ -25,7 +25,7 @@ def convert(path: Path, preprocessing: str | None) -> bytes:
     """As the door feeds every network: BGR, 0 to 255."""
     if not path.is_file() or path.stat().st_size > _MAX_BYTES:
         raise FacelatchError(
-            f"--verifier takes dlib, none, or an ONNX file of up to {_MAX_BYTES >> 20} MB, "
+            f"--verifier takes intel, dlib, none, or an ONNX file of up to {_MAX_BYTES >> 20} MB, "
             f"and {path} is none of those."
         )
     order, mean, scale = _parse(preprocessing)

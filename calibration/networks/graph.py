@@ -53,7 +53,7 @@ class Graph:
             group=groups,
         )
 
-    def serialise(self, output: str, width: int) -> bytes:
+    def serialise(self, output: str, *output_shape: int) -> bytes:
         def declare(name: str, shape: Sequence[int]) -> Any:
             return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shape])
 
@@ -61,7 +61,7 @@ class Graph:
             self._nodes,
             self._name,
             [declare(self.input, [3, self._side, self._side])],
-            [declare(output, [width])],
+            [declare(output, output_shape)],
             self._weights,
         )
         model = helper.make_model(

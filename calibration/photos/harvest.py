@@ -7,10 +7,10 @@ from pathlib import Path
 from calibration.parallel import reading
 from calibration.photos.album import Album
 from calibration.photos.stash import Stash
-from edge.recognition.enrolment.agreement import Levels
 from edge.recognition.enrolment.choice import choose_faces
 from edge.recognition.enrolment.figures import Figure, Scene
 from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.levels import Levels
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,6 @@ def recipe_of(kit: Kit) -> bytes:
     sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
     libraries = [library.__version__ for library in (cv2, np, onnxruntime, pi_heif, PIL)]
     networks = kit.networks.detector, kit.networks.verifier
-    signing = kit.settings.front_end, kit.background.faces.encoder()
+    signing = kit.front_end, kit.background.faces.encoder()
     parts = sources, libraries, sys.version, platform.machine(), networks, signing
     return hashlib.sha256(pack(parts)).digest()

@@ -19,6 +19,8 @@ class Reason(StrEnum):
     TURNED_AWAY = "face the camera"
     TOO_DARK = "too dark"
     BLURRED = "too blurred"
+    COVERED = "uncover your face"
+    UPTURNED = "not upright"
     TOO_BRIEF = "too brief"
     UNREADABLE = "unreadable"
 

@@ -12,7 +12,7 @@ from edge.domain.verdict import Reason
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE
 from edge.recognition.detection.face import Face
-from edge.recognition.enrolment.agreement import Agreement
+from edge.recognition.scoring.levels import Levels
 from edge.recognition.visit.judge import Judge
 from edge.service.snapshots import Screening, digest
 from edge.system.paths_in_json import decode_path
@@ -27,9 +27,9 @@ def could_show(judge: Judge, jpeg: bytes) -> set[str]:
     chip = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
     if chip is None or isinstance(sample := judge.sample(chip, _FACE_IN_CHIP), Reason):
         return set(people)
-    templates, agreement = judge.matcher.templates, Agreement(judge.matcher.encoder)
-    theirs = templates.network if templates.network.size else templates.lda
-    unlike = theirs @ agreement.signature(sample) < agreement.levels.stranger
+    matcher = judge.matcher
+    [cosines] = matcher.templates.cosines(matcher.encoder(sample))
+    unlike = cosines < Levels.of(matcher.encoder).stranger
     return set(compress(people, ~unlike))
 
 

@@ -30,13 +30,14 @@ def npy(array):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"templates.lda.npy": None}, "lacks templates.lda"),
+        ({"templates.blocks.npy": None}, "lacks templates.blocks"),
         ({"detector.onnx": None}, "lacks detector.onnx"),
         ({"verifier.onnx": None}, "do not belong together"),
         ({"verifier.onnx": b"not a network"}, "network"),
-        ({"strangers.bar.npy": npy(np.array([np.nan]))}, "not finite"),
-        ({"strangers.bar.npy": npy(np.array([print]))}, "pickle"),
-        ({"templates.lda.npy": npy(np.zeros((3, 7)))}, "damaged"),
+        ({"impostors.scale.npy": npy(np.array([np.nan]))}, "not finite"),
+        ({"impostors.scale.npy": npy(np.array([print]))}, "pickle"),
+        ({"impostors.scale.npy": npy(np.array(-0.1))}, "below zero"),
+        ({"templates.blocks.npy": npy(np.zeros((3, 7)))}, "damaged"),
     ],
 )
 def test_parts_that_do_not_fit_are_refused(parts, tmp_path, change, cause):
@@ -55,7 +56,7 @@ def test_names_and_templates_must_pair_up(parts, tmp_path):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        ({"format_version": 2, "new": 1}, "version 2.*Upgrade facelatch"),
+        ({"format_version": 3, "new": 1}, "version 3.*Upgrade facelatch"),
         ({"threshold": -1}, "threshold"),
         ({"liveness": "maybe"}, "liveness"),
         ({"checksums": {"detector.onnx": "0"}}, "detector.onnx does not match its checksum"),

@@ -6,11 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge.domain.verdict import Reason
+from edge.recognition.scoring.levels import Levels
+from edge.recognition.visit.attempts import MEMORY_SECONDS, AttemptLimiter, Tries, threshold_rise
 from edge.recognition.visit.evidence import PATIENCE, Look, Visit
-from edge.recognition.visit.wariness import MEMORY_SECONDS, Tries, Wariness, handicap
 
 THRESHOLD = 5
 ANN, BOB, STRANGER = (12, 0), (0, 12), (2, 1)
+LEVELS = Levels(0.3, 0.1, 0.3, different=0.2, stranger=0.1, twin=0.9, same_visitor=0.9)
 BARELY_ANN = (5.4, 0)
 
 
@@ -19,11 +21,11 @@ class Porch:
 
     def __init__(self):
         self.now = 0.0
-        self.wariness = Wariness(same_face=0.9)
+        self.limiter = AttemptLimiter(LEVELS)
 
     def visit(self, looks, face=0):
         """Each (scores, objection) is the next look that the visit asks for."""
-        visit, verdicts = Visit(["Ann", "Bob"], THRESHOLD, self.wariness, self.now), []
+        visit, verdicts = Visit(["Ann", "Bob"], THRESHOLD, self.limiter, self.now), []
         for scores, objection in looks:
             while not visit.wants_look(self.now):
                 self.now += 1 / 30
@@ -68,7 +70,7 @@ def test_a_visit_has_one_outcome(looks, outcome):
 
 
 def test_all_tries_together_stay_within_the_stranger_rate():
-    assert sum(10 ** -handicap(attempt) for attempt in range(1, 100_000)) <= 1
+    assert sum(10 ** -threshold_rise(attempt) for attempt in range(1, 100_000)) <= 1
 
 
 @pytest.mark.parametrize("looks_per_visit", [3, 30, 3000])
@@ -116,8 +118,28 @@ def test_a_photo_makes_the_door_look_longer_but_uses_up_none_of_its_subjects_tri
     assert porch.visit(live(BARELY_ANN, 9)) == ["Ann"]
 
 
+@pytest.mark.parametrize(("likeness", "opens"), [(0, True), (0.5, False)])
+def test_another_face_in_a_lingerers_place_starts_afresh_but_a_disguise_does_not(likeness, opens):
+    visit = Visit(["Ann", "Bob"], THRESHOLD, AttemptLimiter(LEVELS), 0)
+    faces = [(STRANGER, (1, 0))] * 1200 + [(BARELY_ANN, (likeness, (1 - likeness**2) ** 0.5))] * 30
+    verdicts = []
+    for frame, (scores, signature) in enumerate(faces):
+        if visit.wants_look(now := frame / 30):
+            verdicts.append(visit.add(Look(now, np.array(scores), None, np.array(signature))))
+    assert [verdict.person for verdict in verdicts if verdict] == ["Ann"] * opens
+
+
+def test_a_mismatch_is_blamed_on_a_poor_picture_and_still_takes_a_try():
+    limiter, face = AttemptLimiter(LEVELS), np.ones(1)
+    visit = Visit(["Ann", "Bob"], THRESHOLD, limiter, 0)
+    for _ in range(3):
+        visit.add(Look(0, np.array(STRANGER), None, face, Reason.BLURRED))
+    assert visit.refusal(0, leaving=True).reason is Reason.BLURRED
+    assert limiter.tries_of(face, 0, if_new=0).count == 1
+
+
 def test_a_refusal_waits_for_patience_and_is_given_once():
-    visit = Visit(["Ann"], THRESHOLD, Wariness(0.9), 0)
+    visit = Visit(["Ann"], THRESHOLD, AttemptLimiter(LEVELS), 0)
     visit.skip(Reason.TOO_FAR, 0)
     assert visit.refusal(PATIENCE / 2, leaving=False) is None
     assert visit.refusal(PATIENCE, leaving=False).reason is Reason.TOO_FAR

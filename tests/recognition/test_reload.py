@@ -7,8 +7,8 @@ import pytest
 from calibration.demo.film import porch
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.frame import Frame
+from edge.recognition.visit.attempts import AttemptLimiter
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.wariness import Wariness
 from edge.recognition.visit.watcher import Watcher
 from edge.system.settings.faces import FacePolicy
 
@@ -42,14 +42,14 @@ def test_someone_who_never_left_earns_one_pulse_and_another_on_returning(door, o
 
 
 def test_a_strangers_tries_still_count(door, orl, monkeypatch):
-    counts, tries_of = [], Wariness.tries_of
+    counts, tries_of = [], AttemptLimiter.tries_of
 
     def counting(*arguments, **options):
         tries = tries_of(*arguments, **options)
         counts.append(tries.count)
         return tries
 
-    monkeypatch.setattr(Wariness, "tries_of", counting)
+    monkeypatch.setattr(AttemptLimiter, "tries_of", counting)
     door.show(orl[5][0], 3)
     before = counts[-1]
     door.reload()

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from calibration.demo.film import porch
-from edge.recognition.arrays import unit_length
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.motion import Motion
 from edge.recognition.scoring.matcher import SHORTLIST
-from edge.recognition.scoring.strangers import Comparison, Templates
+from edge.recognition.scoring.normalisation import Comparison
+from edge.recognition.scoring.templates import Templates
 from edge.recognition.visit.evidence import SUPPORT
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.watcher import Watcher
@@ -40,16 +40,16 @@ def sighting(judge, clip):
 def test_a_shortlist_gives_the_full_score_or_a_refusal(judge, visits):
     random, own = np.random.default_rng(0), judge.matcher.templates
     others = Templates(*(column[random.integers(3, size=300)] for column in own))
-    blurred = [unit_length(v + unit_length(random.normal(size=v.shape))) for v in others[:3]]
-    crowd = Templates(*map(np.concatenate, zip(own, (*blurred, *others[3:]), strict=True)))
+    others = others._replace(blocks=others.blocks * random.uniform(0, 0.5, (300, 1)))
+    crowd = Templates(*map(np.concatenate, zip(own, others, strict=True)))
     matcher = replace(judge.matcher, templates=crowd)
     frame, face = sighting(judge, visits["b"][1])
     features = matcher.encoder(judge.sample(frame.pixels, face))
     [full], [quick] = (
-        matcher.strangers.scores(Comparison.of(features, crowd)),
+        matcher.impostors.scores(Comparison.of(features, crowd)),
         matcher.scores(features),
     )
-    order = np.argsort(-crowd.network @ features.network[0])
+    order = np.argsort(-crowd.cosines(features)[0])
     assert quick[order[:SHORTLIST]] == pytest.approx(full[order[:SHORTLIST]], abs=1e-3)
     assert (quick[order[SHORTLIST:]] < 0).all()
     assert quick.argmax() == full.argmax() == 1

@@ -9,6 +9,7 @@ from edge.domain.verdict import Reason
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
+from edge.recognition.scoring.levels import Levels
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
 from edge.recognition.visit.watcher import Watcher
@@ -128,7 +129,8 @@ def test_the_door_knows_a_stranger_again_from_another_picture(judge, orl):
         return judge.look(frame, judge.detector.find(frame.pixels, 45)[0]).signature
 
     first, *others = (signature(photo) for photo in (orl[5][0], orl[5][1], orl[6][0], orl[7][0]))
-    assert [first @ other >= judge.matcher.same_face for other in others] == [True, False, False]
+    same = Levels.of(judge.matcher.encoder).same_visitor
+    assert [first @ other >= same for other in others] == [True, False, False]
 
 
 def test_a_stranger_nearest_to_a_resident_does_not_count_as_that_resident_staying(

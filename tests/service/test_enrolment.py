@@ -11,7 +11,7 @@ import pytest
 from edge.domain.live_view import View
 from edge.interfaces.client.connection import Client
 from edge.recognition.bundle.archive import read_manifest
-from edge.recognition.scoring.strangers import threshold
+from edge.recognition.scoring.normalisation import threshold
 from edge.service import messages
 from edge.system.errors import FacelatchError
 from tests.program import facelatch, identify

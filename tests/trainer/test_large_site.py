@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from calibration import household
-from calibration.forecast import lookalikes, make_forecast, residents, rivals
+from calibration.forecast import lookalikes, make_forecast, residents
 from calibration.photos.album import Album
 from calibration.trainer import enrol, read_faces
 from edge.system.errors import FacelatchError
@@ -32,7 +32,6 @@ def test_only_a_large_site_goes_on_without_a_few_people(kit, orl, capsys):
 def test_a_forecast_made_in_parts_is_that_of_the_whole(kit, found, monkeypatch):
     bundle = enrol(found, kit)
     whole = make_forecast(found, bundle, kit)
-    monkeypatch.setattr(rivals, "_RIVALS", 10)
     monkeypatch.setattr(residents, "_FACES_AT_ONCE", 5)
     monkeypatch.setattr(lookalikes, "_PEOPLE_AT_ONCE", 2)
     parts = make_forecast(found, bundle, kit)

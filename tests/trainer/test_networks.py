@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from calibration.demo.film import porch
-from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIER, ModelStore
+from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIERS, ModelStore
 from calibration.networks.torch_file import read_weights
 from edge.recognition.detection.detect import Detector
 from edge.recognition.network import Network
@@ -21,9 +21,17 @@ from edge.system.errors import FacelatchError
 
 def test_the_face_network_gives_what_dlib_gives(models):
     rgb = (np.arange(150 * 150 * 3) * 7 % 256).reshape(150, 150, 3)
-    [embedding] = Network(ModelStore(models).onnx(VERIFIER))(rgb[..., ::-1])
+    [embedding] = Network(ModelStore(models).onnx(VERIFIERS["dlib"]))(rgb[..., ::-1])
     from_dlib_20 = [-0.13762, -0.0085, 0.16162, -0.05204, 0.21047, -0.03691]
     np.testing.assert_allclose(embedding[::22], from_dlib_20, atol=2e-5)
+
+
+def test_the_positions_of_intels_map_add_up_to_what_openvino_gives(shared):
+    picture = (np.arange(49152) * 7 % 256).reshape(3, 128, 128).transpose(1, 2, 0)
+    [contributions] = Network(ModelStore(shared / "models").onnx(VERIFIERS["intel"]))(picture)
+    from_openvino = 0.62526, -0.57086, -0.06399, -0.44173, 0.15619
+    assert contributions.shape == (256, 8, 2)
+    np.testing.assert_allclose(contributions.sum(axis=(1, 2))[:5], from_openvino, atol=1e-4)
 
 
 def test_the_liveness_network_gives_what_pytorch_gives(shared):
@@ -34,9 +42,9 @@ def test_the_liveness_network_gives_what_pytorch_gives(shared):
 
 def test_the_detector_agrees_with_opencvs_reading_of_yunet(models, orl):
     frame = porch(orl[0][0])
-    _, [theirs] = cv2.FaceDetectorYN.create(str(models / DETECTOR.file), "", (640, 480)).detect(
-        frame
-    )
+    _, [theirs] = cv2.FaceDetectorYN.create(
+        str(models / DETECTOR.parts[0].file), "", (640, 480)
+    ).detect(frame)
     [ours] = Detector(ModelStore(models).onnx(DETECTOR)).find(frame, 45)
     np.testing.assert_allclose(ours.landmarks.ravel(), theirs[4:14], atol=0.06 * ours.width)
 
@@ -54,12 +62,12 @@ def makers(tmp_path, monkeypatch):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield replace(
-            VERIFIER,
+        part = replace(
+            VERIFIERS["dlib"].parts[0],
             address=f"http://127.0.0.1:{server.server_port}/net.dat.bz2",
             sha256=hashlib.sha256(b"weights").hexdigest(),
-            convert=bytes.upper,
         )
+        yield replace(VERIFIERS["dlib"], parts=(part,), convert=bytes.upper)
         server.shutdown()
 
 
@@ -71,7 +79,7 @@ def test_a_model_is_downloaded_once(makers, tmp_path):
 
 def test_a_damaged_cache_is_replaced(makers, tmp_path):
     ModelStore(None).onnx(makers)
-    (tmp_path / "cache/models" / makers.file).write_bytes(b"wei")
+    (tmp_path / "cache/models" / makers.parts[0].file).write_bytes(b"wei")
     assert ModelStore(None).onnx(makers) == b"WEIGHTS"
 
 
@@ -87,7 +95,7 @@ def test_a_failed_download_names_the_model_its_address_and_the_ways_forward(make
     (tmp_path / "net.dat.bz2").unlink()
     with pytest.raises(FacelatchError) as failure:
         ModelStore(None).onnx(makers)
-    for part in (makers.file, makers.address, "--models", "--verifier none"):
+    for part in (makers.parts[0].file, makers.parts[0].address, "--models", "--verifier none"):
         assert part in str(failure.value)
 
 
@@ -100,6 +108,6 @@ def test_naming_a_folder_stops_downloads_but_not_the_hash_check(makers, tmp_path
     folder.mkdir()
     with pytest.raises(FacelatchError, match="it is not in"):
         ModelStore(folder).onnx(makers)
-    (folder / makers.file).write_bytes(b"other")
+    (folder / makers.parts[0].file).write_bytes(b"other")
     with pytest.raises(FacelatchError, match="SHA-256"):
         ModelStore(folder).onnx(makers)

@@ -4,14 +4,12 @@ import msgspec
 import numpy as np
 import onnx
 import pytest
-from onnx import compose, parser
+from onnx import parser
 
 from calibration.background.cameras import Camera
-from calibration.background.crowd import is_background, photograph
-from calibration.background.learn import Crowd
+from calibration.background.crowd import Crowd, is_background, photograph
 from calibration.negatives import Negatives
 from calibration.networks import arcface
-from calibration.networks.sources import VERIFIER, ModelStore
 from calibration.settings import parse_rate
 from calibration.tightening import tightened_threshold
 from edge.recognition.bundle.archive import read_manifest
@@ -50,9 +48,11 @@ def test_the_threshold_follows_the_rate_and_the_household(run_train, tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (("--front-end", "haar"), "--strangers DIR"),
-        (("--grid", "2x2"), "--strangers DIR"),
-        (("--grid", "3x3"), "20×10"),
+        (("--verifier", "none", "--front-end", "haar"), "--strangers DIR"),
+        (("--verifier", "none", "--grid", "2x2"), "--strangers DIR"),
+        (("--verifier", "none", "--grid", "3x3"), "20×10"),
+        (("--verifier", "none", "--front-end", "network"), "needs a network"),
+        (("--verifier", "intel"), "face-reidentification-retail-0095.xml"),
         (("--verifier", "sface"), "dlib, none, or an ONNX file"),
         (("--preprocessing", "sface"), "only with --verifier FILE"),
         (("--strangers", "nowhere"), "not a folder"),
@@ -140,36 +140,29 @@ def test_a_file_that_is_no_face_network_is_refused(tmp_path, models):
             arcface.convert(file, "sface")
 
 
-def test_another_network_front_end_and_grid_are_calibrated_from_scratch(
-    run_train, lfw_strangers, tmp_path, models, orl
+@pytest.mark.parametrize("model", ["network", "classic"])
+def test_another_network_or_front_end_is_calibrated_from_scratch(
+    model, run_train, lfw_strangers, tmp_path, shared, orl
 ):
-    """dlib's network, dressed as a 112×112 one that takes RGB from -1 to 1."""
-    dress = small_network(
-        """
-        order = Constant<value=int64[3] {2,1,0}>()
-        bgr = Gather<axis=1>(face, order)
-        half = Constant<value=float {127.5}>()
-        scaled = Mul(bgr, half)
-        bytes = Add(scaled, half)
-        part = Constant<value=float[8] {0,0,0.215,0.083,1,1,1.05,0.918}>()
-        size = Constant<value=int64[4] {1,3,150,150}>()
-        chip = Resize<mode="linear", coordinate_transformation_mode="tf_crop_and_resize">(
-            bytes, part, , size)
-        """,
-        "float[1,3,150,150] chip",
-    )
-    dlib = onnx.load_from_string(ModelStore(models).onnx(VERIFIER))
-    onnx.save(compose.merge_models(dress, dlib, [("chip", "input")]), tmp_path / "net.onnx")
-    result = run_train(
-        *("--verifier", tmp_path / "net.onnx", "--preprocessing", "insightface"),
-        *("--front-end", "haar", "--grid", "2x2"),
-        *("--strangers", lfw_strangers, "--stranger-rate", "1/1000"),
-    )
+    """One photo of each stranger is enough."""
+    edgeface = "--verifier", shared / "models/edgeface_xs.onnx", "--preprocessing", "insightface"
+    haar = "--verifier", "none", "--front-end", "haar", "--grid", "2x2"
+    options = edgeface if model == "network" else haar
+    result = run_train(*options, "--strangers", lfw_strangers, "--stranger-rate", "1/1000")
     assert result.returncode == 0, result.stderr
-    own = identify(tmp_path / "door.bundle", *orl[0][4:], *orl[1][4:])
-    others = identify(tmp_path / "door.bundle", *(p for ten in orl[3:] for p in ten[:3]))
-    assert (
-        sum(line["person"] == who for line, who in zip(own, ["ann"] * 6 + ["bob"] * 6, strict=True))
-        >= 9
-    )
+    bundle = tmp_path / "door.bundle"
+    own = identify(bundle, *orl[0][4:], *orl[1][4:])
+    named = zip(own, ["ann"] * 6 + ["bob"] * 6, strict=True)
+    # Haar's low band is too weak to open a door, but must still point at the right person.
+    field = "person" if model == "network" else "nearest"
+    assert sum(line[field] == who for line, who in named) >= 9
+    others = identify(bundle, *(photo for ten in orl[3:] for photo in ten[:3]))
     assert {line["person"] for line in others} == {None}
+
+
+def test_a_network_takes_the_place_of_a_classic_front_end_and_says_so(run_train, tmp_path):
+    result = run_train("--front-end", "haar", "--grid", "2x2")
+    assert "apply only with --verifier none" in result.stderr
+    assert "lacks Intel's face network, so dlib's is used" in result.stderr
+    manifest = read_manifest(tmp_path / "door.bundle")
+    assert (manifest.front_end, manifest.verifier) == ("network", "dlib")

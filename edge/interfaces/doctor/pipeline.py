@@ -10,7 +10,7 @@ from edge.domain.door.gate import MAX_VERDICT_AGE
 from edge.interfaces.doctor.check import Check, failure, needs_sudo
 from edge.interfaces.doctor.door_state import Patient
 from edge.interfaces.probes.requests import TimePipeline, Timings, probe, source_of
-from edge.recognition.bundle.archive import Manifest, read_manifest
+from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest, read_manifest
 from edge.recognition.camera.source import CameraError
 from edge.system.settings.config import Config, ConfigError
 
@@ -35,7 +35,18 @@ def check_bundle(patient: Patient) -> Iterator[Check]:
     timings = probe(TimePipeline(os.fsencode(path), config), Timings)
     liveness = config.faces.liveness_for(manifest.liveness)
     yield Check("bundle", "ok", f"runs. Faces: {len(manifest.people)}. Liveness: {liveness}.")
+    yield from _worth_training_again(manifest)
     yield judge_speed(timings)
+
+
+def _worth_training_again(manifest: Manifest) -> Iterator[Check]:
+    remedy = "Run `facelatch train` again, and install it. People added at the door are kept."
+    if manifest.trained_as < FORMAT_VERSION:
+        detail = "this bundle has an older model, which refuses residents far more often."
+        yield Check("training", "warn", detail, remedy)
+    elif manifest.verifier == "dlib":
+        detail = "this bundle has dlib's network. Training with the default would refuse less."
+        yield Check("training", "ok", detail)
 
 
 def _unfit_for_real_pins(patient: Patient, manifest: Manifest, config: Config) -> Check | None:

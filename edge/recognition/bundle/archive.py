@@ -14,12 +14,13 @@ from edge.system.errors import BundleError
 from edge.system.private import write_private
 from edge.system.settings.faces import Liveness
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 MAX_BYTES = 1 << 30
 
 
 class FrontEnd(StrEnum):
+    NETWORK = "network"
     GABOR = "gabor"
     HAAR = "haar"
     PIXELS = "pixels"
@@ -37,6 +38,10 @@ class Manifest(_Versioned, frozen=True, forbid_unknown_fields=True):
     demo: bool
     """A demo bundle admits published faces, so it may never drive real pins."""
     front_end: FrontEnd = FrontEnd.GABOR
+    verifier: str = ""
+    """The face network: "intel", "dlib", "own" or "none". Version 1 did not say."""
+    trained_as: int = 1
+    """The format version that the trainer wrote. A door saves every bundle in today's."""
     checksums: dict[str, str] = {}
 
 
@@ -90,9 +95,9 @@ def _read(path: Path, *, whole: bool) -> tuple[Manifest, dict[str, bytes]]:
 def _parse_manifest(path: Path, text: bytes) -> Manifest:
     try:
         version = msgspec.json.decode(text, type=_Versioned).format_version
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise BundleError(
-                f"bundle {path} has format version {version}, and this facelatch reads version "
+                f"bundle {path} has format version {version}, and this facelatch reads up to "
                 f"{FORMAT_VERSION}. Upgrade facelatch on this machine."
             )
         return msgspec.json.decode(text, type=Manifest)

@@ -9,6 +9,7 @@ import numpy as np
 
 from edge.recognition.bundle.archive import Manifest, damaged, read_archive, write_archive
 from edge.recognition.bundle.arrays import from_arrays, to_arrays
+from edge.recognition.bundle.migration import from_version_1
 from edge.recognition.scoring.matcher import Matcher
 
 
@@ -50,7 +51,10 @@ def load_bundle(path: Path) -> Bundle:
         networks = Networks(
             members["detector.onnx"], members.get("verifier.onnx"), members.get("liveness.onnx")
         )
-        matcher = from_arrays(Matcher, arrays)
+        if manifest.format_version == 1:
+            manifest, matcher = from_version_1(manifest, arrays)
+        else:
+            matcher = from_arrays(Matcher, arrays)
         matcher.check(len(manifest.people), with_network=networks.verifier is not None)
     except KeyError as error:
         raise damaged(path, f"it lacks {error.args[0]}") from error

@@ -7,7 +7,7 @@ from edge.recognition.arrays import Floats, Pixels
 
 CHIP_SIDE = 150
 CHIP_LANDMARKS = np.array([(46.8, 44), (103.2, 44), (75, 74.5), (51.4, 103), (98.6, 103)])
-"""Where the landmarks fall in a chip, the aligned face that the face network was trained on."""
+"""Where the landmarks fall in a chip, the aligned face on which picture quality is measured."""
 CHIP_EYE_DISTANCE = CHIP_LANDMARKS[1, 0] - CHIP_LANDMARKS[0, 0]
 EYES_AND_MOUTH = [0, 1, 3, 4]
 
@@ -15,6 +15,14 @@ ARCFACE_SIDE = 112
 _ARCFACE_LANDMARKS = np.array(
     [(38.29, 51.7), (73.53, 51.5), (56.03, 71.74), (41.55, 92.37), (70.73, 92.2)]
 )
+_INTEL_LANDMARKS = np.array(
+    [(40.39, 59.08), (87.38, 59.08), (64.03, 81.99), (44.73, 105.56), (83.64, 105.56)]
+)
+_NETWORK_CROPS = {
+    ARCFACE_SIDE: (_ARCFACE_LANDMARKS, cv2.BORDER_CONSTANT),
+    128: (_INTEL_LANDMARKS, cv2.BORDER_REPLICATE),
+    CHIP_SIDE: (CHIP_LANDMARKS, cv2.BORDER_REPLICATE),
+}
 
 
 def similarity(source: Floats, target: Floats) -> Floats:
@@ -48,8 +56,7 @@ def cut_chip(pixels: Pixels, landmarks: Floats) -> Pixels:
     return warp(pixels, similarity(landmarks, CHIP_LANDMARKS), CHIP_SIDE, cv2.BORDER_REPLICATE)
 
 
-def cut_arcface(pixels: Pixels, landmarks: Floats) -> Pixels:
-    """The wider crop that ArcFace and the networks after it were trained on."""
-    return warp(
-        pixels, similarity(landmarks, _ARCFACE_LANDMARKS), ARCFACE_SIDE, cv2.BORDER_CONSTANT
-    )
+def cut_for_network(pixels: Pixels, landmarks: Floats, side: int) -> Pixels:
+    """The crop that face networks with this input size were trained on."""
+    target, border = _NETWORK_CROPS[side]
+    return warp(pixels, similarity(landmarks, target), side, border)

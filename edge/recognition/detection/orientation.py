@@ -61,7 +61,7 @@ def _confidence(detector: Detector, close_up: Pixels) -> float:
     return max(
         (
             float(face.confidence)
-            for face in detector.search(close_up, min_width=1)
+            for face in detector.search(close_up, 1)
             if np.hypot(*(face.centre - _CLOSE_UP_SIDE / 2)) < 0.4 * _CLOSE_UP_FACE
         ),
         default=0,

@@ -21,10 +21,14 @@ INNER_FACE = np.s_[25:125, 30:120]
 
 # The stranger rate is calibrated up to about these limits, and unknown past them.
 MIN_FACE_PIXELS = 32
-_MAX_TURN = 0.36
+_MAX_TURN = 0.4  # nearly every face within 30° passes
 _MAX_NOD = 0.22
 _MAX_DARK = 2.0
 _MAX_BLUR = 1.1
+# From here on, residents are refused markedly more often.
+_POOR_TURN = 0.36
+_POOR_DARK = 1.5
+_POOR_BLUR = 0.5
 
 
 class Flaws(NamedTuple):
@@ -44,6 +48,12 @@ class Flaws(NamedTuple):
         if self.dark > _MAX_DARK:
             return Reason.TOO_DARK
         return Reason.BLURRED if self.blur > _MAX_BLUR else None
+
+    @property
+    def poor(self) -> Reason | None:
+        if self.dark > _POOR_DARK:
+            return Reason.TOO_DARK
+        return Reason.BLURRED if self.blur > _POOR_BLUR else None
 
 
 def nose_offset(face: Face) -> tuple[float, float]:
@@ -74,6 +84,6 @@ def measure_flaws(chip: Pixels, face: Face) -> Flaws:
         small=max(0, float(np.log(90 / face.width))),
         dark=max(0, float(np.log(100 / level))),
         shadow=2 * float((medium < 0.25 * np.percentile(medium[::3, ::3], 95)).mean()),
-        turn=(nose_offset(face)[0] / _MAX_TURN) ** 2,
+        turn=(nose_offset(face)[0] / _POOR_TURN) ** 2,
         doubt=max(0, 0.93 - float(face.confidence)) * 4,
     )

@@ -8,8 +8,8 @@ import numpy as np
 
 from edge.domain.verdict import Reason
 from edge.recognition.arrays import Floats, unit_length
-from edge.recognition.enrolment.agreement import Levels
 from edge.recognition.enrolment.figures import Figure, Scene
+from edge.recognition.scoring.levels import Levels
 
 UNCLEAR = "several faces, and the person's other photos do not show which is theirs"
 SOMEONE_ELSE = "it does not look like the person's other photos"
@@ -22,6 +22,8 @@ _PROBLEMS = {
     Reason.TURNED_AWAY: "the face is turned away",
     Reason.TOO_DARK: "the face is too dark",
     Reason.BLURRED: "the face is too blurred",
+    Reason.COVERED: "the nose and mouth are covered; use a photo of the uncovered face",
+    Reason.UPTURNED: "the face is upside down or sideways; turn it, or set camera.rotation",
 }
 _BYSTANDER = 0.4  # of the subject's prominence
 _SEED_FILES = 8  # the person is in most files, so a few hold every likely face

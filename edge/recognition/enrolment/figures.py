@@ -15,10 +15,12 @@ from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.align import cut_chip
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
+from edge.recognition.detection.orientation import is_upturned
 from edge.recognition.detection.quality import Flaws
 from edge.recognition.enrolment.agreement import Agreement
 from edge.recognition.enrolment.portraits import portrait
 from edge.recognition.enrolment.thumbnail import thumbnail
+from edge.recognition.features.occlusion import MOUTH
 from edge.recognition.features.sample import Sampler, Samples
 
 Kind = TypeVar("Kind")
@@ -31,6 +33,7 @@ _CLIP_STEP = 0.19
 _SAMPLES_KEPT = 12
 _SMALLEST_FACE = 0.03  # of the long side
 _CUT_OFF_PROMINENCE = 0.3
+_SURELY_MASKED = 0.8
 
 
 @dataclass(eq=False)
@@ -101,7 +104,7 @@ class FigureFinder:
         free = list(scene.figures)  # nobody is in one frame twice
         rivals = [0.0]
         for face in faces:
-            sample = self._sample(pixels, face)
+            sample = self._measure(pixels, face)
             if isinstance(sample, Reason):
                 scene.problem = sample
                 rivals.append(_prominence(face, pixels))
@@ -122,6 +125,16 @@ class FigureFinder:
             figure.prominence += _prominence(face, pixels)
         if len(faces) > 1:
             scene.rival_prominence += max(rivals)
+
+    def _measure(self, pixels: Pixels, face: Face) -> Samples | Reason:
+        """Upturned faces look alike, and a masked one would make a template of half a face."""
+        if is_upturned(self._detector, pixels, face):
+            return Reason.UPTURNED
+        sample = self._sample(pixels, face)
+        if isinstance(sample, Reason):
+            return sample
+        [chances] = self._agreement.encoder.occlusion.chances(sample.maps)
+        return Reason.COVERED if chances[MOUTH] > _SURELY_MASKED else sample
 
     def _same_figure(self, known: list[Figure], face: Face, signature: Floats) -> Figure | None:
         """A face that has stayed in its place need not look as much like itself."""

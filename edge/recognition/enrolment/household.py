@@ -8,19 +8,20 @@ import numpy as np
 
 from edge.recognition.arrays import Floats
 from edge.recognition.bundle.contents import Bundle
-from edge.recognition.features.features import Encoder
+from edge.recognition.features.encoder import Encoder
 from edge.recognition.features.sample import Samples
-from edge.recognition.scoring.strangers import Templates, threshold
+from edge.recognition.scoring.normalisation import threshold
+from edge.recognition.scoring.templates import Templates
 
 
 def templates_of(people: Collection[Sequence[Samples]], encoder: Encoder) -> Templates:
     """`people` holds each person's samples, file by file. There may be nobody."""
     # Filled in place: those of a large site are most of the trainer's memory.
-    widths = [column.shape[1] for column in Templates.of(encoder.blank())]
-    templates = Templates(*(np.empty((len(people), width), np.float32) for width in widths))
+    blank = Templates.of(encoder.blank(), np.ones((1, 1), np.float32))
+    templates = Templates(*(np.empty((len(people), *c.shape[1:]), np.float32) for c in blank))
     for row, files in enumerate(people):
-        mean = encoder(Samples.join(files)).mean(_one_vote_per_file(files))
-        for column, own in zip(templates, Templates.of(mean), strict=True):
+        template = Templates.of(encoder(Samples.join(files)), _one_vote_per_file(files))
+        for column, own in zip(templates, template, strict=True):
             column[row] = own[0]
     return templates
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.recognition.arrays import unit_length
 from edge.recognition.enrolment.agreement import Agreement
 from edge.recognition.enrolment.choice import UNLIKE, choose_faces
 from edge.recognition.enrolment.figures import FigureFinder, Scene
 from edge.recognition.enrolment.portraits import measure
 from edge.recognition.features.sample import Samples
+from edge.recognition.scoring.levels import Levels
 from edge.recognition.visit.evidence import SUPPORT
 from edge.recognition.visit.judge import Judge
 from edge.system.errors import UnreadableError
@@ -43,20 +43,16 @@ def measure_portraits(judge: Judge, files: Iterable[Sequence[bytes]]) -> list[Sa
     return [Samples.join(usable) for file in measured if (usable := list(filter(None, file)))]
 
 
-def lookalike(judge: Judge, files: Sequence[Samples]) -> str | None:
-    """The resident whom these faces most resemble, if there is one."""
-    return next(iter(lookalikes(judge, files)), None)
-
-
 def lookalikes(judge: Judge, files: Sequence[Samples]) -> list[str]:
     """Every resident whom these faces could be, the likeliest first."""
     if not (judge.manifest.people and files):
         return []
-    features = judge.matcher.encoder(Samples.join(files))
-    scores = np.quantile(judge.matcher.scores(features), 0.75, axis=0)
-    templates = judge.matcher.templates
-    theirs = templates.network if templates.network.size else templates.lda
-    likeness = theirs @ unit_length(features.signatures.mean(axis=0))
-    alike = scores >= judge.manifest.threshold - SUPPORT / 2
-    alike |= likeness >= Agreement(judge.matcher.encoder).levels.twin
+    matcher = judge.matcher
+    features = matcher.encoder(Samples.join(files))
+    scores = np.quantile(matcher.scores(features), 0.75, axis=0)
+    # The cosine of their mean to each template.
+    likeness = matcher.templates.cosines(features).mean(axis=0)
+    likeness /= np.linalg.norm(features.signatures.mean(axis=0))
+    alike = scores >= judge.manifest.threshold - SUPPORT
+    alike |= likeness >= Levels.of(matcher.encoder).twin
     return [judge.manifest.people[row] for row in np.argsort(-scores) if alike[row]]

@@ -25,9 +25,11 @@ class Projection:
     """Z for each block of the grid, (down, across, m, g)."""
     right: Floats
     """X for each block of the grid, (down, across, n, d)."""
+    overlapping: bool = False
+    """Every block is the whole map, and its Z is zero outside the sub-pattern."""
 
     def __call__(self, maps: Floats) -> Floats:
         """(count, blocks × g × d)."""
-        down, across = self.left.shape[:2]
+        down, across = (1, 1) if self.overlapping else self.left.shape[:2]
         blocks = cut_blocks(maps, (down, across))
         return (self.left.swapaxes(2, 3) @ blocks @ self.right).reshape(len(maps), -1)

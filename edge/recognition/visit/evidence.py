@@ -8,18 +8,21 @@ import numpy as np
 
 from edge.domain.verdict import Reason, Verdict
 from edge.recognition.arrays import Floats, unit_length
-from edge.recognition.visit.wariness import PAUSE_PER_TRY, Wariness, handicap
+from edge.recognition.visit.attempts import PAUSE_PER_TRY, AttemptLimiter, threshold_rise
 
 LOOKS_PER_TRY = 3
 PATIENCE = 2.0
 """Seconds before a refusal is reported. The visit goes on, and may still open the door."""
-SUPPORT = 2.0
+SUPPORT = 1.0
 """How far below the threshold a look may be, and still show the same person."""
+BLAMED_ON_THE_PICTURE = (Reason.COVERED, Reason.BLURRED, Reason.TOO_DARK)
+"""With a score, these stand for a mismatch that the picture may have caused."""
 
-_LONGEST_PAUSE = 1.0
+_LONGEST_PAUSE = 0.7  # so that the next in a queue is let in within a second
+_RECHECK_SECONDS = 1.0
 _DEEPEST_DOUBT = -12  # in looks: a resident wrongly taken for a photo must be able to recover
 _PROMPT_AFTER = 0.3
-# A face that changes in mid-visit may be the same stranger in a hat, or the next in the queue.
+# A face that changes only a little in mid-visit may be the same stranger in a hat.
 _TRIES_INHERITED = 3
 
 
@@ -32,18 +35,20 @@ class Look(NamedTuple):
     """Why the face may not be live."""
     signature: Floats
     """To know this face again, resident or not."""
+    flaw: Reason | None = None
+    """What is wrong with the picture, though it could be judged. A refusal is blamed on that."""
 
 
 class Visit:
     def __init__(
-        self, people: Sequence[str], threshold: float, wariness: Wariness, began: float
+        self, people: Sequence[str], threshold: float, limiter: AttemptLimiter, began: float
     ) -> None:
         self._people = people
         self._threshold = threshold
-        self._wariness = wariness
+        self._limiter = limiter
         self._began = self._next_look = self._hindered_since = began
         self._pool: deque[Look] = deque(maxlen=2 * LOOKS_PER_TRY)
-        self._looks = self._tries = self._live_lead = 0
+        self._looks = self._rounds = self._tries = self._live_lead = 0
         self._hindrance: Reason | None = None
         self._refusal = Verdict(Reason.TOO_BRIEF, began)
         self._prompted: set[Reason] = set()
@@ -83,8 +88,9 @@ class Visit:
         """The opening, if this look earns it. There is at most one."""
         if self.admitted is not None:
             self.over = bool(look.scores[self.admitted] < self._threshold - SUPPORT)
-            self._next_look = look.time + _LONGEST_PAUSE
+            self._next_look = look.time + _RECHECK_SECONDS
             return None
+        self._notice_another_face(look)
         could_be_a_resident = look.scores.max() >= self._threshold - SUPPORT
         # One look that shows nobody fails its try, so after the first the rest are not taken.
         is_lost = not could_be_a_resident and self._looks >= LOOKS_PER_TRY
@@ -94,34 +100,48 @@ class Visit:
         self._hindrance = None
         if could_be_a_resident and look.objection is not Reason.NO_COLOUR:
             self._live_lead = max(self._live_lead + (-1 if look.objection else 1), _DEEPEST_DOUBT)
-        rounds, short = divmod(self._looks, LOOKS_PER_TRY)
-        if short:
-            if rounds == 0:
+        if self._looks % LOOKS_PER_TRY:
+            if self._rounds == 0:
                 self._refusal = Verdict(Reason.TOO_BRIEF, look.time)
             return None
-        self._next_look = look.time + min(PAUSE_PER_TRY * rounds, _LONGEST_PAUSE)
+        self._rounds += 1
+        self._next_look = look.time + min(PAUSE_PER_TRY * self._rounds, _LONGEST_PAUSE)
         return self._weigh(look.time)
 
     def refusal(self, now: float, *, leaving: bool) -> Verdict | None:
         """Why the door has not opened, once patience has run out. Each reason is given once."""
         reason = self._refusal.reason
+        is_mismatch = reason in BLAMED_ON_THE_PICTURE and self._refusal.nearest is not None
         waiting = not leaving and (now - self._began < PATIENCE or reason is Reason.TOO_BRIEF)
         if waiting or self.admitted is not None or reason in self._reported:
             return None
         self._reported.add(reason)
-        if reason in (Reason.NO_MATCH, Reason.SPOOF):
-            self._wariness.refused(now)
+        if is_mismatch or reason in (Reason.NO_MATCH, Reason.SPOOF):
+            self._limiter.refused(now)
         if reason is Reason.SPOOF:
-            self._wariness.spoofed(now)
+            self._limiter.spoofed(now)
         return self._refusal
+
+    def _notice_another_face(self, look: Look) -> None:
+        """Someone who steps into this place is judged on their own looks. The pauses stay."""
+        levels = self._limiter.levels
+        likeness = look.signature @ self._pool[-1].signature if self._pool else 1
+        if likeness < levels.same_visitor:
+            self._pool.clear()
+            self._looks, self._live_lead = 0, min(self._live_lead, 0)
+        if likeness < levels.different:
+            self._tries = 0
 
     def _weigh(self, now: float) -> Verdict | None:
         scores = np.array([look.scores for look in self._pool])
         best = int(scores.mean(axis=0).argmax())
         reason = self._outcome(scores[:, best], now)
+        flaws = [look.flaw for look in self._pool if look.flaw]
+        if reason is Reason.NO_MATCH and 2 * len(flaws) > len(scores):
+            reason = flaws[-1]
         verdict = Verdict(reason, now, self._people[best], round(float(scores[:, best].mean()), 2))
         if reason is Reason.MATCH:
-            self.admitted, self._next_look = best, now + _LONGEST_PAUSE
+            self.admitted, self._next_look = best, now + _RECHECK_SECONDS
             return verdict
         if reason is not Reason.TOO_MANY_TRIES or self._refusal.nearest is None:
             self._refusal = verdict
@@ -134,15 +154,15 @@ class Visit:
         objections = [look.objection for look in self._pool if look.objection]
         if objections:
             return objections[-1] if alike or 2 * len(objections) > len(scores) else Reason.NO_MATCH
-        if alike and self._live_lead < self._wariness.live_lead_needed(now):
+        if alike and self._live_lead < self._limiter.live_lead_needed(now):
             return Reason.SPOOF if self._live_lead <= 0 else Reason.TOO_BRIEF
         signature = unit_length(np.sum([look.signature for look in self._pool], axis=0))
-        tries = self._wariness.tries_of(signature, now, if_new=min(self._tries, _TRIES_INHERITED))
+        tries = self._limiter.tries_of(signature, now, if_new=min(self._tries, _TRIES_INHERITED))
         if not tries.take(now):
             return Reason.TOO_MANY_TRIES
         self._tries = tries.count
-        bar = self._threshold + handicap(tries.count) + self._wariness.tightening(now)
+        bar = self._threshold + threshold_rise(tries.count) + self._limiter.tightening(now)
         if not (alike and scores.mean() >= bar):
             return Reason.NO_MATCH
-        self._wariness.admitted(tries)
+        self._limiter.admitted(tries)
         return Reason.MATCH

@@ -10,13 +10,17 @@ from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
-from edge.recognition.detection.quality import badly_placed
+from edge.recognition.detection.orientation import is_upturned
+from edge.recognition.detection.quality import Flaws, badly_placed
+from edge.recognition.features.encoder import Features
 from edge.recognition.features.sample import Sampler
 from edge.recognition.liveness.texture import PassiveLiveness
 from edge.recognition.visit.evidence import SUPPORT, Look
 from edge.system.errors import BundleError
 from edge.system.settings.faces import FacePolicy
 from edge.system.side_by_side import Start, in_turn
+
+_LIKELY_COVERED = 0.5
 
 
 class Judge:
@@ -27,7 +31,7 @@ class Judge:
         self.policy = policy
         self.manifest = bundle.manifest
         self.detector = Detector(bundle.networks.detector)
-        self.sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end, start)
+        self.sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end)
         self.matcher = bundle.matcher
         self.mode = policy.liveness_for(bundle.manifest.liveness)
         self._liveness = None
@@ -78,4 +82,15 @@ class Judge:
         features = self.matcher.encoder(sample)
         scores = self.matcher.scores(features)[0]
         matters = doubt or not scores.max() < self.manifest.threshold - SUPPORT
-        return Look(frame.time, scores, objection() if matters else None, features.signatures[0])
+        # Upturned faces look alike to a network, and the detector does not always notice.
+        if matters and is_upturned(self.detector, frame.pixels, face):
+            return Reason.UPTURNED
+        doubted = objection() if matters else None
+        return Look(frame.time, scores, doubted, features.signatures[0], flaw_of(features, 0))
+
+
+def flaw_of(faces: Features, row: int) -> Reason | None:
+    """What is wrong with a picture that is still good enough to judge."""
+    if faces.occlusion[row].max() > _LIKELY_COVERED:
+        return Reason.COVERED
+    return Flaws(*faces.flaws[row]).poor

@@ -11,10 +11,11 @@ from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.face import Face
 from edge.recognition.detection.snapshot import snapshot
 from edge.recognition.detection.track import Track, Tracker
+from edge.recognition.scoring.levels import Levels
+from edge.recognition.visit.attempts import AttemptLimiter
 from edge.recognition.visit.evidence import SUPPORT, Look, Visit
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.turning import TurningFace
-from edge.recognition.visit.wariness import Wariness
 from edge.system.settings.faces import FacePolicy
 
 AWAY_SECONDS = 3.0
@@ -42,7 +43,7 @@ class Watcher:
         self._snapshots = snapshots
         # Faces too far to count are followed too, so that they can be told to come closer.
         self._tracker = Tracker(judge.detector, min(judge.policy.min_width, FacePolicy().min_width))
-        self._wariness = Wariness(judge.matcher.same_face)
+        self._limiter = AttemptLimiter(Levels.of(judge.matcher.encoder))
         self._visitors: dict[Track, _Visitor] = {}
         self._in_view: list[Track] = []
         self._last_seen: dict[str, float] = {}
@@ -79,7 +80,8 @@ class Watcher:
     def adopt(self, judge: Judge, now: float) -> None:
         """Go on with another bundle. Everyone is judged afresh, and nobody earns a second pulse."""
         if not self._signs_alike(judge):
-            self._wariness, self._last_look = Wariness(judge.matcher.same_face), None
+            self._limiter.forget_faces(Levels.of(judge.matcher.encoder))
+            self._last_look = None
         self._judge, self._tracker.detector = judge, judge.detector
         self._visitors = {
             track: self._new_visitor(now, visitor.admitted)
@@ -113,7 +115,7 @@ class Watcher:
 
     def _new_visit(self, now: float) -> Visit:
         manifest = self._judge.manifest
-        return Visit(manifest.people, manifest.threshold, self._wariness, now)
+        return Visit(manifest.people, manifest.threshold, self._limiter, now)
 
     def _weigh(self, visitor: _Visitor, track: Track) -> Iterator[Verdict]:
         frame = track.frame

@@ -1,10 +1,11 @@
-"""What the door remembers of those it has refused. Pure, brief, and never written down."""
+"""The attempt limiter: what the door remembers of refused faces. Pure, and never written down."""
 
 import math
 from collections import deque
 from dataclasses import dataclass
 
 from edge.recognition.arrays import Floats, unit_length
+from edge.recognition.scoring.levels import Levels
 
 MEMORY_SECONDS = 600.0
 PAUSE_PER_TRY = 0.15
@@ -18,7 +19,7 @@ _TIGHTENING = 0.5
 _LIVE_LEAD_AFTER_SPOOF = 9
 
 
-def handicap(attempt: int) -> float:
+def threshold_rise(attempt: int) -> float:
     """What the threshold rises by for a try. Try n gets 1/(n(n+1)) of the stranger rate, and
     those shares add up to 1, so waiting for a lucky frame gains a stranger nothing."""
     return math.log10(attempt * (attempt + 1))
@@ -46,10 +47,9 @@ class Tries:
         return True
 
 
-class Wariness:
-    def __init__(self, same_face: float) -> None:
-        """`same_face` is the cosine at which two signatures are taken for one face."""
-        self._same_face = same_face
+class AttemptLimiter:
+    def __init__(self, levels: Levels) -> None:
+        self.levels = levels
         self._faces: deque[Tries] = deque(maxlen=_FACES_REMEMBERED)
         self._refusals: deque[float] = deque(maxlen=_REFUSALS_TO_ALERT)
         self._spoofed_at = -math.inf
@@ -60,13 +60,18 @@ class Wariness:
             if not known.times:
                 self._faces.remove(known)
         face = max(self._faces, key=lambda face: face.signature @ signature, default=None)
-        if face is None or face.signature @ signature < self._same_face:
+        if face is None or face.signature @ signature < self.levels.same_visitor:
             face = Tries(signature, [now - PAUSE_PER_TRY * (if_new + 1)] * if_new)
         else:
             self._faces.remove(face)
             face.signature = unit_length(3 * face.signature + signature)
         self._faces.append(face)
         return face
+
+    def forget_faces(self, levels: Levels) -> None:
+        """For another model, whose signatures cannot be compared with those remembered."""
+        self.levels = levels
+        self._faces.clear()
 
     def admitted(self, face: Tries) -> None:
         self._faces.remove(face)
