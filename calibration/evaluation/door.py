@@ -20,7 +20,7 @@ from edge.recognition.scoring.levels import Levels
 from edge.recognition.scoring.matcher import Matcher
 from edge.recognition.visit.attempts import AttemptLimiter
 from edge.recognition.visit.evidence import LOOKS_PER_TRY, Look, Visit
-from edge.recognition.visit.judge import Judge, flaw_of
+from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
 from edge.system.errors import UnreadableError
 from edge.system.settings.faces import FacePolicy
@@ -53,7 +53,7 @@ def _score_faces(
     for start in range(0, len(faces), _BATCH):
         features = matcher.encoder(Samples.join(faces[start : start + _BATCH]))
         for row, scores in enumerate(matcher.scores(features)):
-            yield scores, features.signatures[row], flaw_of(features, row)
+            yield scores, features.signatures[row], matcher.encoder.flaw_of(features, row)
 
 
 class ClipJudge(Judge):

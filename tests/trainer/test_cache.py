@@ -72,7 +72,7 @@ def test_the_recipe_follows_the_networks_and_the_options(kit):
     others = [
         replace(kit, networks=kit.networks._replace(verifier=None)),
         replace(kit, networks=kit.networks._replace(detector=b"another")),
-        replace(kit, settings=replace(kit.settings, front_end=FrontEnd.HAAR)),
+        replace(kit, front_end=FrontEnd.HAAR),
     ]
     assert len(set(map(recipe_of, [kit, *others]))) == 4
 
@@ -83,7 +83,7 @@ def test_an_entry_is_private_and_unreadable_and_its_damage_is_mended(measured, f
     modes = [stat.S_IMODE(path.stat().st_mode) for path in (entry, *entry.parents[:2])]
     assert modes == [0o600, 0o700, 0o700]
     whole = entry.read_bytes()
-    assert find(photo).figures[0].samples.embeddings.tobytes()[:16] not in whole
+    assert find(photo).figures[0].samples.maps.tobytes()[:16] not in whole
     for damaged in (b"", whole[:5], whole[:-1], whole[:99] + bytes([whole[99] ^ 1]) + whole[100:]):
         entry.write_bytes(damaged)
         assert [measured(), measured()] == [True, False]

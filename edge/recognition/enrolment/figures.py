@@ -33,7 +33,6 @@ _CLIP_STEP = 0.19
 _SAMPLES_KEPT = 12
 _SMALLEST_FACE = 0.03  # of the long side
 _CUT_OFF_PROMINENCE = 0.3
-_SURELY_MASKED = 0.8
 
 
 @dataclass(eq=False)
@@ -133,8 +132,9 @@ class FigureFinder:
         sample = self._sample(pixels, face)
         if isinstance(sample, Reason):
             return sample
-        [chances] = self._agreement.encoder.occlusion.chances(sample.maps)
-        return Reason.COVERED if chances[MOUTH] > _SURELY_MASKED else sample
+        occlusion = self._agreement.encoder.occlusion
+        [covered] = occlusion.is_covered(occlusion.chances(sample.maps))
+        return Reason.COVERED if covered[MOUTH] else sample
 
     def _same_figure(self, known: list[Figure], face: Face, signature: Floats) -> Figure | None:
         """A face that has stayed in its place need not look as much like itself."""

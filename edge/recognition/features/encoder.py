@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edge.domain.verdict import Reason
 from edge.recognition.arrays import Floats, unit_length
 from edge.recognition.detection.quality import Flaws
 from edge.recognition.features.occlusion import OcclusionDetector
@@ -77,6 +78,12 @@ class Encoder:
     def blank(self) -> Features:
         """One row of the right shapes, for no face in particular."""
         return self(Samples(self.nuisance.mean[None], np.zeros((1, len(Flaws._fields)))))
+
+    def flaw_of(self, faces: Features, row: int) -> Reason | None:
+        """What is wrong with a picture that is still good enough to judge."""
+        if self.occlusion.is_covered(faces.occlusion[row]).any():
+            return Reason.COVERED
+        return Flaws(*faces.flaws[row]).poor
 
     def __call__(self, samples: Samples) -> Features:
         cleaned, along = self.nuisance.split(samples.maps)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.recognition.arrays import Floats
 
@@ -12,6 +13,7 @@ MOUTH, EYES = 0, 1
 
 _HIDDEN = 0.03  # the weight that is left to a sub-pattern under a cover
 _NEVER = -30.0
+_SURE = 0.8
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class OcclusionDetector:
         log_odds = maps.reshape(len(maps), -1) @ self.weights + self.bias
         chances: Floats = (1 + np.tanh(log_odds / 2)) / 2
         return chances
+
+    def is_covered(self, chances: Floats) -> NDArray[np.bool_]:
+        """Surely enough to say so. A network that gives only a vector is wrong too often."""
+        return (chances > _SURE) & (self.hides.shape[1] > 1)
 
     def visibility(self, chances: Floats) -> Floats:
         """(faces, sub-patterns): 1 where uncovered. Never 0, so some sub-pattern always counts."""

@@ -11,16 +11,13 @@ from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
 from edge.recognition.detection.orientation import is_upturned
-from edge.recognition.detection.quality import Flaws, badly_placed
-from edge.recognition.features.encoder import Features
+from edge.recognition.detection.quality import badly_placed
 from edge.recognition.features.sample import Sampler
 from edge.recognition.liveness.texture import PassiveLiveness
 from edge.recognition.visit.evidence import SUPPORT, Look
 from edge.system.errors import BundleError
 from edge.system.settings.faces import FacePolicy
 from edge.system.side_by_side import Start, in_turn
-
-_LIKELY_COVERED = 0.5
 
 
 class Judge:
@@ -86,11 +83,10 @@ class Judge:
         if matters and is_upturned(self.detector, frame.pixels, face):
             return Reason.UPTURNED
         doubted = objection() if matters else None
-        return Look(frame.time, scores, doubted, features.signatures[0], flaw_of(features, 0))
-
-
-def flaw_of(faces: Features, row: int) -> Reason | None:
-    """What is wrong with a picture that is still good enough to judge."""
-    if faces.occlusion[row].max() > _LIKELY_COVERED:
-        return Reason.COVERED
-    return Flaws(*faces.flaws[row]).poor
+        return Look(
+            frame.time,
+            scores,
+            doubted,
+            features.signatures[0],
+            self.matcher.encoder.flaw_of(features, 0),
+        )
