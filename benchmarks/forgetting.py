@@ -11,8 +11,8 @@ from benchmarks.disguises import Disguise, dim, mask, sunglasses
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.detection.snapshot import snapshot
+from edge.recognition.screening import could_show
 from edge.recognition.visit.judge import Judge
-from edge.service.screening import could_show
 from edge.system.settings.faces import FacePolicy
 
 _PHOTOS = 3  # each person's first are enrolled, and their last are visits

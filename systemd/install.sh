@@ -9,6 +9,7 @@ readonly HERE
 readonly LIVE=/opt/facelatch RELEASES=/opt/facelatch-releases
 readonly COMMAND=/usr/local/bin/facelatch
 readonly SETTINGS=/etc/facelatch/door.toml
+readonly RUNTIME=/run/facelatch
 readonly UNIT=/etc/systemd/system/facelatch.service
 readonly USERS=/etc/sysusers.d/facelatch.conf
 readonly FOLDERS=/etc/tmpfiles.d/facelatch.conf
@@ -177,6 +178,7 @@ clean_up() {
     set +e
     trap '' HUP INT TERM PIPE # a dropped SSH session must not cut the way back short
     if $on_trial; then roll_back; fi
+    rm -f "$RUNTIME/upgrading"
     local one
     for one in "$RELEASES"/*; do
         [[ $one -ef $LIVE ]] || rm -rf "$one"
@@ -220,12 +222,15 @@ upgrade() {
     previous=$(realpath "$LIVE")
     save_system_files
     on_trial=true
+    # While this is there, the new version leaves the old one's rules as they are on the card.
+    [[ ! -d $RUNTIME ]] || touch "$RUNTIME/upgrading"
     point_at "$release"
     place_system_files
     if $was_wanted; then
         door_starts_and_stays_up || die "the new version fails. See: journalctl -u facelatch"
     fi
     on_trial=false
+    rm -f "$RUNTIME/upgrading"
     arm_hardware_watchdog "$WATCHDOG"
     admit_owner
     if $was_wanted; then
@@ -258,7 +263,7 @@ remove_program() {
         if booted; then systemctl stop facelatch; fi
         systemctl disable --quiet facelatch
     fi
-    rm -rf "$UNIT" "$USERS" "$FOLDERS" "$WATCHDOG" "$COMMAND" "$LIVE" "$RELEASES" /run/facelatch
+    rm -rf "$UNIT" "$USERS" "$FOLDERS" "$WATCHDOG" "$COMMAND" "$LIVE" "$RELEASES" "$RUNTIME"
     if booted; then systemctl daemon-reload; fi
     say "removed the program. No face, card or exit button works through this Pi now."
     if grep -qs '^# facelatch begin' /boot/firmware/config.txt; then

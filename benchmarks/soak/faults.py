@@ -16,9 +16,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.soak import card
-from edge.domain.rules import CLOCK_UNKNOWN, Standing
+from edge.domain.people import CLOCK_UNKNOWN, Standing
 from edge.service.messages import SetStanding
-from edge.store.rules import Rulebook, decode_rules
+from edge.store.rules import RulesStore
+from edge.store.rules_file import read_copy
 from edge.system.errors import FacelatchError
 from tests.rig.board import Board, has_ended, wait_until
 from tests.rig.porch import Porch
@@ -125,7 +126,7 @@ def _disk(
         assert porch.refusal(number) == "unknown card or PIN"
         porch.enter(_RESIDENT)
     porch.wait_for_calm()
-    assert Rulebook(porch.board.places).load().people[name].standing is Standing.REVOKED
+    assert RulesStore(porch.board.places).load().people.find(name).standing is Standing.REVOKED
     assert (name, "revoked (not saved)") in [(e.person, e.reason) for e in porch.journal()]
 
 
@@ -142,14 +143,14 @@ def _corrupt_journal(porch: Porch) -> Steps:
 
 
 def _damaged_rules(names: tuple[str, ...], porch: Porch) -> Steps:
-    mark, sound = porch.mark(), Rulebook(porch.board.places).load()
+    mark, sound = porch.mark(), RulesStore(porch.board.places).load()
     copies = [porch.board.state / name for name in names]
     yield
     for copy in copies:
         _scramble(copy)
     yield
     assert "access rules was damaged" in porch.daemon.saw("fault", mark)["cause"]
-    wait_until(lambda: all(decode_rules(copy.read_bytes()) == sound for copy in copies))
+    wait_until(lambda: all(read_copy(copy) == sound for copy in copies))
 
 
 def _scramble(path: Path) -> None:

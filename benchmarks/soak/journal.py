@@ -6,8 +6,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.domain.names import id_from_name
+from edge.domain.people import Person, Roster
+from edge.domain.rules import Rules
 from edge.store.entries import Entry
 from edge.store.journal import Journal
+from edge.store.rules import RulesStore
 from edge.system.settings.config import JournalConfig
 from tests.rig.board import PATIENCE, Board
 from tests.rig.porch import Porch
@@ -25,14 +29,14 @@ class Answer(NamedTuple):
 
 def history(count: int, end: float) -> Iterator[Entry]:
     """Eighty days. The rare values are in the oldest entry, where they take longest to find."""
-    start = end - _DAYS * DAY
-    yield Entry(None, start, True, "doorbell", "rung", _ONCE)
+    start, often = end - _DAYS * DAY, id_from_name(_OFTEN)
+    yield Entry(None, start, True, "doorbell", "rung", id_from_name(_ONCE))
     for number in range(1, count):
         when = start + 2 * DAY + number * (_DAYS - 2) * DAY / count
         yield (
-            Entry(None, when, True, "unlock", "face", _OFTEN, score=5.25),
+            Entry(None, when, True, "unlock", "face", often, score=5.25),
             Entry(None, when, True, "lock", "pulse ended"),
-            Entry(None, when, True, "deny", "no match", nearest=_OFTEN, score=0.5),
+            Entry(None, when, True, "deny", "no match", nearest=often, score=0.5),
         )[number % 3]
 
 
@@ -49,9 +53,9 @@ def time_queries(board: Board, count: int) -> dict[str, Answer]:
     """The whole command against a running daemon, from its start to its exit."""
     porch, now = Porch(board, parts="[site]\ntime_zone = 'UTC'\n"), time.time()
     fill(Journal(board.places.journal, JournalConfig()), history(count, now), board.places.journal)
+    people = Roster(Person(id_from_name(name), name) for name in (_OFTEN, _ONCE, _NEVER))
+    RulesStore(board.places).rewrite(Rules(generation=1, people=people))
     porch.start("fault")  # it has no camera
-    for card, name in enumerate((_OFTEN, _ONCE, _NEVER), 1):
-        porch.add(name, card)
 
     def day(ago: int) -> str:
         return time.strftime("%F", time.gmtime(now - ago * DAY))

@@ -7,7 +7,6 @@ import itertools
 import json
 import os
 import random
-import shutil
 import signal
 import sqlite3
 import sys
@@ -19,19 +18,22 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 from unittest import mock
 
-import msgspec
+from msgspec.structs import replace
 
+from edge.domain.changes import Actor
 from edge.domain.edits import Edit
 from edge.domain.events import Deny
-from edge.recognition.bundle.archive import read_archive, read_manifest, write_archive
+from edge.recognition.bundle.archive import model_tag, read_archive, read_manifest, write_archive
 from edge.service import messages
-from edge.service.context import Records
-from edge.service.dispatch import Office
-from edge.service.refit import Refit, Refitted
+from edge.service.context import Caller, Context
+from edge.service.dispatch import carry_out
+from edge.service.face_jobs import MODEL_FILE, Rebuild
 from edge.store.entries import Query
 from edge.store.journal import Journal
 from edge.store.ownership import own_state
-from edge.store.rules import Rulebook, decode_rules
+from edge.store.rules import RulesStore
+from edge.store.rules_file import read_copy
+from edge.store.templates import TemplateStore
 from edge.system.places import Places
 from edge.system.settings.config import Config
 from tests.rig.board import Board, hollow_bundle, manifest_of
@@ -98,48 +100,50 @@ def _run_and_kill(
 
 def _write_for_ever(places: Places, first: int, acknowledgements: int) -> NoReturn:
     try:
-        with mock.patch("edge.service.bundles.refit", _copy), own_state(places.state):
-            records = Records(places, Config())
+        with mock.patch("edge.system.processes.call", _rebuild), own_state(places.state):
+            door = Context(places, Config())
             for number in itertools.count(first):
                 began = time.monotonic()
-                _write(records, _Write(number))
+                _write(door, _Write(number))
                 os.write(acknowledgements, b"%d %f\n" % (number, time.monotonic() - began))
     except BaseException:  # noqa: BLE001 - a fork must never return into its parent's code
         traceback.print_exc()
     os._exit(1)
 
 
-def _copy(job: Refit) -> Refitted:
+def _rebuild(_module: str, job: Rebuild, *_: object) -> list[str]:
     """Proving that a bundle runs takes a second, in which none of the door's files is written."""
-    shutil.copyfile(job.source, job.target)
-    return Refitted(read_manifest(job.target).people)
+    manifest, members = read_archive(job.bundle)
+    write_archive(model := job.folder / MODEL_FILE, replace(manifest, people=()), members)
+    templates = ((face, owner, members["number"]) for face, owner in job.owners.items())
+    TemplateStore(job.folder).add(model_tag(read_manifest(model)), templates)
+    return list(job.owners)
 
 
-def _write(records: Records, write: _Write) -> None:
+def _write(door: Context, write: _Write) -> None:
     if write.kind == "journal":
-        records.scribe.record(Deny(str(write.number)))
-        assert records.scribe.flush(30)
+        door.writer.record(Deny(str(write.number)))
+        assert door.writer.flush(30)
         return
-    upload = records.places.state.parent / "upload.bundle"
+    upload = door.places.state.parent / "upload.bundle"
     request: messages.Request = messages.EditPerson(_RESIDENT, Edit(consent=str(write.number)))
     if write.kind == "bundle":
-        people = (_RESIDENT, str(write.number))
-        manifest = msgspec.structs.replace(manifest_of(), people=people)
-        write_archive(upload, manifest, {"filling": bytes(_FILLING)})
+        members = {"filling": bytes(_FILLING), "number": b"%d" % write.number}
+        write_archive(upload, manifest_of(person=_RESIDENT), members)
         request = messages.Install(upload.name)
     with upload.open("a+b") as file:
-        file.seek(0)
-        reply = Office(records).answer(
-            msgspec.json.encode(messages.Envelope(request)), file, "soak"
-        )
-    assert msgspec.json.decode(reply, type=messages.Answer).error is None, reply
+        carry_out(door, Caller(Actor("soak"), time.monotonic(), file), request)
 
 
 def _surviving(places: Places, done: list[_Write]) -> dict[str, int | None]:
     """The newest write of each kind, once each file has proved whole."""
-    assert all(decode_rules((places.state / name).read_bytes()) for name in ("rules.a", "rules.b"))
-    resident = Rulebook(places).load().people[_RESIDENT]
-    assert resident.face == "allowed"
+    assert all(read_copy(places.state / name) for name in ("rules.a", "rules.b"))
+    resident = RulesStore(places).load().people.find(_RESIDENT)
+    assert resident.face
+    assert resident.face.approved
+    manifest, members = read_archive(places.bundle)
+    templates = dict(TemplateStore(places.state).vectors(model_tag(manifest)))
+    assert templates[resident.face.id] == members["number"]
     assert resident.consent
     entries = Journal(places.journal, Config().journal).read(Query(kinds=("deny",), limit=5000))
     logged = [int(entry.reason) for entry in entries]
@@ -149,7 +153,7 @@ def _surviving(places: Places, done: list[_Write]) -> dict[str, int | None]:
     return {
         "rules": int(resident.consent.note),
         "journal": logged[-1],
-        "bundle": int(read_archive(places.bundle)[0].people[-1]),
+        "bundle": int(members["number"]),
     }
 
 

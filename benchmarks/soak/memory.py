@@ -21,19 +21,21 @@ from edge.control.notify import Notifier
 from edge.control.output import EventOutput, as_json
 from edge.control.supervisor import Supervisor
 from edge.domain import events
+from edge.domain.credentials import Reading, card_of
 from edge.hardware.panel import Panel
 from edge.hardware.pins import Header, mock_header
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.garbage import without_garbage
 from edge.recognition.camera.source import PiCamera
-from edge.service.context import Records
+from edge.service.context import Context
 from edge.system.moment import Moment
+from edge.system.processes import to_line
 from edge.system.settings.camera import CameraConfig
 from edge.system.settings.config import Config, Wiring
 from edge.system.settings.faces import Liveness
-from edge.vision.loop import Watch, load_judge
-from edge.vision.messages import Job, Loaded, Order, Report, to_line
+from edge.vision.loop import VisionLoop, load_judge
+from edge.vision.messages import Job, Loaded, Order, Report
 from tests.rig.board import Board
 
 _MOST_VISITS = 40
@@ -50,15 +52,15 @@ class _Door:
         config = Config()
         self.now = 0.0
         self.counts: Counter[str] = Counter()
-        self.records = Records(board.places, config)
+        self.context = Context(board.places, config)
         self._output = EventOutput(len, as_json)
         self.loop = ControlLoop(
             config=config,
-            rules=self.records.rules,
+            rules=self.context.rules,
             panel=Panel(header, header.output(Wiring(17, active_high=True)), config),
             supervisor=Supervisor(lambda: self),
             notifier=Notifier(None),
-            inbox=queue.SimpleQueue(),
+            inbox=queue.Queue(),
             emit=self._emit,
             accept=lambda manifest: events.Ready("a clip", 1, Liveness.OFF, mock_gpio=True),
             clock=lambda: Moment(self.now),
@@ -73,11 +75,11 @@ class _Door:
 
     def _emit(self, event: events.Event, relay_on: bool, picture: bytes | None) -> None:
         self._output.emit(event, relay_on)
-        self.records.scribe.record(event, picture)
+        self.context.writer.record(event, picture)
         self.counts["events"] += 1
         self.counts["faces admitted"] += isinstance(event, events.Unlock) and bool(event.box)
         if self.counts["events"] % _EVENTS_PER_FLUSH == 0:  # or a backlog would pass for a leak
-            assert self.records.scribe.flush(30)
+            assert self.context.writer.flush(30)
 
 
 def measure(
@@ -100,14 +102,16 @@ def measure(
                 door.now = frame.time
                 door.counts["frames"] = count
                 while door.counts["events"] < least_events * count / frames:
-                    door.loop.handle(lambda: door.loop.read(f"0:{door.counts['events']}"))
+                    door.loop.handle(
+                        lambda: door.loop.read(Reading(card_of(door.counts["events"])))
+                    )
                 yield frame
                 if count in (warm, frames):
-                    assert door.records.scribe.flush(30)
+                    assert door.context.writer.flush(30)
                     readings.append(_in_use())
 
         door.loop.handle((door, Loaded(judge.manifest)))
-        for report in Watch(job, judge, queue.SimpleQueue()).reports(without_garbage(feed())):
+        for report in VisionLoop(job, judge, queue.SimpleQueue()).reports(without_garbage(feed())):
             door.loop.handle((door, decoder.decode(to_line(report))))
     (megabytes, blocks), (megabytes_after, blocks_after) = readings
     return {

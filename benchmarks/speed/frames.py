@@ -21,11 +21,12 @@ from edge.recognition.camera.garbage import without_garbage
 from edge.recognition.camera.source import PiCamera
 from edge.recognition.network import Network
 from edge.recognition.visit.judge import Judge
+from edge.system.processes import to_line
 from edge.system.settings.camera import CameraConfig
 from edge.system.settings.faces import FacePolicy
 from edge.system.side_by_side import on_other_cores
-from edge.vision.loop import News, Watch
-from edge.vision.messages import Job, Seen, Show, to_line
+from edge.vision.loop import News, VisionLoop
+from edge.vision.messages import Job, Seen, Show
 
 _EMPTY_SECONDS = 30
 _RIVAL_EVERY = 25  # frames
@@ -123,7 +124,7 @@ def _watch(
         news: queue.SimpleQueue[News] = queue.SimpleQueue()
         news.put(Show(np.inf if viewed else -1))
         frames = [Frame(pixels, number / scenes.FPS) for number, pixels in enumerate(clip)]
-        watch = Watch(Job(b"", PiCamera(), CameraConfig(), FacePolicy()), judge, news)
+        watch = VisionLoop(Job(b"", PiCamera(), CameraConfig(), FacePolicy()), judge, news)
         began = time.process_time()
         for report in watch.reports(without_garbage(frames)):
             to_line(report)

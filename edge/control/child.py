@@ -2,7 +2,6 @@
 
 import queue
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,10 +10,10 @@ from typing import IO, Protocol, cast
 import msgspec
 
 from edge.recognition.camera.source import RtspCamera
-from edge.vision.messages import Failed, Job, Order, Report, to_line
+from edge.system.processes import module_command, start, to_line
+from edge.vision.messages import Failed, Job, Order, Report
 
-# -P: a folder called `edge` in the working directory must not stand in for the program.
-VISION_COMMAND = (sys.executable, "-P", "-m", "edge.vision")
+VISION_COMMAND = module_command("edge.vision")
 
 
 class Child(Protocol):
@@ -43,15 +42,8 @@ class VisionProcess:
 
     def _run(self, command: tuple[str, ...], job: Job) -> None:
         try:
-            process = self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                # With their logging up, OpenCV and FFmpeg print the address and its password.
-                stderr=subprocess.DEVNULL if isinstance(job.source, RtspCamera) else None,
-                # Out of reach of Ctrl-C, and hung up on by the kernel if orphaned while stopped.
-                process_group=0,
-            )
+            # With their logging up, OpenCV and FFmpeg print the address and its password.
+            process = self._process = start(command, quiet=isinstance(job.source, RtspCamera))
         except OSError as error:
             self._deliver((self, Failed(f"cannot start the vision process: {error}")))
             return

@@ -1,8 +1,10 @@
 """Putting the control process together, in an order that keeps the door locked."""
 
+import gc
 import math
 import os
 import queue
+import sys
 import tempfile
 import threading
 import time
@@ -28,6 +30,7 @@ from edge.control.signals import catch_signals
 from edge.control.supervisor import Supervisor
 from edge.control.way_out import await_mending, recall_way_out, remember_way_out
 from edge.domain import events
+from edge.domain.changes import Actor
 from edge.domain.door.alarms import Trouble
 from edge.hardware.claims import Claim
 from edge.hardware.panel import ClaimedOutput, Panel
@@ -35,10 +38,11 @@ from edge.hardware.pins import PinError, mock_header, real_header
 from edge.hardware.reader import Reader, listen
 from edge.recognition.bundle.archive import Manifest, read_manifest
 from edge.recognition.camera.source import PiCamera, Source, VideoFile, parse_source
-from edge.service.context import Records
-from edge.service.dispatch import Office
-from edge.service.messages import Installed
-from edge.service.transfers import install
+from edge.service import dispatch
+from edge.service.bundles import install_file
+from edge.service.context import Context
+from edge.service.maintenance import Maintenance, recover_faces
+from edge.service.messages import Install, Installed
 from edge.store.ownership import own_state
 from edge.system.errors import BundleError, FacelatchError
 from edge.system.places import Places
@@ -46,12 +50,15 @@ from edge.system.settings.config import Config, Wiring
 from edge.vision.messages import Job
 
 _VIDEO_FILE_ATTEMPTS = 3  # a camera may come back; a damaged file fails the same way for ever
-_TEND_SECONDS = 0.5
+_MAINTENANCE_SECONDS = 0.5
+_THREAD_SWITCH_SECONDS = (
+    0.0005  # the loop waits this long for a busy thread, after each system call
+)
 _AFTER_FAILURE_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class _Site:
+class _Setup:
     places: Places
     config: Config
     wiring: Wiring
@@ -59,7 +66,7 @@ class _Site:
     mock_gpio: bool
 
     @classmethod
-    def read(cls, places: Places, camera: str | None, *, mock_gpio: bool) -> "_Site":
+    def read(cls, places: Places, camera: str | None, *, mock_gpio: bool) -> "_Setup":
         config = places.read_config()
         relay = config.relay
         wiring = relay.mock_wiring() if mock_gpio else relay.real_wiring(places.config)
@@ -106,7 +113,7 @@ def run_door(
     format_event: Format,
     on_install: Callable[[Installed], None],
 ) -> None:
-    read_site = partial(_Site.read, places, camera, mock_gpio=mock_gpio)
+    read_site = partial(_Setup.read, places, camera, mock_gpio=mock_gpio)
     is_service = bool(os.environ.get("NOTIFY_SOCKET")) and not (mock_gpio or bundle)
     way_out = None
     try:
@@ -115,7 +122,7 @@ def run_door(
         if not (is_service and (way_out := recall_way_out(places))):
             raise
         wiring = way_out.relay.real_wiring(places.config)
-        site = _Site(places, way_out, wiring, PiCamera(), mock_gpio)
+        site = _Setup(places, way_out, wiring, PiCamera(), mock_gpio)
     with ExitStack() as stack:
         if demo := bundle is not None and read_manifest(bundle).demo:
             # Published faces must never count as a door's first bundle.
@@ -123,13 +130,12 @@ def run_door(
             places = replace(places, state=scratch, runtime=scratch)
             site = replace(site, places=places)
         stack.enter_context(own_state(places.state))
-        records = Records(places, site.config)
-        records.bundles.check = site.check
-        stack.callback(records.scribe.flush)
+        door = Context(places, site.config)
+        door.gallery.check = site.check
+        stack.callback(door.writer.flush)
         if bundle:
-            installed = install(records, bundle.absolute(), demo=demo)
-            records.scribe.record(events.Change(f"bundle of {installed.faces} installed", "run"))
-            on_install(installed)
+            request = Install(bundle.name)
+            on_install(install_file(door, Actor("run"), bundle.absolute(), request, demo=demo))
         elif not (places.bundle.exists() or site.unattended):
             raise BundleError(
                 f"no bundle is installed in {places.state}. Name one from `facelatch train`: "
@@ -138,26 +144,28 @@ def run_door(
         # Not sys.stdout: Python's exit would wait for that, if a stalled reader had it blocked.
         stdout = stack.enter_context(open(1, "wb", buffering=0, closefd=False))
         output = stack.enter_context(
-            closing(EventOutput(stdout.write, format_event, records.clock.time))
+            closing(EventOutput(stdout.write, format_event, door.clock.time))
         )
-        loop = _assemble(site, records, output, stack)
+        loop = _assemble(site, door, output, stack)
         if way_out:
             loop.supervisor.stop()
-            mending = partial(await_mending, read_site, loop, records.link)
+            mending = partial(await_mending, read_site, loop, door.link)
             threading.Thread(target=mending, name="settings", daemon=True).start()
         if is_service:
             remember_way_out(site.config, places)
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        gc.freeze()  # a full collection stops every thread, for longer the more it has to look at
         loop.run()
 
 
-def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitStack) -> ControlLoop:
-    inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()  # safe to fill from a signal handler
-    catch_signals(lambda: inbox.put(lambda: loop.stop()))
+def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack) -> ControlLoop:
+    inbox: queue.Queue[Message] = queue.Queue()
+    _stop_on_signal(lambda: inbox.put(lambda: loop.stop()))
 
     def emit(event: events.Event, relay_on: bool, picture: bytes | None) -> None:
         output.emit(event, relay_on)
         if not isinstance(event, events.Prompt):
-            records.scribe.record(event, picture)
+            door.writer.record(event, picture)
 
     header = stack.enter_context(mock_header() if site.mock_gpio else real_header())
     record = None
@@ -171,14 +179,14 @@ def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitSta
     panel = Panel(header, relay, site.config)
     loop = ControlLoop(
         config=site.config,
-        rules=records.rules,
+        rules=door.rules,
         panel=panel,
         supervisor=Supervisor(lambda: VisionProcess(VISION_COMMAND, site.job(), inbox.put)),
         notifier=Notifier(os.environ.get("NOTIFY_SOCKET")),
         inbox=inbox,
         emit=emit,
         accept=site.accept,
-        clock=records.clock.now,
+        clock=door.clock.now,
         unattended=site.unattended,
         attempts=_VIDEO_FILE_ATTEMPTS if isinstance(site.source, VideoFile) else math.inf,
     )
@@ -186,28 +194,42 @@ def _assemble(site: _Site, records: Records, output: EventOutput, stack: ExitSta
     if wiegand := site.config.wiegand:
         reader = Reader(
             wiegand,
-            salt=lambda: records.rules.salt,
-            deliver=lambda shown: inbox.put(partial(loop.read, shown)),
+            salts=lambda: door.rules.people.pin_salts or {door.rules.salt},
+            deliver=lambda reading: inbox.put(partial(loop.read, reading)),
             overhear=partial(tell_listener, site.places),
         )
         pins["wiegand"] = Claim(partial(listen, header, wiegand, reader.hear))
     if record:
         keep_claiming(loop, pins, record)
-    records.link = LiveLink(loop, output.emit)
+    door.link = LiveLink(loop, output.emit)
     try:
-        stack.enter_context(serving(site.places.socket, Office(records).answer))
+        stack.enter_context(serving(site.places.socket, partial(dispatch.answer, door)))
     except OSError as error:
-        records.link.alarm(Trouble.COMMANDS, f"cannot listen at {site.places.socket}: {error}")
-    start_remote(RemoteJob(site.places, site.config), records.link.alarm)
-    threading.Thread(target=_tend, args=(records,), name="records", daemon=True).start()
+        door.link.alarm(Trouble.COMMANDS, f"cannot listen at {site.places.socket}: {error}")
+    start_remote(RemoteJob(site.places, site.config), door.link.alarm)
+    threading.Thread(target=_maintain, args=(door,), name="maintenance", daemon=True).start()
     return loop
 
 
-def _tend(records: Records) -> None:
+def _stop_on_signal(stop: Callable[[], None]) -> None:
+    """By way of a thread, because a signal handler may interrupt whoever holds the inbox's lock."""
+    signals: queue.SimpleQueue[None] = queue.SimpleQueue()
+
+    def wait() -> None:
+        signals.get()
+        stop()
+
+    catch_signals(lambda: signals.put(None))
+    threading.Thread(target=wait, name="signals", daemon=True).start()
+
+
+def _maintain(door: Context) -> None:
+    maintenance = Maintenance(door)
+    threading.Thread(target=recover_faces, args=(door,), name="faces", daemon=True).start()
     while True:
         try:
-            records.tend()
+            maintenance.run_once()
         except Exception as error:  # noqa: BLE001 - or unsaved changes would never be tried again
-            records.tell(events.Fault(f"looking after the records failed: {error!r}"))
+            door.report(events.Fault(f"looking after the door's files failed: {error!r}"))
             time.sleep(_AFTER_FAILURE_SECONDS)
-        time.sleep(_TEND_SECONDS)
+        time.sleep(_MAINTENANCE_SECONDS)

@@ -14,7 +14,7 @@ _VIEW_SECONDS = 1.5
 _CAPTURE_SECONDS = 60.0
 
 
-class Bulletin:
+class Feed:
     def __init__(self) -> None:
         self._posted = threading.Condition()
         self._events: deque[tuple[float, Event]] = deque(maxlen=_EVENTS_KEPT)

@@ -1,4 +1,4 @@
-"""The office's line to the running door. Everything is done on the loop's own thread."""
+"""The service's link to the running door. Everything is done on the loop's own thread."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -7,15 +7,16 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from edge.control.loop import ControlLoop
+from edge.domain.credentials import Factor
 from edge.domain.door.alarms import Trouble
+from edge.domain.errors import LockdownError, UntimelyError
 from edge.domain.events import Event
 from edge.domain.live_view import Capture, FaceInView, View
-from edge.domain.rules import Factor, Rules
-from edge.service.freshness import UntimelyError
+from edge.domain.rules import Rules
 from edge.service.link import Link
-from edge.service.messages import LockdownError, News, Status
+from edge.service.messages import News, Status
 from edge.system.errors import FacelatchError
-from edge.vision.messages import Show, Sit
+from edge.vision.messages import Show, StartCapture
 
 Result = TypeVar("Result")
 
@@ -44,7 +45,7 @@ class LiveLink(Link):
 
     def announce(self, event: Event) -> None:
         self._loop.inbox.put(lambda: self._show(event))
-        self._loop.bulletin.post_event(event)
+        self._loop.feed.post_event(event)
 
     def complete(self, status: Status) -> Status:
         loop, door = self._loop, self._loop.door
@@ -53,7 +54,7 @@ class LiveLink(Link):
                 status,
                 running=True,
                 released=loop.panel.relay.is_on,
-                door_open=door.leaf.is_open if door.leaf else None,
+                door_open=door.position.is_open if door.position else None,
                 watching=loop.watching,
                 mode=door.mode,
                 alarms=door.alarms.active | status.alarms,
@@ -71,29 +72,32 @@ class LiveLink(Link):
             raise refusal
 
     def events(self, after: int | None, offset: float) -> News:
-        return self._loop.bulletin.events(after, offset)
+        return self._loop.feed.events(after, offset)
 
     def view(self, after: float) -> View | None:
         loop = self._loop
         loop.inbox.put(lambda: loop.supervisor.send(Show(loop.clock().steady + _SHOW_SECONDS)))
-        view = loop.bulletin.view(after)
+        view = loop.feed.view(after)
         return view and replace(view, faces=tuple(map(self._by_the_rules, view.faces)))
 
     def start_capture(self) -> None:
         if not self._loop.watching:
             raise FacelatchError("the door's camera is not working. Use photos, or see the alarms.")
-        self._loop.bulletin.post_capture(Capture("get ready", 0))
-        self._call(lambda: self._loop.supervisor.send(Sit()))
+        self._loop.feed.post_capture(Capture("get ready", 0))
+        self._call(lambda: self._loop.supervisor.send(StartCapture()))
 
     def capture(self) -> Capture | None:
-        return self._loop.bulletin.take_capture()
+        return self._loop.feed.take_capture()
 
     def _by_the_rules(self, face: FaceInView) -> FaceInView:
+        """The vision process names a face's id."""
         rules, local = self._loop.door.rules, self._loop.clock().local
-        return (
-            replace(face, refusal=rules.refusal(face.person, Factor.FACE, local))
-            if face.person
-            else face
+        if face.person is None:
+            return face
+        if (person := rules.people.holder(face.person)) is None:
+            return replace(face, person=None)
+        return replace(
+            face, person=person.name, refusal=rules.refusal(person.id, Factor.FACE, local)
         )
 
     def _call(self, work: Callable[[], Result]) -> Result:

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from edge.control.child import Child
-from edge.control.feed import Bulletin
+from edge.control.feed import Feed
 from edge.control.notify import Notifier
 from edge.control.supervisor import Supervisor
 from edge.domain import events
+from edge.domain.credentials import Reading
 from edge.domain.door.alarms import Trouble
 from edge.domain.door.controller import Controller
 from edge.domain.door.cues import KEY, Cues
 from edge.domain.live_view import Capture, View
 from edge.domain.rules import Rules
-from edge.domain.verdict import Reason, Verdict
 from edge.hardware.panel import Panel
 from edge.recognition.bundle.archive import Manifest
 from edge.system.errors import FacelatchError
@@ -37,7 +37,9 @@ class ControlLoop:
     panel: Panel
     supervisor: Supervisor
     notifier: Notifier
-    inbox: queue.SimpleQueue[Message]
+    inbox: queue.Queue[Message]
+    """No `SimpleQueue`: in Python 3.11 its `get` waits for good if the timeout passes at the
+    wrong moment, and the relay would stay on."""
     emit: Emit
     accept: Callable[[Manifest], events.Ready]
     """Raises `FacelatchError` unless the door may run on what a vision process has loaded."""
@@ -58,7 +60,7 @@ class ControlLoop:
     def __post_init__(self) -> None:
         self.door = Controller(self.config, self.rules, self._said.append, self._look_again)
         self.watching = False
-        self.bulletin = Bulletin()
+        self.feed = Feed()
         self._cues = Cues(self.config.lamp.seconds if self.config.lamp else 0)
 
     def run(self) -> None:
@@ -100,28 +102,25 @@ class ControlLoop:
         if self.door.latch.next_deadline is None:  # starting a process can stall every thread
             self.supervisor.start_if_due(now.steady)
 
-    def read(self, shown: str | bytes | None) -> None:
-        """A card's number, a PIN's hash, or None for any other key."""
-        if shown is None:
+    def read(self, reading: Reading | None) -> None:
+        """None is a key that ends no PIN."""
+        if reading is None:
             self._cues.play(KEY, self.clock().steady)
         else:
-            self.door.credential(shown, self.clock())
+            self.door.credential(reading, self.clock())
 
     def _hear(self, child: Child, report: vision.Report) -> bytes | None:
         now = self.clock()
         match report:
             case vision.Seen(verdict) if self._accepted:
-                # Until it has reloaded, the vision process still knows someone who is forgotten.
-                if verdict.nearest and self.door.rules.has_forgotten(verdict.nearest):
-                    verdict = Verdict(Reason.NO_MATCH, verdict.seen_at, box=verdict.box)
                 self.door.face(verdict, now)
                 return verdict.picture
             case vision.Stirred():
                 self._cues.stirred_in_the_dark(now.steady)
             case View():
-                self.bulletin.post_view(report)
+                self.feed.post_view(report)
             case Capture():
-                self.bulletin.post_capture(report)
+                self.feed.post_capture(report)
             case _:
                 self._hear_of_health(child, report)
         return None
@@ -152,7 +151,7 @@ class ControlLoop:
         self.panel.release(door.latch.released)
         for event in self._said:
             self._cues.hear(event, now)
-            self.bulletin.post_event(event)
+            self.feed.post_event(event)
             of_that_face = isinstance(event, events.Unlock | events.Deny) and event.box
             self.emit(event, self.panel.relay.is_on, picture if of_that_face else None)
             picture = None if of_that_face else picture
@@ -195,7 +194,7 @@ class ControlLoop:
             raise FacelatchError(cause)
         now = self.clock().steady
         self._accepted, self.watching = None, False
-        self.bulletin.post_capture(None)
+        self.feed.post_capture(None)
         self.door.gate.lingering.vision_lost(now)
         self.supervisor.restart_later(now)
         self._alarm(trouble, cause)

@@ -1,7 +1,5 @@
 """Keeping the process for the page and MQTT alive. The door never waits for it."""
 
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -11,9 +9,8 @@ import msgspec
 
 from edge.control.remote_messages import Condition, RemoteJob
 from edge.domain.door.alarms import Trouble
-from edge.system.paths_in_json import encode_path
+from edge.system.processes import module_command, start, to_line
 
-_COMMAND = (sys.executable, "-P", "-m", "edge.interfaces.remote")
 _RESTART_SECONDS = 2.0
 
 
@@ -37,9 +34,10 @@ def start_remote(job: RemoteJob, alarm: Callable[[Trouble, str | None], None]) -
 
 
 def _run(job: RemoteJob, alarm: Callable[[Trouble, str | None], None]) -> int:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe, process_group=0, bufsize=0) as process:
-        cast(IO[bytes], process.stdin).write(msgspec.json.encode(job, enc_hook=encode_path) + b"\n")
+    with start(module_command("edge.interfaces.remote")) as process:
+        orders = cast(IO[bytes], process.stdin)
+        orders.write(to_line(job))
+        orders.flush()
         for line in cast(IO[bytes], process.stdout):
             condition = msgspec.json.decode(line, type=Condition)
             alarm(condition.trouble, condition.cause)

@@ -6,14 +6,14 @@ import struct
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from edge.system.sockets import address_of
 
-Answerer = Callable[[bytes, IO[bytes] | None, str], bytes]
+Answerer = Callable[[bytes, IO[bytes] | None, str], Iterable[bytes]]
 
 _LONGEST_REQUEST = 1 << 16
 _PATIENCE_SECONDS = 10
@@ -69,7 +69,8 @@ def _serve(channel: socket.socket, answer: Answerer) -> None:
         if not line.endswith(b"\n"):
             line += stack.enter_context(channel.makefile("rb")).readline(_LONGEST_REQUEST)
         reply = answer(line, files[0] if files else None, _user(channel))
-    channel.sendall(reply)
+    with channel.makefile("wb") as replies:
+        replies.writelines(reply)
 
 
 def _file(descriptor: int) -> IO[bytes]:

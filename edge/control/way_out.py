@@ -25,7 +25,7 @@ class _WayOut(msgspec.Struct, frozen=True):
 
 
 def remember_way_out(config: Config, places: Places) -> None:
-    """In the runtime directory too, which a full card does not affect."""
+    """In the runtime directory too, which a full disk does not affect."""
     record = _WayOut(Config(**{table: getattr(config, table) for table in WAY_OUT_TABLES}))
     for path in {places.runtime / _RECORD, places.state / _RECORD}:
         if _recall(path) != _tables_of(record.config):

@@ -1,29 +1,92 @@
-"""Cards and PINs."""
+"""What a person can show: a card, a PIN or a face."""
 
 import hashlib
 import re
+from enum import StrEnum
+from typing import NamedTuple
 
+import msgspec
+
+from edge.domain.errors import UnreadableCardError
 from edge.system.errors import FacelatchError
 
 PIN_DIGITS = range(6, 13)
 
 
-def card_of(number: int) -> str:
-    """A reader's 24 or 32 data bits, as "facility:number"."""
-    return "{}:{}".format(*divmod(number, 1 << 16))
+class Factor(StrEnum):
+    FACE = "face"
+    CARD = "card"
+    PIN = "pin"
 
 
-def parse_card(text: str) -> str:
-    """Cards are printed with the two numbers, or with one that joins them."""
-    found = re.fullmatch(r"(?:(\d{1,5}) ?[:,/-] ?)?(\d{1,10})", text.strip())
+class _Credential(msgspec.Struct, frozen=True, tag=str.lower, omit_defaults=True, gc=False):
+    """Each has a `key`, by which the door finds its holder."""
+
+
+class Card(_Credential, frozen=True):
+    number: str
+    """As "facility:number"."""
+    bits: int | None = None
+    """The length of its Wiegand frame. If nobody has said, a frame of either length matches."""
+
+    @property
+    def key(self) -> str:
+        return self.number
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.bits}" if self.bits else self.number
+
+
+class Pin(_Credential, frozen=True):
+    digest: bytes
+    salt: bytes
+    """A door gives all its PINs one salt, so that one slow hash finds a PIN's holder."""
+
+    @property
+    def key(self) -> bytes:
+        return self.digest
+
+
+class Face(_Credential, frozen=True):
+    id: str
+    """Its templates and portraits are filed under this, and verdicts name it."""
+    approved: bool = True
+    label: str | None = None
+    """Its name in the bundle that brought it. None if it was enrolled at a door."""
+
+    @property
+    def key(self) -> str:
+        return self.id
+
+
+Credential = Card | Pin | Face
+
+
+class Reading(NamedTuple):
+    """What a reader has sent."""
+
+    card: Card | None = None
+    pins: tuple[Pin, ...] = ()
+    """What was typed, hashed with each salt in use."""
+    may_be_pin: bool = False
+    """Some keypads send a PIN as a card's number, which must then never be shown or stored."""
+
+
+def card_of(number: int, bits: int | None = None) -> Card:
+    """From a reader's 24 or 32 data bits."""
+    return Card("{}:{}".format(*divmod(number, 1 << 16)), bits)
+
+
+def parse_card(text: str) -> Card:
+    """Cards are printed with the two numbers, or with one that joins them. The two may be followed
+    by the frame's length, as in 123:45678/26."""
+    found = re.fullmatch(r"(?:(\d{1,5}) ?[:,/-] ?)?(\d{1,10})(?: ?/ ?(26|34))?", text.strip())
     if found:
-        number = (int(found[1] or 0) << 16) + int(found[2])
-        if 0 < number < 1 << 32 and (found[1] is None or int(found[2]) < 1 << 16):
-            return card_of(number)
-    raise FacelatchError(
-        f"cannot read the card {text!r}. Write it like 123:45678. To learn its number, run "
-        "`sudo facelatch setup --card` and show it to the reader."
-    )
+        number, bits = (int(found[1] or 0) << 16) + int(found[2]), int(found[3] or 0) or None
+        fits = 0 < number < 1 << ((bits or 34) - 2)
+        if fits and (found[1] is None or int(found[2]) < 1 << 16):
+            return card_of(number, bits)
+    raise UnreadableCardError(text)
 
 
 def check_pin(pin: str) -> None:
@@ -34,13 +97,5 @@ def check_pin(pin: str) -> None:
         raise FacelatchError("that PIN is among the first that anyone would try. Choose another.")
 
 
-def hash_pin(pin: str, salt: bytes) -> bytes:
-    """One salt for the whole door, so that one slow hash finds a PIN's owner."""
-    return hashlib.scrypt(pin.encode(), salt=salt, n=1 << 14, r=8, p=1, dklen=16)
-
-
-class CardOrPin(str):
-    """A card's number that may be a PIN, and so must never be shown or stored."""
-
-    pin_hashes: tuple[bytes, ...] = ()
-    """Of each PIN that it may be. Empty unless the keypad is known to send PINs this way."""
+def hash_pin(pin: str, salt: bytes) -> Pin:
+    return Pin(hashlib.scrypt(pin.encode(), salt=salt, n=1 << 14, r=8, p=1, dklen=16), salt)

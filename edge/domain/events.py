@@ -10,6 +10,7 @@ from edge.system.settings.faces import Liveness
 Box = tuple[int, int, int, int]
 
 EXIT, FIRE, HOLD, COMMAND = "exit button", "fire alarm", "hold open", "command"
+PULSE_ENDED = "pulse ended"
 
 
 class _Event(msgspec.Struct, frozen=True, tag_field="event", tag=str.lower):
@@ -39,6 +40,7 @@ class Unlock(_Event, frozen=True):
     score: float | None = None
     box: Box | None = None
     by: str | None = None
+    person_id: str | None = None
 
     def __str__(self) -> str:
         who = f"{self.person}, by " if self.person else ""
@@ -60,6 +62,8 @@ class Deny(_Event, frozen=True):
     score: float | None = None
     box: Box | None = None
     by: str | None = None
+    person_id: str | None = None
+    nearest_id: str | None = None
 
     def __str__(self) -> str:
         who = f"{self.person}: " if self.person else ""
@@ -123,6 +127,7 @@ class Change(_Event, frozen=True):
     reason: str
     by: str
     person: str | None = None
+    person_id: str | None = None
 
     def __str__(self) -> str:
         return (f"{self.person}: " if self.person else "") + self.reason + _note("{}", self.by)

@@ -20,7 +20,7 @@ _TIME = r"(\d{1,2})(?:[:.](\d\d))?(?: ?([ap]m))?"
 _PART = re.compile(rf"{_TIME}-{_TIME}|(?P<first>[a-z]+)(?:-(?P<last>[a-z]+))?|(?P<other>[^ ,;:])")
 
 
-class Window(msgspec.Struct, frozen=True, array_like=True):
+class Window(msgspec.Struct, frozen=True, array_like=True, gc=False):
     days: tuple[int, ...]
     """On which it starts. Monday is 0."""
     start: int
@@ -73,6 +73,20 @@ def end_of_hours(schedule: Schedule, local: datetime, holidays: Container[date])
             break
         end += 60 - end % 60
     return end
+
+
+def is_within(inner: Schedule, outer: Schedule) -> bool:
+    """Whether `outer` covers all that `inner` does, whichever days are holidays."""
+    return not _minutes_covered(inner) & ~_minutes_covered(outer)
+
+
+def _minutes_covered(schedule: Schedule) -> int:
+    """One bit for each minute of each day on which hours start, and of the day after it."""
+    bits = 0
+    for window in schedule:
+        for day in window.days:
+            bits |= ((1 << window.end) - (1 << window.start)) << (2 * _DAY * day)
+    return bits
 
 
 def describe(schedule: Schedule) -> str:

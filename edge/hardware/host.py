@@ -6,6 +6,7 @@ from pathlib import Path
 
 from edge.hardware.boot import BOOT_CONFIG
 from edge.system.errors import FacelatchError
+from edge.system.processes import output_of
 
 _UNIT = "/etc/systemd/system/facelatch.service"
 
@@ -61,12 +62,3 @@ class Host:
 
 def service_error(verb: str) -> FacelatchError:
     return FacelatchError(f"cannot {verb} the service. Use sudo, and see: journalctl -u facelatch")
-
-
-def output_of(*command: str) -> str:
-    """Empty if the program is missing or hangs."""
-    try:
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=5)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace").strip()

@@ -2,12 +2,12 @@
 
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from edge.domain.credentials import CardOrPin, hash_pin
+from edge.domain.credentials import Card, Pin, Reading, hash_pin
 from edge.hardware.pins import Header
-from edge.hardware.wiegand import Card, Key, Keypad, decode
+from edge.hardware.wiegand import Key, Keypad, decode, pins_in
 from edge.system.settings.config import WiegandConfig
 
 _GAP_SECONDS = 0.04  # bits are up to 20 ms apart
@@ -19,7 +19,7 @@ def listen(
     header: Header, wiring: WiegandConfig, hear: Callable[[Card | Key, float], None]
 ) -> None:
     """`hear` gets each card or key with its time. With one line busy, neither is listened to."""
-    pulses: queue.SimpleQueue[tuple[float, str]] = queue.SimpleQueue()
+    pulses: queue.Queue[tuple[float, str]] = queue.Queue()
 
     def pulse(bit: str, time: float) -> None:
         if pulses.qsize() < _MOST_PULSES:
@@ -34,7 +34,7 @@ def listen(
     threading.Thread(target=read, name="reader", daemon=True).start()
 
 
-def _frames(pulses: queue.SimpleQueue[tuple[float, str]]) -> Iterator[tuple[float, str]]:
+def _frames(pulses: queue.Queue[tuple[float, str]]) -> Iterator[tuple[float, str]]:
     """Split by the kernel's timestamps, which hold however late this thread runs."""
     frame: list[tuple[float, str]] = []
     while True:
@@ -55,16 +55,16 @@ class Reader:
     def __init__(
         self,
         wiring: WiegandConfig,
-        salt: Callable[[], bytes],
-        deliver: Callable[[str | bytes | None], None],
+        salts: Callable[[], Iterable[bytes]],
+        deliver: Callable[[Reading | None], None],
         overhear: Callable[[str], None],
     ) -> None:
-        """`deliver` gets a card's number, a PIN's hash, or None for any other key.
+        """`deliver` gets each card or PIN, and None for any other key.
 
         `overhear` gets each card's number too, for an owner who is waiting to learn one.
         """
         self._kind = wiring.keypad
-        self._salt = salt
+        self._salts = salts
         self._deliver = deliver
         self._overhear = overhear
         self._keypad = Keypad()
@@ -72,15 +72,11 @@ class Reader:
     def hear(self, message: Card | Key, time: float) -> None:
         if isinstance(message, Key):
             pin = self._keypad.press(message, time)
-            self._deliver(hash_pin(pin, self._salt()) if pin else None)
+            self._deliver(Reading(pins=self._hashed([pin])) if pin else None)
         else:
-            self._deliver(self._credential(message))
+            pins = self._hashed(pins_in(message)) if self._kind == "card" else ()
+            self._deliver(Reading(message, pins, may_be_pin=self._kind not in ("none", "keys")))
             self._overhear(message.number)
 
-    def _credential(self, card: Card) -> str:
-        if self._kind in ("none", "keys"):
-            return card.number
-        shown = CardOrPin(card.number)
-        if self._kind == "card":
-            shown.pin_hashes = tuple(hash_pin(pin, self._salt()) for pin in card.as_pins())
-        return shown
+    def _hashed(self, pins: list[str]) -> tuple[Pin, ...]:
+        return tuple(hash_pin(pin, salt) for pin in pins for salt in self._salts())

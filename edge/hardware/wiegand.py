@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from edge.domain.credentials import PIN_DIGITS, card_of
+from edge.domain.credentials import PIN_DIGITS, Card, card_of
 from edge.system.errors import FacelatchError
 
 _KEYS = "0123456789*#"
@@ -11,14 +11,11 @@ _FORGET_KEYS_AFTER = 5.0
 _WHOLE_PIN_DIGITS = range(PIN_DIGITS.start, 9)  # 24 bits hold 8 digits at most
 
 
-class Card(NamedTuple):
-    number: str
-
-    def as_pins(self) -> list[str]:
-        """What a keypad that sends a PIN as a card may have had typed. Leading zeros are lost."""
-        facility, number = map(int, self.number.split(":"))
-        digits = str(facility << 16 | number)
-        return sorted({digits.zfill(length) for length in _WHOLE_PIN_DIGITS})
+def pins_in(card: Card) -> list[str]:
+    """What a keypad that sends a PIN as a card may have had typed. Leading zeros are lost."""
+    facility, number = map(int, card.number.split(":"))
+    digits = str(facility << 16 | number)
+    return sorted({digits.zfill(length) for length in _WHOLE_PIN_DIGITS})
 
 
 def check_fits_a_card(pin: str) -> None:
@@ -36,7 +33,7 @@ def decode(bits: str) -> Card | Key | None:
     value, half = int(bits, 2), len(bits) // 2
     if len(bits) in (26, 34):
         sound = bits[:half].count("1") % 2 == 0 and bits[half:].count("1") % 2 == 1
-        return Card(card_of(int(bits[1:-1], 2))) if sound else None
+        return card_of(int(bits[1:-1], 2), len(bits)) if sound else None
     if len(bits) == 4 or (len(bits) == 8 and value >> 4 == ~value & 15):
         return Key(_KEYS[value & 15]) if value & 15 < len(_KEYS) else None
     return None

@@ -39,7 +39,7 @@ def as_text(entries: Iterable[Entry], zone: str | None) -> str:
 
 
 def as_json(entries: Iterable[Entry], zone: str | None) -> str:
-    keys = (*COLUMNS, "has_picture")
+    keys = (*COLUMNS, "has_picture", "person_id")
     return "".join(json.dumps({key: getattr(e, key) for key in keys}) + "\n" for e in entries)
 
 

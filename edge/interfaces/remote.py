@@ -6,13 +6,12 @@ import signal
 import sys
 import threading
 import time
-
-import msgspec
+from typing import IO
 
 from edge.control.remote_messages import Condition, RemoteJob
 from edge.domain.door.alarms import Trouble
 from edge.system.errors import FacelatchError
-from edge.system.paths_in_json import decode_path
+from edge.system.processes import read_job, take_standard_output, to_line
 
 _RETRY_SECONDS = 5
 _NICENESS = 10  # whoever is at the door comes first
@@ -21,9 +20,7 @@ _NICENESS = 10  # whoever is at the door comes first
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the control process
     os.nice(_NICENESS)
-    pipe = os.dup(1)
-    os.dup2(2, 1)
-    job = msgspec.json.decode(sys.stdin.buffer.readline(), type=RemoteJob, dec_hook=decode_path)
+    pipe, job = take_standard_output(), read_job(RemoteJob)
     for wanted, trouble, module in (
         (job.config.web, Trouble.PAGE, "edge.interfaces.web.server"),
         (job.config.mqtt, Trouble.MQTT, "edge.interfaces.mqtt.bridge"),
@@ -34,12 +31,12 @@ def main() -> None:
     os._exit(0)
 
 
-def _keep(module: str, job: RemoteJob, trouble: Trouble, pipe: int) -> None:
+def _keep(module: str, job: RemoteJob, trouble: Trouble, pipe: IO[bytes]) -> None:
     """Each part has `serve(job, report)`, and fails without taking the other along."""
 
     def report(cause: str | None) -> None:
         text = cause and cause.encode(errors="backslashreplace").decode()
-        os.write(pipe, msgspec.json.encode(Condition(trouble, text)) + b"\n")
+        os.write(pipe.fileno(), to_line(Condition(trouble, text)))
 
     while True:
         try:

@@ -1,55 +1,68 @@
-"""The installed bundle, which is the only place on the device that holds templates."""
+"""Installing a bundle: its model replaces the door's, and its people are taken into the store."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from edge.domain.changes import Actor
+from edge.domain.imports.bundle import propose_bundle
 from edge.domain.rules import Rules
-from edge.recognition.bundle.archive import Manifest, read_archive, read_manifest
-from edge.service.refit import Newcomer, Refit, Refitted, refit
-from edge.store.portraits import albums_of
+from edge.recognition.bundle.archive import (
+    MAX_BYTES,
+    check_could_be_bundle,
+    model_tag,
+    read_manifest,
+)
+from edge.service import imports
+from edge.service.context import Caller, Context
+from edge.service.messages import Install, Installed
 from edge.system.errors import BundleError
-from edge.system.places import Places
-from edge.system.private import move_durably, scratch_folder, shredding
-from edge.system.settings.faces import FacePolicy
+from edge.system.private import spooled
 
 
-class Bundles:
-    def __init__(self, places: Places, faces: FacePolicy) -> None:
-        self._places = places
-        self._faces = faces
-        self.check: Callable[[Manifest], None] = lambda manifest: None
-        """Raises unless this door may run on such a bundle."""
-
-    def people(self) -> tuple[str, ...] | None:
-        """None while no manifest can be read."""
+def install(door: Context, caller: Caller, request: Install) -> Installed:
+    check_could_be_bundle(caller.file, request.file_name)
+    with spooled(caller.file, door.places.state, MAX_BYTES) as spool:
         try:
-            return read_manifest(self._places.bundle).people
-        except BundleError:
-            return None
+            return install_file(door, caller.actor, spool, request)
+        except BundleError as error:
+            raise BundleError(str(error).replace(str(spool), request.file_name)) from error
 
-    def is_sound(self) -> bool:
-        try:
-            read_archive(self._places.bundle)
-        except BundleError:
-            return False
-        return True
 
-    @contextmanager
-    def fitted(
-        self, source: Path, rules: Rules, newcomer: Newcomer | None = None
-    ) -> Iterator[tuple[Path, Refitted]]:
-        """A copy that is known to run: less the forgotten, and plus those added at the door."""
-        people = set(read_manifest(source).people)
-        replaced = {newcomer.name} if newcomer else set()
-        # A face that the owner took here must never give way to an older one of the same name.
-        settled = people if source == self._places.bundle else set()
-        albums = albums_of(self._places, rules.people.keys() - settled - replaced)
-        without = frozenset({*filter(rules.has_forgotten, people), *replaced, *albums})
-        with scratch_folder(self._places.state) as folder:
-            draft = folder / "bundle"
-            yield draft, refit(Refit(source, draft, self._faces, without, albums, newcomer))
+def install_file(
+    door: Context, actor: Actor, path: Path, request: Install, *, demo: bool = False
+) -> Installed:
+    """A bad bundle raises, and changes nothing."""
+    manifest = read_manifest(path)
+    door.gallery.check(manifest)
+    if manifest.demo and not demo:
+        raise BundleError("a demo bundle opens for published photos, and is never installed.")
 
-    def swap_in(self, draft: Path) -> None:
-        with shredding(self._places.bundle):
-            move_durably(draft, self._places.bundle)
+    def propose(rules: Rules, _: imports.HasTemplate) -> Rules:
+        return propose_bundle(rules, manifest.people, model_tag(manifest)).rules
+
+    with door.gallery.lock:
+        before = door.rules
+        proposal = propose_bundle(before, manifest.people, model_tag(manifest))
+        faces = [person.face for person in proposal.rules.people.values() if person.face]
+        labels = {face.label: face.id for face in faces if face.label is not None}
+        source = imports.Import(f"bundle of {len(faces)} installed", propose, path, labels)
+        if request.preview:
+            after, review = imports.preview(door, source, request.approval)
+        else:
+            review, after = imports.take_in(door, actor, source, request.approval), door.rules
+    faceless = [
+        (was.face, now)
+        for was in before.people.values()
+        if was.face and (now := after.people.get(was.id)) and not now.face
+    ]
+    with_faces = [(person.name, person.face) for person in after.people.values() if person.face]
+    return Installed(
+        faces=len(with_faces),
+        review=review,
+        waiting=[name for name, face in with_faces if not face.approved],
+        forgotten=len(proposal.forgotten),
+        ambiguous=proposal.ambiguous,
+        reused=proposal.reused,
+        dropped=[person.name for _, person in faceless if person.cards or person.pin],
+        own_face=sorted(proposal.own_face),
+        lost_face=sorted(person.name for face, person in faceless if face.label is None),
+    )

@@ -9,19 +9,14 @@ import threading
 import time
 
 from edge.domain.edits import Edit
-from edge.domain.rules import Mode, Standing
+from edge.domain.errors import UntimelyError
+from edge.domain.people import Standing
+from edge.domain.rules import Mode
 from edge.service import messages
-from edge.system.errors import FacelatchError
 
 RELEASE_SECONDS = 5.0
 CHANGE_SECONDS = 20.0  # less than a client waits, so nothing widens after it has given up
 _DRIFT_SECONDS = 2.0  # a browser works out the time from a clock of its own
-
-
-class UntimelyError(FacelatchError):
-    def __init__(self, how: str = "late") -> None:
-        super().__init__(f"that request arrived {how}, and was ignored. If you mean it, ask again.")
-        self.how = how
 
 
 class Freshness:

@@ -1,13 +1,11 @@
-"""The office's line to the door. This one stands for a door that is not running."""
+"""The service's link to the control loop. This one stands for a door that is not running."""
 
 from edge.domain.door.alarms import Trouble
+from edge.domain.errors import NotRunningError
 from edge.domain.events import Event
 from edge.domain.live_view import Capture, View
 from edge.domain.rules import Rules
 from edge.service.messages import News, Status
-from edge.system.errors import FacelatchError
-
-_NOT_RUNNING = "the door is not running. Start it: sudo systemctl start facelatch."
 
 
 class Link:
@@ -18,7 +16,7 @@ class Link:
         """Returns once the door has dealt with all that was waiting for it."""
 
     def reload(self) -> None:
-        """Another bundle is installed."""
+        """The model or the templates have changed."""
 
     def alarm(self, trouble: Trouble, cause: str | None) -> None:
         """No cause clears it."""
@@ -32,17 +30,17 @@ class Link:
 
     def unlock(self, by: str, deadline: float) -> None:
         """Unless the door gets to it after `deadline`, on the monotonic clock."""
-        raise FacelatchError(_NOT_RUNNING)
+        raise NotRunningError
 
     def events(self, after: int | None, offset: float) -> News:
         """`offset` is the door's time less the monotonic clock's."""
-        raise FacelatchError(_NOT_RUNNING)
+        raise NotRunningError
 
     def view(self, after: float) -> View | None:
-        raise FacelatchError(_NOT_RUNNING)
+        raise NotRunningError
 
     def start_capture(self) -> None:
-        raise FacelatchError(_NOT_RUNNING)
+        raise NotRunningError
 
     def capture(self) -> Capture | None:
-        raise FacelatchError(_NOT_RUNNING)
+        raise NotRunningError

@@ -1,52 +1,56 @@
-"""The rules, as a client may see them."""
+"""People, as a client may see them."""
 
-from collections.abc import Collection
+import heapq
+from collections.abc import Iterable
 from datetime import datetime
 
-from edge.domain.rules import Entry, Factor, Person, Rules, Standing
+from edge.domain.credentials import Factor
+from edge.domain.people import Person
+from edge.domain.rules import Rules
 from edge.domain.schedule import Schedule, describe
-from edge.service.context import Records
+from edge.service.context import Context
 from edge.service.messages import Listing
-from edge.store.portraits import albums_of
+
+_RUN = 2000
 
 
-def listings(records: Records, rules: Rules, names: Collection[str]) -> list[Listing]:
-    local, albums = records.clock.now().local, albums_of(records.places, names)
-    ordered = sorted(names, key=str.casefold)
-    return [_listing(rules, name, local, enrolled_here=name in albums) for name in ordered]
+def listings(door: Context, rules: Rules, people: Iterable[Person]) -> list[Listing]:
+    local, with_portraits = door.clock.now().local, door.gallery.portraits.face_ids()
+    # A sort holds the GIL, and with it the relay, so each is kept short.
+    found = [_listing(rules, person, local, with_portraits) for person in people]
+    runs = (sorted(found[at : at + _RUN], key=_order) for at in range(0, len(found), _RUN))
+    return list(heapq.merge(*runs, key=_order))
+
+
+def _order(person: Listing) -> str:
+    return f"{person.name.casefold()}\0{person.id}"
 
 
 def described(schedule: Schedule | None) -> str | None:
     return None if schedule is None else describe(schedule)
 
 
-def _listing(rules: Rules, name: str, local: datetime | None, *, enrolled_here: bool) -> Listing:
-    person = rules.people[name]
-    ways = _ways_in(person)
-    by_face = Factor.FACE if person.face == "waiting" and not ways else None
-    refusal = rules.refusal(name, by_face, local) or (None if ways else "no way in")
+def _listing(
+    rules: Rules, person: Person, local: datetime | None, with_portraits: set[str]
+) -> Listing:
+    face, ways = person.face, person.ways_in
+    by_face = Factor.FACE if face and not face.approved and not ways else None
     starts, ends = (day and f"{day:%Y-%m-%d %H:%M}" for day in (person.starts, person.ends))
     return Listing(
-        name,
-        person.standing,
-        person.face,
-        person.entry,
-        described(person.schedule),
-        starts or None,
-        ends or None,
-        person.cards,
-        person.pin is not None,
-        person.consent,
-        ways if person.standing is Standing.ALLOWED else (),
-        refusal,
-        enrolled_here,
-        person.revision,
+        id=person.id,
+        name=person.name,
+        standing=person.standing,
+        face="none" if face is None else "allowed" if face.approved else "waiting",
+        entry=person.auth_mode,
+        schedule=described(person.schedule),
+        starts=starts or None,
+        ends=ends or None,
+        cards=tuple(map(str, person.cards)),
+        has_pin=person.pin is not None,
+        consent=person.consent,
+        ways_in=ways,
+        refusal=rules.refusal(person.id, by_face, local) or (None if ways else "no way in"),
+        enrolled_here=face is not None and face.id in with_portraits,
+        has_namesake=len(rules.people.named(person.name)) > 1,
+        revision=person.revision,
     )
-
-
-def _ways_in(person: Person) -> tuple[str, ...]:
-    has = {Factor.FACE: person.face == "allowed", Factor.CARD: person.cards, Factor.PIN: person.pin}
-    usable = tuple(factor.value for factor in Factor if has[factor] and person.entry.counts(factor))
-    if person.entry in (Entry.FACE_AND_CARD, Entry.FACE_AND_PIN):
-        return (person.entry.value,) if len(usable) == 2 else ()
-    return usable

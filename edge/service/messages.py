@@ -1,4 +1,7 @@
-"""What a client may ask of the door, and the answers. One JSON line each way."""
+"""What a client may ask of the door, and the answers. One JSON line each way.
+
+Wherever a request has a person's `name`, their id will do.
+"""
 
 from datetime import date
 from typing import Annotated, Literal
@@ -7,16 +10,12 @@ import msgspec
 
 from edge.domain.edits import Edit
 from edge.domain.events import Event
-from edge.domain.rules import Consent, Entry, Mode, Standing
+from edge.domain.imports.review import Review
+from edge.domain.people import AuthMode, Consent, Standing
+from edge.domain.rules import Mode
 from edge.store import entries
-from edge.system.errors import FacelatchError
 
 MAX_HOLD_MINUTES = 24 * 60
-
-
-class LockdownError(FacelatchError):
-    def __init__(self) -> None:
-        super().__init__("the door is in lockdown. End that first: facelatch mode normal.")
 
 
 class _Request(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
@@ -75,13 +74,14 @@ class ListPeople(_Request, frozen=True):
     name: str | None = None
 
 
-class Listing(msgspec.Struct, frozen=True):
+class Listing(msgspec.Struct, frozen=True, gc=False):
     """A person, as a client may see them."""
 
+    id: str
     name: str
     standing: Standing
     face: Literal["none", "waiting", "allowed"]
-    entry: Entry
+    entry: AuthMode
     schedule: str | None
     starts: str | None
     ends: str | None
@@ -94,6 +94,7 @@ class Listing(msgspec.Struct, frozen=True):
     """Why they would be refused right now."""
     enrolled_here: bool
     """The door keeps their portraits."""
+    has_namesake: bool
     revision: str
     """A request that gives this as `seen` changes nothing if they have been changed since."""
 
@@ -102,6 +103,14 @@ class EditPerson(_Request, frozen=True):
     name: str
     edit: Edit
     new: bool = False
+    seen: str | None = None
+    namesake: bool = False
+    """Add them even if someone else has that name."""
+
+
+class Rename(_Request, frozen=True):
+    name: str
+    new_name: str
     seen: str | None = None
 
 
@@ -118,6 +127,7 @@ class AddFace(_Request, frozen=True):
     preview: bool = False
     """Save nothing, and answer with the portraits."""
     seen: str | None = None
+    namesake: bool = False
 
 
 class Lookalike(msgspec.Struct, frozen=True):
@@ -217,13 +227,22 @@ class Install(_Request, frozen=True):
     """Comes with the bundle's file."""
 
     file_name: str
+    preview: bool = False
+    """Change nothing, and say what would happen."""
+    approval: str | None = None
+    """Of what it widens: a `Review.approval`, or `APPROVE_ALL`."""
 
 
 class Installed(msgspec.Struct, frozen=True):
     faces: int
+    review: Review
     waiting: list[str]
     forgotten: int
     """How many of the bundle's people were left out."""
+    ambiguous: list[str]
+    """Names in the bundle that are left out, because several people here have them."""
+    reused: list[str]
+    """Those whose face in the bundle may be that of a forgotten namesake."""
     dropped: list[str]
     """Those who are no longer in the bundle, but still have a card or a PIN."""
     own_face: list[str]
@@ -244,6 +263,12 @@ class Log(msgspec.Struct, frozen=True):
     time_zone: str | None
 
 
+class ReadChanges(_Request, frozen=True):
+    """The answer is the next page of the change log, as a list of `ChangeRecord`."""
+
+    after: entries.Id = 0
+
+
 class WriteBackup(_Request, frozen=True):
     """Comes with a pipe to write to. The answer is what the backup lacks, if anything."""
 
@@ -251,13 +276,19 @@ class WriteBackup(_Request, frozen=True):
 class Restore(_Request, frozen=True):
     """Comes with a pipe to read from."""
 
-    confirmed: bool
+    preview: bool = False
+    approval: str | None = None
+    """Both as in `Install`."""
 
 
 class Restored(msgspec.Struct, frozen=True):
     people: list[Listing]
+    review: Review
     mode: Mode
     hold_schedule: str | None
+    time_zone: str | None
+    """The door's, afterwards."""
+    backup_time_zone: str | None
     settings: bytes | None
 
 
@@ -270,6 +301,7 @@ Request = (
     | SetClock
     | ListPeople
     | EditPerson
+    | Rename
     | AddFace
     | GetPortraits
     | StartCapture
@@ -282,6 +314,7 @@ Request = (
     | EditHolidays
     | Install
     | ReadLog
+    | ReadChanges
     | WriteBackup
     | Restore
 )
@@ -293,10 +326,3 @@ class Envelope(msgspec.Struct, frozen=True):
     """What the client speaks for, such as "page". The journal adds the system user."""
     issued: float | None = None
     """When the owner asked, on the monotonic clock. None if nothing can have delayed it."""
-
-
-class Answer(msgspec.Struct, frozen=True):
-    result: msgspec.Raw = msgspec.field(default_factory=lambda: msgspec.Raw(b"null"))
-    error: str | None = None
-    lockdown: bool = False
-    """The error is a `LockdownError`."""

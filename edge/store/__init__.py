@@ -1,1 +1,1 @@
-"""What the door keeps on its card: the rules, the journal and the installed bundle."""
+"""What the door keeps on disk: the rules and their change log, faces and the journal."""

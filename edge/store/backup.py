@@ -1,46 +1,42 @@
 """What is inside a backup, once it is decrypted: a zip."""
 
-import itertools
 import os
 import shutil
 import zipfile
-from array import array
-from bisect import bisect, bisect_left
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 import msgspec
 
 from edge.domain.rules import Rules
-from edge.store.entries import BEGINNING, FORGOTTEN, PAGE, Entry, Query
+from edge.store import migration
+from edge.store.entries import Entry, Query
 from edge.store.journal import Journal, JournalError
-from edge.store.portraits import album_name, album_path, albums_of
-from edge.store.rules import decode_rules, encode_rules
+from edge.store.portraits import face_id_of
+from edge.store.records import FORMAT_VERSION, NewerRulesError, all_records, from_records
 from edge.system.errors import FacelatchError
-from edge.system.places import Places
-from edge.system.private import shred, write_private
+from edge.system.private import write_private
 
-_RULES, _BUNDLE, _SETTINGS, _JOURNAL = "rules", "bundle", "door.toml", "journal.jsonl"
-_BATCH = 500
+BUNDLE, SETTINGS = "bundle", "door.toml"
+_RULES, _RULES_VERSION_1, _JOURNAL = "rules.jsonl", "rules", "journal.jsonl"
+_BATCH = 200
+_LONGEST_LINE, _LARGEST_SETTINGS, _LARGEST_RULES = 1 << 20, 1 << 16, 64 << 20
 
 
 def write_backup(
-    file: IO[bytes], rules: Rules, bundle: IO[bytes] | None, places: Places, journal: Journal
+    file: IO[bytes], rules: Rules, files: Mapping[str, IO[bytes] | Path], journal: Journal
 ) -> str | None:
-    """Streamed, so that it works on a card that is full or read-only. Returns what it lacks."""
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(_RULES, encode_rules(rules))
-        with suppress(FileNotFoundError):
-            archive.writestr(_SETTINGS, places.config.read_bytes())
-        if bundle:
-            with archive.open(_BUNDLE, "w") as member:
-                shutil.copyfileobj(bundle, member)
-            if os.fstat(bundle.fileno()).st_nlink == 0:  # and so is being shredded
-                raise FacelatchError("the bundle changed during the backup. Try again.")
-        for album in albums_of(places, rules.people).values():
-            archive.writestr(album.name, album.read_bytes())
+    """Streamed, so that it works on a disk that is full or read-only. Returns what it lacks."""
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open(_RULES, "w") as member:
+            member.write(b"[%d,%d]\n" % (FORMAT_VERSION, rules.generation))
+            for key, body in all_records(rules):
+                member.write(msgspec.json.encode((key, msgspec.Raw(body))) + b"\n")
+        for name, source in files.items():
+            _add_file(archive, name, source)
         with archive.open(_JOURNAL, "w", force_zip64=True) as member:
             before = None
             try:
@@ -52,54 +48,61 @@ def write_backup(
     return None
 
 
+def _add_file(archive: zipfile.ZipFile, name: str, source: IO[bytes] | Path) -> None:
+    with source.open("rb") if isinstance(source, Path) else source as file:
+        before = os.fstat(file.fileno()).st_ctime_ns
+        with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+            shutil.copyfileobj(file, member)
+        after = os.fstat(file.fileno())
+        if after.st_ctime_ns != before or after.st_nlink == 0:  # as when it is being shredded
+            raise FacelatchError("the faces changed during the backup. Try again.")
+
+
 class Backup:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-        names = set(archive.namelist())
-        rules = decode_rules(archive.read(_RULES))
-        if rules is None:
-            raise KeyError("sound rules")
-        self.rules = rules
-        self.has_bundle = _BUNDLE in names
-        self.settings = archive.read(_SETTINGS) if _SETTINGS in names else None
-        self.pictured = {name for name in rules.people if album_name(name) in names}
+        self._names = set(archive.namelist())
+        self.with_portraits = set(filter(None, map(face_id_of, self._names)))
+        """Face ids."""
 
-    @contextmanager
-    def restoring_albums(self, places: Places, rules: Rules) -> Iterator[None]:
-        """The door's own are newer, and stay. If the restore fails, none of the backup's do."""
-        wanted = (album_path(places, name) for name in self.pictured & rules.people.keys())
-        missing = [path for path in wanted if not path.exists()]
-        with ExitStack() as undo:
-            for path in missing:
-                undo.callback(shred, path)
-                with write_private(path) as file:
-                    file.write(self._archive.read(path.name))
-            yield
-            undo.pop_all()
+    @property
+    def settings(self) -> bytes | None:
+        return self._read(SETTINGS, _LARGEST_SETTINGS) if SETTINGS in self._names else None
 
-    def copy_bundle(self, target: Path) -> None:
-        with self._archive.open(_BUNDLE) as member, target.open("wb") as file:
+    def rules(self, labels: Collection[str] | None) -> Rules:
+        """`labels` are the people in its bundle, if it has one."""
+        try:
+            if _RULES_VERSION_1 in self._names:
+                data = self._read(_RULES_VERSION_1, _LARGEST_RULES)
+                return migration.read_version_1(data, labels, self.with_portraits)
+            lines = self._lines(_RULES)
+            version, generation = msgspec.json.decode(next(lines, b""), type=tuple[int, int])
+            if version > FORMAT_VERSION:
+                raise NewerRulesError
+            records = map(msgspec.json.Decoder(tuple[str, msgspec.Raw]).decode, lines)
+            return from_records(generation, ((key, bytes(body)) for key, body in records))
+        except ValueError as error:
+            raise _incomplete(error) from error
+
+    def extract(self, name: str, folder: Path) -> Path | None:
+        if name not in self._names:
+            return None
+        with self._archive.open(name) as member, write_private(folder / name) as file:
             shutil.copyfileobj(member, file)
+        return folder / name
 
-    def restore_journal(self, journal: Journal, rules: Rules) -> None:
-        """What the door lacks goes before its own entries, less whoever is forgotten since."""
-        own = array("d")
-        first, after = 1, BEGINNING
-        while page := journal.read(Query(after=after, limit=PAGE)):
-            own.extend(entry.time for entry in page)
-            first, after = min(first, page[0].id or 0), page[-1].id or 0
-        own = array("d", sorted(own))
-        ids = itertools.count(first - 1, -1)
-        entries = (e for e in self._entries() if bisect_left(own, e.time) == bisect(own, e.time))
-        # Someone who was added after the backup may be in it as a stranger. Their template is
-        # gone, so no snapshot can be cleared by comparison.
-        erased = bool(rules.forgotten - self.rules.forgotten or self.rules.erasing)
-        while batch := list(itertools.islice(entries, _BATCH)):
-            journal.append(_cleaned(entry, next(ids), rules, erased=erased) for entry in batch)
+    def entries(self) -> Iterator[Entry]:
+        """Newest first."""
+        return map(msgspec.json.Decoder(Entry).decode, self._lines(_JOURNAL))
 
-    def _entries(self) -> Iterator[Entry]:
-        with self._archive.open(_JOURNAL) as member:
-            yield from map(msgspec.json.Decoder(Entry).decode, member)
+    def _read(self, name: str, limit: int) -> bytes:
+        with self._archive.open(name) as member:
+            return member.read(limit)
+
+    def _lines(self, name: str) -> Iterator[bytes]:
+        with self._archive.open(name) as member:
+            lines: Iterable[bytes] = iter(lambda: member.readline(_LONGEST_LINE), b"")
+            yield from lines
 
 
 @contextmanager
@@ -107,15 +110,9 @@ def open_backup(path: Path) -> Iterator[Backup]:
     try:
         with zipfile.ZipFile(path) as archive:
             yield Backup(archive)
-    except (zipfile.BadZipFile, KeyError, msgspec.DecodeError) as error:
-        raise FacelatchError(f"the backup is incomplete: {error}.") from error
+    except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError) as error:
+        raise _incomplete(error) from error
 
 
-def _cleaned(entry: Entry, place: int, rules: Rules, *, erased: bool) -> Entry:
-    person, nearest = (
-        FORGOTTEN if name and rules.has_forgotten(name) else name
-        for name in (entry.person, entry.nearest)
-    )
-    may_show_them = person == FORGOTTEN or (erased and person is None)
-    picture = None if may_show_them else entry.picture
-    return msgspec.structs.replace(entry, id=place, person=person, nearest=nearest, picture=picture)
+def _incomplete(cause: Exception) -> FacelatchError:
+    return FacelatchError(f"the backup is incomplete: {cause}.")

@@ -1,61 +1,75 @@
-"""Encrypting a backup as a stream. The Pi has no AES instructions, hence ChaCha20."""
+"""A backup is an age file under a passphrase, so `age --decrypt` opens it too."""
 
 import hashlib
 import itertools
-import os
 import unicodedata
 from collections.abc import Iterator
 from typing import IO
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+import pyrage
 
+from edge.domain.errors import NotABackupError
 from edge.system.errors import FacelatchError
 
-FORMAT_VERSION = 1
 SHORTEST_PASSPHRASE = 10
-_MAGIC = b"facelatch-backup"
+_AGE = b"age-encryption.org/v1\n-> scrypt "
+_VERSION_1 = b"facelatch-backup\x01"
 _SALT, _CHUNK, _TAG = 16, 1 << 18, 16
 
 
 def check_passphrase(passphrase: str) -> None:
     if len(passphrase) < SHORTEST_PASSPHRASE:
         raise FacelatchError(f"a passphrase needs at least {SHORTEST_PASSPHRASE} characters.")
+    _as_text(passphrase)
 
 
-def seal(plain: IO[bytes], passphrase: str) -> Iterator[bytes]:
-    header = _MAGIC + bytes([FORMAT_VERSION]) + os.urandom(_SALT)
-    cipher = _cipher(passphrase, header)
-    yield header
-    for nonce, chunk in _chunks(plain, _CHUNK):
-        yield cipher.encrypt(nonce, chunk, header)
+def encrypt(plain: bytes, passphrase: str) -> bytes:
+    return bytes(pyrage.passphrase.encrypt(plain, _as_text(passphrase)))
 
 
-def unseal(sealed: IO[bytes], passphrase: str) -> Iterator[bytes]:
-    header = sealed.read(len(_MAGIC) + 1 + _SALT)
-    if not header.startswith(_MAGIC) or len(header) <= len(_MAGIC):
-        raise FacelatchError("that file is no backup. Name one from `facelatch backup`.")
-    if header[len(_MAGIC)] != FORMAT_VERSION:
-        raise FacelatchError("that backup comes from a later facelatch. Upgrade this one.")
-    cipher = _cipher(passphrase, header)
+def decrypt(file: IO[bytes], passphrase: str) -> bytes:
+    """Whole, so that the door never starts on a backup that turns out to be damaged."""
+    start = file.read(len(_AGE))
+    file.seek(0)
+    if start.startswith(_VERSION_1):
+        return b"".join(_decrypt_version_1(file, passphrase))
+    if start != _AGE:
+        raise NotABackupError
     try:
-        for nonce, chunk in _chunks(sealed, _CHUNK + _TAG):
-            yield cipher.decrypt(nonce, chunk, header)
-    except InvalidTag:
-        raise FacelatchError("the passphrase is wrong, or the backup is damaged.") from None
+        return bytes(pyrage.passphrase.decrypt(file.read(), _as_text(passphrase)))
+    except pyrage.DecryptError as error:
+        raise _wrong_passphrase(f" ({error})") from None
 
 
-def _cipher(passphrase: str, header: bytes) -> ChaCha20Poly1305:
+def _decrypt_version_1(file: IO[bytes], passphrase: str) -> Iterator[bytes]:
+    """ChaCha20-Poly1305 in chunks. Only the last is short, and its nonce says so."""
+    from cryptography.exceptions import InvalidTag
+    from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+
+    header = file.read(len(_VERSION_1) + _SALT)
     secret = unicodedata.normalize("NFC", passphrase).encode(errors="surrogateescape")
     key = hashlib.scrypt(secret, salt=header, n=1 << 16, r=8, p=2, maxmem=1 << 27, dklen=32)
-    return ChaCha20Poly1305(key)
-
-
-def _chunks(file: IO[bytes], size: int) -> Iterator[tuple[bytes, bytes]]:
-    """Only the last is short, and its nonce says so: a file that is cut anywhere fails."""
     for count in itertools.count():
-        chunk = file.read(size)
-        is_last = len(chunk) < size
-        yield count.to_bytes(11) + bytes([is_last]), chunk
+        chunk = file.read(_CHUNK + _TAG)
+        is_last = len(chunk) < _CHUNK + _TAG
+        try:
+            yield ChaCha20Poly1305(key).decrypt(
+                count.to_bytes(11) + bytes([is_last]), chunk, header
+            )
+        except InvalidTag:
+            raise _wrong_passphrase() from None
         if is_last:
             return
+
+
+def _as_text(passphrase: str) -> str:
+    """A phone and a terminal may compose accents differently."""
+    try:
+        return unicodedata.normalize("NFC", passphrase).encode().decode()
+    except UnicodeEncodeError:
+        raise FacelatchError("that text is not UTF-8. Check the terminal's encoding.") from None
+
+
+def _wrong_passphrase(detail: str = "") -> FacelatchError:
+    detail = " ".join(detail.split("\n"))
+    return FacelatchError(f"the passphrase is wrong, or the backup is damaged{detail}.")

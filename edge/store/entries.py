@@ -5,8 +5,8 @@ from typing import Annotated
 import msgspec
 
 from edge.domain import events
+from edge.domain.names import FORGOTTEN, id_from_name, is_person_id
 
-FORGOTTEN = "(forgotten)"
 PAGE = 5000
 BEGINNING = -(1 << 62)  # restored entries have ids below zero
 Id = Annotated[int, msgspec.Meta(ge=BEGINNING, le=-BEGINNING)]
@@ -25,16 +25,19 @@ class Entry(msgspec.Struct, frozen=True):
     reason: str
     person: str | None = None
     nearest: str | None = None
+    """Both are ids on disk, and the people's present names in an answer."""
     score: float | None = None
     by: str | None = None
     has_picture: bool = False
     picture: bytes | None = None
     """A JPEG of the face, if it was asked for."""
+    person_id: str | None = None
+    """In an answer, if they are still on the roster."""
 
     @classmethod
     def of(cls, event: events.Event, time: float, known: bool, picture: bytes | None) -> "Entry":
         facts = msgspec.structs.asdict(event)
-        columns = (facts.get(key) for key in ("person", "nearest", "score", "by"))
+        columns = (facts.get(key) for key in ("person_id", "nearest_id", "score", "by"))
         person, nearest, score, by = columns
         reason = facts.get("reason", str(event))
         return cls(
@@ -54,6 +57,7 @@ class Entry(msgspec.Struct, frozen=True):
 
 class Query(msgspec.Struct, frozen=True, omit_defaults=True):
     person: str | None = None
+    """A name or an id."""
     kinds: tuple[str, ...] = ()
     since: float | None = None
     until: float | None = None
@@ -62,3 +66,8 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True):
     before: Id | None = None
     limit: Annotated[int, msgspec.Meta(ge=1, le=PAGE)] = 50
     pictures: bool = False
+
+
+def person_id_in(value: str) -> str:
+    """Whom a stored `person` or `nearest` means. Version 1 of the rules knew only names."""
+    return value if value == FORGOTTEN or is_person_id(value) else id_from_name(value)

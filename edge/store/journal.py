@@ -1,40 +1,44 @@
-"""The journal's database.
+"""The journal's database. `person` and `nearest` hold ids, or names in older entries."""
 
-Each operation opens it afresh, so a file that was damaged, removed or made writable again is
-noticed at once. With a rollback journal no copy of an erased row lingers in a write-ahead log.
-"""
-
+import heapq
+import itertools
 import math
-import os
 import sqlite3
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from bisect import bisect, bisect_left
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from edge.store.entries import BEGINNING, FORGOTTEN, Entry, Query
+from edge.domain.names import FORGOTTEN
+from edge.store.database import (
+    FAILURES,
+    error_code,
+    says_damaged,
+    schema,
+    stored_version,
+    transaction,
+)
+from edge.store.entries import BEGINNING, Entry, Query, person_id_in
 from edge.system.errors import FacelatchError
 from edge.system.private import shred
 from edge.system.settings.config import JournalConfig
 
 SCHEMA_VERSION = 1
-_SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN IMMEDIATE;
+# Spelled exactly as in every existing file, which `_is_misshapen` compares with it.
+_TABLES = """
 CREATE TABLE IF NOT EXISTS events (
     id INTEGER PRIMARY KEY, time REAL NOT NULL, clock_known INTEGER NOT NULL, event TEXT NOT NULL,
     reason TEXT NOT NULL, person TEXT, nearest TEXT, score REAL, actor TEXT
 ) STRICT;
 CREATE INDEX IF NOT EXISTS events_by_person ON events (person) WHERE person IS NOT NULL;
 CREATE TABLE IF NOT EXISTS pictures (id INTEGER PRIMARY KEY, jpeg BLOB NOT NULL) STRICT;
-PRAGMA user_version = {SCHEMA_VERSION};
-PRAGMA application_id = {SCHEMA_VERSION};
-COMMIT;
 """
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SCHEMA = schema(SCHEMA_VERSION, _TABLES, shrinks=True)
 _MAYBE_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CONSTRAINT)
 _WRITE_VERSION = slice(18, 19)  # in the header: above 2, SQLite will only read the file
 DAY = 86_400
@@ -57,34 +61,52 @@ class Journal:
         self.on_damage: Callable[[str], None] = lambda cause: None
 
     def append(self, entries: Iterable[Entry]) -> None:
-        """An entry with an id goes in that place."""
         with self._open() as database:
-            for entry in entries:
-                row = tuple(map(_storable, msgspec.structs.astuple(entry)[:9]))
-                added = database.execute("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", row)
-                if entry.picture:
-                    picture = added.lastrowid, entry.picture
-                    database.execute("INSERT OR REPLACE INTO pictures VALUES (?,?)", picture)
+            _insert(database, entries)
             self._keep_size(database)
 
-    def read(self, query: Query) -> list[Entry]:
-        """Oldest first."""
+    def merge_restored(self, entries: Iterable[Entry]) -> None:
+        """Add those that it lacks before the door's own, in order among any restored earlier.
+
+        `entries` come newest first. The restored entries are all numbered afresh.
+        """
+        with self._open() as database:
+            by_time = "SELECT time FROM events WHERE typeof(time) = 'real' ORDER BY time"
+            known = array("d", (time for (time,) in database.execute(by_time)))
+            new = (e for e in entries if bisect_left(known, e.time) == bisect(known, e.time))
+            if (newest := next(new, None)) is None:
+                return
+            [first] = database.execute("SELECT min(coalesce(min(id), 1), 1) FROM events").fetchone()
+            earlier = _select(True, "id BETWEEN ? AND ?", "DESC")
+            rows = database.execute(earlier, (first, _LAST_RESTORED, -1))
+            merged = heapq.merge(
+                map(_entry, rows), itertools.chain([newest], new), key=lambda e: -e.time
+            )
+            places = itertools.count(first - 1, -1)
+            _insert(database, (msgspec.structs.replace(e, id=next(places)) for e in merged))
+            _delete(database, first, _LAST_RESTORED)
+            self._keep_size(database)
+
+    def read(self, query: Query, subjects: Sequence[str] = ()) -> list[Entry]:
+        """Oldest first. `subjects` are the values that stand for the query's person."""
         tests = {
-            "person = ?": query.person,
             "time >= ?": query.since,
             "time < ?": query.until,
             "id > ?": query.after,
             "id < ?": query.before,
         }
         given = {test: value for test, value in tests.items() if value is not None}
-        kinds = f"event IN ({','.join('?' * len(query.kinds))})" if query.kinds else "1"
+        among = {"event": query.kinds, "person": subjects}
+        lists = [
+            f"{key} IN ({','.join('?' * len(wanted))})" for key, wanted in among.items() if wanted
+        ]
         newest = query.after is None
         with self._open() as database:
             rows = database.execute(
-                f"SELECT events.*, pictures.id IS NOT NULL, {'jpeg' if query.pictures else 'NULL'} "
-                f"FROM events LEFT JOIN pictures USING (id) WHERE {' AND '.join([*given, kinds])} "
-                f"ORDER BY id {'DESC' if newest else 'ASC'} LIMIT ?",
-                (*given.values(), *query.kinds, query.limit),
+                _select(
+                    query.pictures, " AND ".join([*given, *lists]), "DESC" if newest else "ASC"
+                ),
+                (*given.values(), *query.kinds, *subjects, query.limit),
             ).fetchall()
         return list(map(_entry, reversed(rows) if newest else rows))
 
@@ -134,22 +156,24 @@ class Journal:
             )
             return [jpeg for (jpeg,) in rows]
 
-    def erase(self, name: str, shows_another: Callable[[bytes], bool]) -> None:
-        """Their entries stay, without the name. An unidentified visitor's picture may be theirs,
+    def erase(self, people: Container[str], shows_another: Callable[[bytes], bool]) -> None:
+        """Their entries stay, without their ids. An unidentified visitor's picture may be theirs,
         so it stays only if `shows_another`."""
         shred(self._damaged)
         with self._open() as database:
+            named = database.execute("SELECT person FROM events UNION SELECT nearest FROM events")
+            theirs = [(v,) for (v,) in named if isinstance(v, str) and person_id_in(v) in people]
             database.create_function("shows_another", 1, lambda jpeg: shows_another(jpeg or b""))
             database.execute(
-                "DELETE FROM pictures WHERE coalesce("
-                "(SELECT person FROM events WHERE events.id = pictures.id) = ?, "
-                "NOT shows_another(CAST(jpeg AS BLOB)))",
-                (name,),
+                "DELETE FROM pictures WHERE (SELECT person FROM events WHERE id = pictures.id) "
+                "IS NULL AND NOT shows_another(CAST(jpeg AS BLOB))"
+            )
+            database.executemany(
+                "DELETE FROM pictures WHERE id IN (SELECT id FROM events WHERE person = ?)", theirs
             )
             for column in ("person", "nearest"):
-                database.execute(
-                    f"UPDATE events SET {column} = ? WHERE {column} = ?", (FORGOTTEN, name)
-                )
+                blank = f"UPDATE events SET {column} = '{FORGOTTEN}' WHERE {column} = ?"
+                database.executemany(blank, theirs)
 
     def _keep_size(self, database: sqlite3.Connection) -> None:
         """Pictures go first, or a day of them could push out a year of entries."""
@@ -171,20 +195,18 @@ class Journal:
         """One transaction."""
         with self._lock:
             try:
-                os.close(os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o600))
-                with closing(sqlite3.connect(self._path)) as database:
+                with transaction(self._path, create=True) as database:
                     self._prepare(database)
-                    with database:
-                        yield database
-            # SQLite's message may quote a damaged schema, which Python then cannot decode.
-            except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-                if _says_damaged(error) or (_code(error) in _MAYBE_DAMAGE and self._is_misshapen()):
+                    yield database
+            except FAILURES as error:
+                if says_damaged(error) or (
+                    error_code(error) in _MAYBE_DAMAGE and self._is_misshapen()
+                ):
                     self._set_aside()
                 raise JournalError(f"cannot use the journal {self._path}: {error}.") from error
 
     def _prepare(self, database: sqlite3.Connection) -> None:
         database.text_factory = lambda text: text.decode(errors="replace")
-        database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
         version = stored_version(database)
         if version > SCHEMA_VERSION:
             raise JournalError(f"{self._path} comes from a later facelatch. Upgrade this one.")
@@ -192,7 +214,7 @@ class Journal:
             database.executescript(_SCHEMA)
 
     def _is_misshapen(self) -> bool:
-        """Damage to the header or the schema can pass for a read-only card or a bad query."""
+        """Damage to the header or the schema can pass for a read-only disk or a bad query."""
         tables = "SELECT name, CAST(sql AS BLOB) FROM sqlite_schema ORDER BY name"
         try:
             with self._path.open("rb") as file:
@@ -200,8 +222,8 @@ class Journal:
                     return True
             with closing(sqlite3.connect(self._path)) as database:
                 found = database.execute(tables).fetchall()
-        except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-            return _says_damaged(error) or _code(error) == sqlite3.SQLITE_ERROR
+        except FAILURES as error:
+            return says_damaged(error) or error_code(error) == sqlite3.SQLITE_ERROR
         with closing(sqlite3.connect(":memory:")) as sound:
             return not set(sound.executescript(_SCHEMA).execute(tables)) <= set(found)
 
@@ -210,34 +232,36 @@ class Journal:
             shred(self._damaged)
             self._path.replace(self._damaged)
         except OSError:
-            return  # the card is read-only, and the next attempt will find the same
+            return  # the disk is read-only, and the next attempt will find the same
         self.on_damage(
             f"the journal was damaged, and starts afresh. The old one is {self._damaged}"
         )
 
 
-def stored_version(database: sqlite3.Connection) -> int:
-    """The header has no checksum. With one copy, a flipped bit could pass for a later release."""
-    copies = ("user_version", "application_id")
-    return min(int(database.execute(f"PRAGMA {copy}").fetchone()[0]) for copy in copies)
+def _insert(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
+    """An entry with an id goes in that place."""
+    for entry in entries:
+        row = tuple(map(_storable, msgspec.structs.astuple(entry)[:9]))
+        added = database.execute("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", row)
+        if entry.picture:
+            database.execute("REPLACE INTO pictures VALUES (?,?)", (added.lastrowid, entry.picture))
+
+
+def _select(pictures: bool, where: str, order: str) -> str:
+    return (
+        f"SELECT events.*, pictures.id IS NOT NULL, {'jpeg' if pictures else 'NULL'} "
+        f"FROM events LEFT JOIN pictures USING (id) WHERE {where or 1} ORDER BY id {order} LIMIT ?"
+    )
 
 
 def _entry(row: tuple[Any, ...]) -> Entry:
     """SQLite has no checksums, so a flipped bit can change a value's type unnoticed."""
-    facts = dict(zip(Entry.__struct_fields__, row, strict=True))
+    facts = dict(zip(Entry.__struct_fields__, row, strict=False))
     flags = {key: bool(facts[key]) for key in ("clock_known", "has_picture")}
     try:
         return msgspec.convert(facts | flags, Entry)
     except msgspec.ValidationError:
         return Entry(row[0], 0, False, "fault", "this entry is damaged")
-
-
-def _code(error: Exception) -> int:
-    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
-
-
-def _says_damaged(error: Exception) -> bool:
-    return _code(error) in _DAMAGE or isinstance(error, UnicodeDecodeError)
 
 
 def _storable(value: object) -> object:

@@ -1,4 +1,4 @@
-"""Writing the journal on a thread of its own: a slow or broken card must not hold the relay."""
+"""Writing the journal on a thread of its own: a slow or broken disk must not hold the relay."""
 
 import threading
 import time
@@ -14,13 +14,14 @@ _BACKLOG_WITH_PICTURES = 100
 _RETRY_SECONDS = 1.0
 
 
-class Scribe:
+class JournalWriter:
     def __init__(self, journal: Journal, read_clock: Callable[[], tuple[float, bool]]) -> None:
         """`read_clock` gives the door's time, and whether that is known to be right."""
         self._journal = journal
         self._read_clock = read_clock
         self._changed = threading.Condition()
         self._waiting: deque[Entry] = deque()
+        self._is_due = False
         self._lost = 0
         self.failure: str | None = None
         threading.Thread(target=self._write_entries, name="journal", daemon=True).start()
@@ -32,12 +33,16 @@ class Scribe:
                 return
             kept = picture if len(self._waiting) < _BACKLOG_WITH_PICTURES else None
             self._waiting.append(Entry.of(event, *self._read_clock(), kept))
+            # The end of a pulse waits for the next write, which halves what an opening costs.
+            self._is_due |= event != events.Lock(events.PULSE_ENDED)
             self._changed.notify_all()
 
     def flush(self, seconds: float = 2.0) -> bool:
         """Wait until all that is recorded so far is on disk, unless the journal is failing."""
         with self._changed:
             last = self._waiting[-1] if self._waiting else None
+            self._is_due |= last is not None
+            self._changed.notify_all()
 
             def written() -> bool:
                 return not any(entry is last for entry in self._waiting)
@@ -47,8 +52,8 @@ class Scribe:
     def _write_entries(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._waiting)
-                batch = list(self._waiting)
+                self._changed.wait_for(lambda: self._waiting and (self._is_due or self.failure))
+                batch, self._is_due = list(self._waiting), False
             failure = None
             try:
                 self._journal.append(batch)

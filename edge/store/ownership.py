@@ -13,27 +13,27 @@ from edge.system.private import shred_drafts
 
 _WAIT_SECONDS = 2.0  # a command holds it for a moment while no daemon runs
 
-if sys.platform == "win32":
-    import msvcrt
 
-    def _open_lock(state: Path) -> int:
+def _open_lock(state: Path) -> int:
+    """The directory itself, since a full or read-only disk would refuse a new file."""
+    if sys.platform == "win32":
         return os.open(state / "daemon.lock", os.O_RDONLY | os.O_CREAT, 0o600)
+    return os.open(state, os.O_RDONLY | os.O_DIRECTORY)
 
-    def _lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
-else:
-    import fcntl
+def _try_lock(descriptor: int) -> bool:
+    from filelock import lock_descriptor  # a tenth of a second, which most commands never need
 
-    def _open_lock(state: Path) -> int:
-        """The directory itself, since a full or read-only card would refuse a new file."""
-        is_read_only = os.statvfs(state).f_flag & os.ST_RDONLY
-        if not (is_read_only or os.access(state, os.W_OK, effective_ids=True)):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        return os.open(state, os.O_RDONLY | os.O_DIRECTORY)
+    return lock_descriptor(descriptor, blocking=False)
 
-    def _lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+def _may_write(state: Path) -> bool:
+    """A read-only disk is no reason to keep the door from starting."""
+    return (
+        sys.platform == "win32"
+        or bool(os.statvfs(state).f_flag & os.ST_RDONLY)
+        or os.access(state, os.W_OK, effective_ids=True)
+    )
 
 
 @contextmanager
@@ -41,6 +41,8 @@ def own_state(state: Path) -> Iterator[None]:
     """The system drops the lock with the process, so a crash leaves nothing to clear."""
     try:
         state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not _may_write(state):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         descriptor = _open_lock(state)
     except OSError as error:
         raise FacelatchError(
@@ -58,24 +60,21 @@ def own_state(state: Path) -> Iterator[None]:
 
 def is_owned(state: Path) -> bool:
     """Without writing or waiting. False where that cannot be told."""
-    if sys.platform == "win32":
+    try:
+        descriptor = _open_lock(state)
+    except OSError:
         return False
     try:
-        descriptor = os.open(state, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+        return not _try_lock(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _wait_for_lock(descriptor: int, state: Path) -> None:
     deadline = time.monotonic() + _WAIT_SECONDS
     while time.monotonic() < deadline:
-        with suppress(BlockingIOError, PermissionError):
-            return _lock(descriptor)
+        if _try_lock(descriptor):
+            return
         time.sleep(0.02)
     raise FacelatchError(
         f"another facelatch is running on {state}. Stop it, or name another directory with --state."

@@ -1,41 +1,50 @@
-"""The portraits of people who were added at the door: one private zip each."""
+"""The portraits behind each face: one private zip each, from which a template can be made again."""
 
-import hashlib
 import itertools
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from edge.system.errors import FacelatchError
-from edge.system.places import Places
+from edge.system.private import write_private
+
+Portraits = list[list[bytes]]
+"""JPEGs, file by file. Those from one clip stay together, because together they count as one."""
 
 
-def album_name(name: str) -> str:
-    """A person's name is any text at all, so it is never part of a path."""
-    return f"portraits-{hashlib.sha256(name.encode()).hexdigest()[:32]}.zip"
+class PortraitStore:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, face_id: str) -> Path:
+        return self._folder / portrait_file(face_id)
+
+    def face_ids(self) -> set[str]:
+        with suppress(OSError):
+            return set(filter(None, (face_id_of(path.name) for path in self._folder.iterdir())))
+        return set()
+
+    def write(self, face_id: str, files: Sequence[Sequence[bytes]]) -> None:
+        with write_private(self.path(face_id)) as file, zipfile.ZipFile(file, "w") as archive:
+            for number, portraits in enumerate(files):
+                for frame, jpeg in enumerate(portraits):
+                    archive.writestr(f"{number}-{frame}.jpg", jpeg)
 
 
-def album_path(places: Places, name: str) -> Path:
-    return places.state / album_name(name)
-
-
-def albums_of(places: Places, names: Iterable[str]) -> dict[str, Path]:
-    present = set(places.state.glob("portraits-*.zip"))
-    return {n: path for n in names if present and (path := album_path(places, n)) in present}
-
-
-def write_album(path: Path, files: Sequence[Sequence[bytes]]) -> None:
-    """Portraits from one clip stay together, because together they count as one photo."""
-    with zipfile.ZipFile(path, "w") as album:
-        for number, portraits in enumerate(files):
-            for frame, jpeg in enumerate(portraits):
-                album.writestr(f"{number}-{frame}.jpg", jpeg)
-
-
-def read_album(path: Path) -> list[list[bytes]]:
+def read_portraits(path: Path) -> Portraits:
     try:
-        with zipfile.ZipFile(path) as album:
-            files = itertools.groupby(album.namelist(), key=lambda name: name.split("-")[0])
-            return [[album.read(name) for name in names] for _, names in files]
+        with zipfile.ZipFile(path) as archive:
+            files = itertools.groupby(archive.namelist(), key=lambda name: name.split("-")[0])
+            return [[archive.read(name) for name in names] for _, names in files]
     except (zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError) as error:
         raise FacelatchError(f"the portraits in {path} are damaged: {error}.") from error
+
+
+def portrait_file(face_id: str) -> str:
+    return f"portraits-{face_id}.zip"
+
+
+def face_id_of(file_name: str) -> str | None:
+    face_id = file_name.removeprefix("portraits-").removesuffix(".zip")
+    return face_id if face_id.isalnum() and file_name == portrait_file(face_id) else None

@@ -104,14 +104,14 @@ class Retention:
         return self._state.running
 
     def _summary(self) -> object:
-        """What is worth a write to the card: the seconds that one command takes are not."""
+        """What is worth a write to the disk: the seconds that one command takes are not."""
         state = self._state
         return state.running // 60, state.unverified is None
 
     def _save(self) -> None:
         if self._summary() == self._saved:
             return
-        # A full card has its own alarm, and needs the deletions all the more.
+        # A full disk has its own alarm, and needs the deletions all the more.
         with suppress(OSError):
             with write_private(self._path) as file:
                 file.write(msgspec.json.encode(self._state))

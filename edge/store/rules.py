@@ -1,94 +1,164 @@
-"""The rules on disk: two checksummed copies, apart from the journal.
+"""The rules on disk, in two copies. A change is acknowledged only once both hold it, so either
+one alone is current."""
 
-A change is acknowledged only once both copies hold it, so either one alone is current.
-"""
-
+import errno
 import hashlib
+import os
+import sys
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
+from msgspec.structs import replace
 
+from edge.domain.changes import ChangeRecord
 from edge.domain.rules import Rules
-from edge.system.errors import FacelatchError
+from edge.store import migration, rules_file
+from edge.store.portraits import PortraitStore
+from edge.store.records import NewerRulesError
 from edge.system.places import Places
-from edge.system.private import write_private
+from edge.system.private import shred
 
-FORMAT_VERSION = 2  # version 1 lacks only `ClockWord.correction`, whose default is right for it
-_MAGIC = b"facelatch-rules"
-
-
-class NewerRulesError(FacelatchError):
-    """Saving over them would lose what a later release has stored."""
+CHANGES_KEPT = 50_000
+_SLACK = 1000
 
 
-def encode_rules(rules: Rules) -> bytes:
-    body = msgspec.json.encode(rules, order="deterministic")
-    return b"%s %d %s\n%s" % (_MAGIC, FORMAT_VERSION, _digest(FORMAT_VERSION, body), body)
-
-
-def decode_rules(data: bytes) -> Rules | None:
-    """None if they are damaged."""
-    header, _, body = data.partition(b"\n")
-    try:
-        magic, version, digest = header.split()
-        if (magic, digest) != (_MAGIC, _digest(int(version), body)):
-            return None
-        if int(version) > FORMAT_VERSION:
-            raise NewerRulesError("the access rules come from a later facelatch. Upgrade this one.")
-        return msgspec.json.decode(body, type=Rules)
-    except (ValueError, msgspec.DecodeError):
-        return None
-
-
-def _digest(version: int, body: bytes) -> bytes:
-    return hashlib.sha256(b"%d %s" % (version, body)).hexdigest().encode()
-
-
-class Rulebook:
-    def __init__(self, places: Places) -> None:
+class RulesStore:
+    def __init__(
+        self, places: Places, labels: Callable[[], Collection[str] | None] = lambda: None
+    ) -> None:
+        """`labels` gives the people in the installed bundle, for migrating version 1."""
         self._places = places
+        self._labels = labels
         self._copies = (places.state / "rules.a", places.state / "rules.b")
-        # In memory on a Pi: a change that the card has refused still outlives a crash.
+        # In memory on a Pi: a change that the disk has refused still outlives a crash.
         self._unsaved = places.runtime / "rules.unsaved"
+        self._unlogged: list[ChangeRecord] = []
         self._stamps: tuple[object, ...] = ()
+        self._verified: tuple[int, list[bytes]] | None = None
+        """The generation and the copies' digests when they were last found sound."""
+
+    @property
+    def is_version_1(self) -> bool:
+        """If so, the release before this one can still open the door's files."""
+        return all(map(_is_version_1, self._copies))
 
     def load(self) -> Rules:
         """The newest sound copy. With none, a door that has been in use admits nobody."""
-        paths = (*self._copies, self._unsaved)
-        if sound := [rules for path in paths if (rules := decode_rules(_read(path)))]:
-            return max(sound, key=lambda rules: rules.generation)
-        in_use = any(path.exists() for path in (*paths, self._places.bundle))
-        return Rules(had_bundle=in_use, lost=in_use)
+        digests = list(map(_digest, self._copies))
+        copies = list(map(self._read, self._distinct(digests)))
+        if sound := list(filter(None, (*copies, self._read(self._unsaved)))):
+            newest = max(sound, key=lambda rules: rules.generation)
+            if all(copy is newest for copy in copies):
+                self._verified = newest.generation, digests
+            return newest
+        paths = (*self._copies, self._unsaved, self._places.bundle)
+        return Rules(lost=any(path.exists() for path in paths))
+
+    def changes(self, after: int, limit: int) -> list[ChangeRecord]:
+        return max((list(rules_file.read_changes(p, after, limit)) for p in self._copies), key=len)
 
     def holds(self, rules: Rules) -> bool:
-        with suppress(NewerRulesError):
-            return all(decode_rules(data) == rules for data in set(map(_read, self._copies)))
-        return True  # they are not this release's to mend
+        """Whether both copies are sound and current."""
+        self._stamps = self._stamp()
+        state = rules.generation, list(map(_digest, self._copies))
+        try:
+            if state != self._verified and not all(
+                self._copy_holds(path, rules) for path in self._distinct(state[1])
+            ):
+                return False
+        except NewerRulesError:
+            return True  # they are not this release's to mend
+        self._verified = state
+        return True
 
     def was_touched(self) -> bool:
-        """Since this was last asked. It is cheap, but blind to a card that rots by itself."""
-        before, self._stamps = self._stamps, tuple(map(_stamp, self._copies))
-        return before != self._stamps
+        """By anything but this object. It is cheap, but blind to a disk that rots by itself."""
+        return self._stamps != self._stamp()
 
-    def save(self, rules: Rules) -> None:
-        data = encode_rules(rules)
-        try:
-            for path in self._copies:
-                _write(path, data)
-        except OSError:
-            with suppress(OSError):
-                _write(self._unsaved, data)
-            raise
+    def commit(self, old: Rules, new: Rules, changes: Sequence[ChangeRecord]) -> None:
+        """Write only what differs, unless a copy is missing, behind, damaged or of version 1."""
+        is_in_doubt = bool(self._unlogged) or (self.was_touched() and not self.holds(old))
+        self._unlogged += changes
+        if is_in_doubt or not all(rules_file.append(p, old, new, changes) for p in self._copies):
+            self.rewrite(new)
+        self._unlogged, self._stamps = [], self._stamp()
+
+    def rewrite(self, rules: Rules) -> None:
+        """Write both copies afresh, and shred the old. Nothing stays of anyone who is forgotten."""
+        with rules_file.build_copy(rules, self._history(rules)) as content:
+            try:
+                if self._places.upgrade_marker.exists() and self.is_version_1:
+                    raise OSError(errno.EBUSY, "an upgrade is on trial")
+                for path in self._copies:
+                    rules_file.replace_copy(path, content)
+            except OSError:
+                with suppress(OSError):
+                    rules_file.replace_copy(self._unsaved, content)
+                raise
         with suppress(OSError):
-            self._unsaved.unlink()
+            shred(self._unsaved)
+        self._verified = rules.generation, list(map(_digest, self._copies))
+        self._unlogged, self._stamps = [], self._stamp()
+
+    def needs_compacting(self, rules: Rules) -> bool:
+        """Whether `rewrite` would free enough to be worth it."""
+        records, changes = rules_file.row_counts(self._copies[0])
+        live = len(rules.people) + len(rules.forgotten) + len(rules.withdrawn)
+        return records > 2 * live + _SLACK or changes > CHANGES_KEPT + _SLACK
+
+    def _history(self, rules: Rules) -> list[ChangeRecord]:
+        sources = [rules_file.read_changes(path) for path in (*self._copies, self._unsaved)]
+        found = {
+            change.id: change
+            for source in (*sources, self._unlogged)
+            for change in source
+            if change.door == rules.door and 0 <= rules.generation - change.id < CHANGES_KEPT
+        }
+        return [
+            replace(change, before=None, after=None)
+            if change.person_id in rules.forgotten
+            else change
+            for change in found.values()
+        ]
+
+    def _distinct(self, digests: list[bytes]) -> list[Path]:
+        """As a rule the copies are equal byte for byte, and one stands for both."""
+        return list(dict(zip(digests, self._copies, strict=True)).values())
+
+    def _read(self, path: Path) -> Rules | None:
+        if not _is_version_1(path):
+            return rules_file.read_copy(path)
+        with suppress(OSError, ValueError):
+            with_portraits = PortraitStore(self._places.state).face_ids()
+            return migration.read_version_1(path.read_bytes(), self._labels(), with_portraits)
+        return None
+
+    def _copy_holds(self, path: Path, rules: Rules) -> bool:
+        if not _is_version_1(path):
+            return rules_file.holds(path, rules)
+        found = self._read(path)
+        return found is not None and found.generation == rules.generation and self.is_version_1
+
+    def _stamp(self) -> tuple[object, ...]:
+        return tuple(map(_stamp, self._copies))
 
 
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError:
-        return b""
+def _is_version_1(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(migration.MAGIC)) == migration.MAGIC
+    return False
+
+
+def _digest(path: Path) -> bytes:
+    """Read from the disk itself, and without read-ahead. With it, Linux would cache the file in
+    pieces of up to 2 MB, and treat a whole piece as changed at each later write."""
+    with suppress(OSError), path.open("rb") as file:
+        if sys.platform == "linux":
+            for advice in (os.POSIX_FADV_DONTNEED, os.POSIX_FADV_RANDOM):
+                os.posix_fadvise(file.fileno(), 0, 0, advice)
+        return hashlib.file_digest(file, "sha256").digest()
+    return b""
 
 
 def _stamp(path: Path) -> object:
@@ -96,8 +166,3 @@ def _stamp(path: Path) -> object:
         status = path.stat()
         return status.st_ino, status.st_size, status.st_ctime_ns
     return None
-
-
-def _write(path: Path, data: bytes) -> None:
-    with write_private(path) as file:
-        file.write(data)

@@ -1,14 +1,15 @@
 """The door's time, and whether it is right. A Pi boots with a date that may be months old."""
 
 import os
-import subprocess
 import time
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.system.errors import FacelatchError
-from edge.system.moment import ClockWord, Moment
+from edge.system.moment import Moment, OwnerTime
+from edge.system.processes import output_of
 from edge.system.settings.config import SiteConfig
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
@@ -20,7 +21,7 @@ _FIRST_RETRY, _LONGEST_RETRY = 2.0, 60.0
 
 
 class _Trust(NamedTuple):
-    witness: str
+    source: str
     offset: float
     correction: float = 0.0
 
@@ -54,17 +55,17 @@ class Clock:
         return Moment(time.monotonic(), local, self._boot)
 
     @property
-    def witness(self) -> str | None:
+    def source(self) -> str | None:
         """Who says that the clock is right."""
         trust = self._trust()
-        return trust.witness if trust else None
+        return trust.source if trust else None
 
-    def owners_word(self, unix_time: float | None = None) -> ClockWord:
+    def owner_time(self, unix_time: float | None = None) -> OwnerTime:
         """That it is `unix_time`, or else that the door's time is right."""
         if unix_time is None:
             trust = self._trust()
-            return ClockWord(self._boot, _offset(), trust.correction if trust else 0.0)
-        word = ClockWord(self._boot, _offset(), unix_time - time.time())
+            return OwnerTime(self._boot, _offset(), trust.correction if trust else 0.0)
+        given = OwnerTime(self._boot, _offset(), unix_time - time.time())
         if not _EARLIEST <= unix_time < _LATEST:
             raise FacelatchError("that cannot be today's date. Check the year.")
         if _ntp_is_synchronised():
@@ -72,18 +73,18 @@ class Clock:
                 "the door takes its time from the network. If that looks wrong, check "
                 "`site.time_zone` in door.toml."
             )
-        return word
+        return given
 
-    def adopt(self, word: ClockWord) -> None:
+    def adopt(self, given: OwnerTime) -> None:
         self._retry_at, self._retry_delay = 0.0, _FIRST_RETRY
-        self._vouched = _Trust("the owner", word.offset, word.correction)
+        self._vouched = _Trust("the owner", given.offset, given.correction)
 
-    def check(self, word: ClockWord | None) -> None:
-        """Look for a witness. This can wait on the system."""
+    def check(self, given: OwnerTime | None) -> None:
+        """Look for a source of trusted time. This can wait on the system."""
         offset = _offset()
-        if self.witness is None:
-            if word and word.boot == self._boot and abs(offset - word.offset) < _STEP_SECONDS:
-                self.adopt(word)
+        if self.source is None:
+            if given and given.boot == self._boot and abs(offset - given.offset) < _STEP_SECONDS:
+                self.adopt(given)
             elif self._has_battery and _battery_clock_agrees():
                 self._vouched = _Trust("the battery clock", offset)
         # NTP overrules a correction, even where it finds no need to step the system's clock.
@@ -100,6 +101,14 @@ class Clock:
         return vouched if vouched and abs(_offset() - vouched.offset) < _STEP_SECONDS else None
 
 
+def system_time_zone() -> str | None:
+    """Its name, where the system tells."""
+    named = os.environ.get("TZ") or os.path.realpath("/etc/localtime")
+    with suppress(ValueError):
+        return SiteConfig(named.removeprefix(":").rpartition("zoneinfo/")[2]).time_zone
+    return None
+
+
 def _offset() -> float:
     return time.time() - time.monotonic()
 
@@ -114,11 +123,4 @@ def _battery_clock_agrees() -> bool:
 
 def _ntp_is_synchronised() -> bool:
     """The kernel's own flag, whichever program keeps the time. The unit may not read it itself."""
-    command = ["timedatectl", "show", "--property=NTPSynchronized", "--value"]
-    # Given the socket, timedatectl would send systemd its own errors as the door's.
-    environment = {key: value for key, value in os.environ.items() if key != "NOTIFY_SOCKET"}
-    try:
-        answer = subprocess.run(command, capture_output=True, timeout=5, env=environment)
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    return answer.stdout.strip() == b"yes"
+    return output_of("timedatectl", "show", "--property=NTPSynchronized", "--value") == "yes"

@@ -15,7 +15,7 @@ class Moment(NamedTuple):
     """Steady times can be compared only within one boot."""
 
 
-class ClockWord(msgspec.Struct, frozen=True):
+class OwnerTime(msgspec.Struct, frozen=True):
     """The owner has given the time, which holds until the system's steps or the power goes."""
 
     boot: str

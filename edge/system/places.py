@@ -16,7 +16,7 @@ SERVICE_CONFIG = Path("/etc/facelatch/door.toml")
 class Places:
     state: Path
     runtime: Path
-    """For what must be writable even when the card is full or read-only."""
+    """For what must be writable even when the disk is full or read-only."""
     config: Path
     config_is_named: bool = False
 
@@ -45,6 +45,11 @@ class Places:
     @property
     def journal(self) -> Path:
         return self.state / "journal.db"
+
+    @property
+    def upgrade_marker(self) -> Path:
+        """The installer keeps this file for as long as it may go back to the last release."""
+        return self.runtime / "upgrading"
 
     def read_config(self) -> Config:
         """The defaults, if no file was named and there is none."""

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from edge.system.errors import FacelatchError
+
 _DRAFT = ".facelatch-"
 _BLOCK = 1 << 20
 
@@ -78,6 +80,17 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
         yield folder
     finally:
         _shred_folder(folder)
+
+
+@contextmanager
+def spooled(file: IO[bytes], folder: Path, limit: int) -> Iterator[Path]:
+    """A private copy, which whoever sent the file can no longer change."""
+    with scratch_file(folder) as spool:
+        with spool.open("wb") as copy:
+            while chunk := file.read(_BLOCK):
+                if copy.write(chunk) and copy.tell() > limit:
+                    raise FacelatchError(f"that file is past the limit of {limit >> 20:,} MB.")
+        yield spool
 
 
 def shred_drafts(folder: Path, label: str = "") -> None:

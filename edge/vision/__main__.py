@@ -9,21 +9,28 @@ from collections.abc import Callable, Iterator
 
 import msgspec
 
-from edge.system.errors import BundleError, FacelatchError
-from edge.vision.messages import Failed, Job, Loaded, Order, Proceed, Reload, Report, to_line
+from edge.system.errors import BundleError, ErrorReport
+from edge.system.processes import as_one_line, read_job, take_standard_output, to_line
+from edge.vision.messages import Failed, Job, Loaded, Order, Proceed, Reload, Report
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the control process
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a native library prints must not land among the reports
+    pipe = take_standard_output()
     try:
-        job = msgspec.json.decode(sys.stdin.buffer.readline(), type=Job)
+        job = read_job(Job)
         for report in _reports(job):
             pipe.write(to_line(report))
             pipe.flush()
     except Exception as error:  # noqa: BLE001 - whatever it is, control must hear of it
-        pipe.write(to_line(Failed(_cause(error), of_bundle=isinstance(error, BundleError))))
+        pipe.write(
+            to_line(
+                Failed(
+                    ErrorReport.of(as_one_line(error)).message,
+                    of_bundle=isinstance(error, BundleError),
+                )
+            )
+        )
         pipe.flush()
     finally:
         os._exit(0)  # an orderly exit would close the camera, which can hang for good
@@ -35,7 +42,7 @@ def _reports(job: Job) -> Iterator[Report]:
 
     # Imported here, so that a broken installation is reported like any other failure.
     from edge.recognition.camera.feed import open_feed
-    from edge.vision.loop import News, Watch, load_judge
+    from edge.vision.loop import News, VisionLoop, load_judge
 
     proceed = threading.Event()
     news: queue.SimpleQueue[News] = queue.SimpleQueue()
@@ -53,7 +60,7 @@ def _reports(job: Job) -> Iterator[Report]:
 
     judge = load_judge(job)
     yield Loaded(judge.manifest)
-    watch = Watch(job, judge, news)
+    watch = VisionLoop(job, judge, news)
     del judge  # a reload must be able to free it
     _in_background(obey)
     proceed.wait()
@@ -73,12 +80,6 @@ def _follow_control(orders: queue.SimpleQueue[Order]) -> None:
 
 def _in_background(work: Callable[[], None]) -> None:
     threading.Thread(target=work, daemon=True).start()
-
-
-def _cause(error: Exception) -> str:
-    text = str(error) if isinstance(error, FacelatchError) else f"{type(error).__name__}: {error}"
-    # A file name that is not UTF-8 cannot go into JSON as it is.
-    return " ".join(text.split()).encode(errors="backslashreplace").decode()
 
 
 if __name__ == "__main__":

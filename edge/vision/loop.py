@@ -6,8 +6,8 @@ import queue
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from edge.domain.errors import NoBundleError
 from edge.recognition.bundle.archive import damaged
-from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.exposure import Exposure
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.motion import Motion, is_dark
@@ -15,7 +15,7 @@ from edge.recognition.detection.track import Track
 from edge.recognition.enrolment.sitting import Sitting
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.watcher import Watcher
-from edge.system.errors import BundleError
+from edge.service.gallery_loader import load_gallery
 from edge.system.heap import give_back_freed_memory
 from edge.system.side_by_side import on_other_cores
 from edge.vision.messages import (
@@ -28,13 +28,13 @@ from edge.vision.messages import (
     Report,
     Seen,
     Show,
-    Sit,
+    StartCapture,
     Stirred,
 )
 from edge.vision.monitor import PictureMonitor
 from edge.vision.viewfinder import Viewfinder
 
-News = Judge | LookAgain | Show | Sit | Exception
+News = Judge | LookAgain | Show | StartCapture | Exception
 """What the thread that follows the orders hands to the one that watches."""
 
 _HEARTBEAT_SECONDS = 0.5
@@ -44,8 +44,8 @@ _START = on_other_cores()
 def load_judge(job: Job) -> Judge:
     path = Path(os.fsdecode(job.encoded_bundle_path))
     if not path.exists():
-        raise BundleError("no bundle is installed. Run `facelatch setup` or `facelatch install`.")
-    judge = Judge(load_bundle(path), job.faces, _START)
+        raise NoBundleError
+    judge = Judge(load_gallery(path), job.faces, _START)
     try:
         judge.rehearse()  # or the first visitor would wait for the networks to warm up
     except Exception as error:  # onnxruntime's errors share no narrower base
@@ -54,7 +54,7 @@ def load_judge(job: Job) -> Judge:
     return judge
 
 
-class Watch:
+class VisionLoop:
     def __init__(self, job: Job, judge: Judge, news: queue.SimpleQueue[News]) -> None:
         self._job = job
         self._news = news
@@ -120,7 +120,7 @@ class Watch:
                     self._until = max(self._until, until)
                 case Show(until):
                     self._viewfinder.wanted_until = until
-                case Sit():
+                case StartCapture():
                     self._sitting = Sitting(self._judge, now)
                     yield from map(Seen, self._watcher.finish())
                 case Exception() as error:

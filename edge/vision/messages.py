@@ -47,11 +47,11 @@ class Show(msgspec.Struct, frozen=True, tag=True):
     until: float
 
 
-class Sit(msgspec.Struct, frozen=True, tag=True):
+class StartCapture(msgspec.Struct, frozen=True, tag=True):
     """Take portraits, and judge nobody meanwhile."""
 
 
-Order = Proceed | Reload | LookAgain | Show | Sit
+Order = Proceed | Reload | LookAgain | Show | StartCapture
 
 
 class Loaded(msgspec.Struct, frozen=True, tag=True):
@@ -100,7 +100,3 @@ class Failed(msgspec.Struct, frozen=True, tag=True):
 Report = (
     Loaded | Ready | Heartbeat | Seen | Stirred | View | Capture | Picture | Frozen | Ended | Failed
 )
-
-
-def to_line(message: Job | Order | Report) -> bytes:
-    return msgspec.json.encode(message) + b"\n"

@@ -47,7 +47,7 @@ class TestVisits:
         assert (opened["person"], opened["relay"]) == (orl_household.resident, "on")
         assert locked["relay"] == "off"
         assert locked["time"] - opened["time"] == pytest.approx(1.5, abs=LATENESS)
-        assert read_manifest(board.places.bundle) == read_manifest(orl_household.bundle)
+        assert read_manifest(board.places.bundle).people == ()  # they are in the store
         assert board.levels() == []
         assert daemon.process.stderr.read() == ""
 

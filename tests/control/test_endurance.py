@@ -32,7 +32,7 @@ def test_the_log_finds_rare_values_among_many(board):
     assert {name: answer.lines for name, answer in answers.items()} == {
         "newest": 50,
         "frequent person": 50,
-        "rare person": 2,  # and the entry of their being added
+        "rare person": 1,
         "person with no entry of the kind": 0,
         "person who never came": 0,
         "frequent kind": 50,

@@ -9,9 +9,9 @@ import pytest
 
 from benchmarks.soak import card
 from benchmarks.soak.faults import DISK, RECORDS, VISION, running_door, try_fault
-from edge.domain.rules import Standing
+from edge.domain.people import Standing
 from edge.service.messages import SetStanding, TrustClock
-from edge.store.rules import decode_rules
+from edge.store.rules_file import read_copy
 from edge.system.sockets import address_of
 from tests.rig.board import LATENESS, wait_until
 from tests.rig.porch import Porch
@@ -78,7 +78,7 @@ def test_a_start_on_damaged_files_never_admits_more_than_before(board):
         restart_with_damage(copy, board.places.journal)
         assert porch.refusal(2) == "suspended"
         porch.enter(1)
-        wait_until(lambda copy=copy: decode_rules(copy.read_bytes()))
+        wait_until(lambda copy=copy: read_copy(copy))
 
     restart_with_damage(*copies)
     assert "damaged" in porch.daemon.saw("alarm", 0, alarm="rules")["cause"]

@@ -11,7 +11,6 @@ from edge.control.loop import ControlLoop
 from edge.control.notify import Notifier
 from edge.control.supervisor import Supervisor
 from edge.domain import events
-from edge.domain.imports import with_bundle
 from edge.domain.rules import Rules
 from edge.domain.verdict import Reason, Verdict
 from edge.hardware.panel import Panel
@@ -24,6 +23,7 @@ from edge.system.settings.config import Config, RelayConfig, Switch, Wiring
 from edge.system.settings.faces import FacePolicy, Liveness
 from edge.vision.messages import Ended, Failed, Frozen, Heartbeat, Job, Loaded, Picture, Ready, Seen
 from tests.rig.board import PATIENCE, manifest_of
+from tests.rig.people import installed
 
 MANIFEST = manifest_of()
 CONFIG = Config(relay=RelayConfig(pulse_seconds=8), exit_button=Switch(5))
@@ -43,11 +43,11 @@ class Bench:
         self.spawn = Mock(side_effect=self._new_child)
         self.loop = ControlLoop(
             config=CONFIG,
-            rules=with_bundle(Rules(), MANIFEST.people),
+            rules=installed(Rules(), MANIFEST.people),
             panel=Panel(header, self.relay, CONFIG),
             supervisor=Supervisor(self.spawn),
             notifier=self.notifier,
-            inbox=queue.SimpleQueue(),
+            inbox=queue.Queue(),
             emit=lambda event, on, _: self.events.append((type(event).__name__, on)),
             accept=self.accept,
             clock=lambda: Moment(self.now, self.local),
@@ -62,8 +62,9 @@ class Bench:
         for report in reports:
             self.loop.handle((self.children[-1], report))
 
-    def match(self, person="Ann"):
-        return Seen(Verdict(Reason.MATCH, self.now, person))
+    def match(self):
+        face = self.loop.door.rules.people.find("Ann").face
+        return Seen(Verdict(Reason.MATCH, self.now, face.id))
 
     def wait(self, seconds):
         for _ in range(round(seconds * 4)):

@@ -21,6 +21,7 @@ def test_a_json_line():
         "score": 7.5,
         "box": [1, 2, 3, 4],
         "by": None,
+        "person_id": None,
         "relay": "on",
     }
 

@@ -13,19 +13,23 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from edge.domain.rules import Entry, Person, Standing
+from edge.domain.people import AuthMode, Standing
 from edge.domain.schedule import parse_schedule
 from edge.domain.verdict import Reason
-from tests.domain.bench import WIRED, Bench
+from tests.domain.bench import WIRED, Bench, person
 
 PULSE = 3
 MORNING = parse_schedule("daily 06:00-13:00")
+CARDS = {"any": "0:1", "both": "0:2", "faceless": "0:3", "morning": "0:4", "waiting": "0:5"}
 PEOPLE = {
-    "any": Person(face="allowed"),
-    "both": Person(face="allowed", entry=Entry.FACE_AND_CARD),
-    "faceless": Person(face="allowed", entry=Entry.CARD_OR_PIN),
-    "morning": Person(face="allowed", schedule=MORNING),
-    "waiting": Person(face="waiting"),
+    name: person(name, CARDS[name], **fields)
+    for name, fields in {
+        "any": {},
+        "both": {"auth_mode": AuthMode.FACE_AND_CARD},
+        "faceless": {"auth_mode": AuthMode.CARD_OR_PIN},
+        "morning": {"schedule": MORNING},
+        "waiting": {"approved": False},
+    }.items()
 }
 ALONE = {"any": "face card pin", "faceless": "card pin", "morning": "face card pin"}
 names = st.sampled_from([*PEOPLE, "stranger"])
@@ -38,11 +42,7 @@ class DoorLife(RuleBasedStateMachine):
     @initialize(maglock=st.booleans(), may_hold=st.booleans(), on_request=st.booleans())
     def wire(self, maglock, may_hold, on_request):
         lock = {"kind": "fail-safe" if maglock else "fail-secure", "continuous_duty": may_hold}
-        people = {
-            name: Person(person.standing, person.face, person.entry, person.schedule, **shown)
-            for name, person in PEOPLE.items()
-            for shown in [{"cards": (name,), "pin": name.encode()}]
-        }
+        people = PEOPLE.values()
         self.bench = Bench(people, lock=lock, scan_button={"pin": 10} if on_request else None)
         self.maglock, self.may_hold = maglock, may_hold
         self.active = dict.fromkeys(self.bench.config.switches(), False)
@@ -78,7 +78,7 @@ class DoorLife(RuleBasedStateMachine):
 
     @rule(name=names, factor=st.sampled_from(["card", "pin"]))
     def credential(self, name, factor):
-        self.bench.show(name if factor == "card" else name.encode())
+        self.bench.show(CARDS.get(name, "9:9") if factor == "card" else name.encode())
         self.present(name, factor)
 
     @rule(factors=st.lists(st.sampled_from(["face", "card", "pin"]), min_size=2, max_size=3))

@@ -4,12 +4,14 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from edge.domain.credentials import Card
 from edge.domain.events import Deny, Lock, Unlock
-from edge.domain.rules import Entry, Mode, Standing
+from edge.domain.people import AuthMode, Standing
+from edge.domain.rules import Mode
 from edge.domain.schedule import parse_schedule
 from edge.domain.verdict import Reason
 from edge.system.settings.config import Config
-from tests.domain.bench import ANN, Bench
+from tests.domain.bench import ANN, Bench, person
 from tests.domain.machine import explore
 
 MAGLOCK = {"kind": "fail-safe"}
@@ -28,19 +30,24 @@ class TestFaces:
     def test_a_match_opens_for_one_pulse(self, bench):
         bench.face("Ann", age=0.5)
         bench.wait(2.99)
-        assert bench.events == [Unlock("face", "Ann", 7.0, (1, 2, 3, 4))]
+        assert bench.events == [Unlock("face", "Ann", 7.0, (1, 2, 3, 4), person_id="Ann")]
         bench.wait(0.011)
         assert bench.events[1:] == [Lock("pulse ended")]
 
     @pytest.mark.parametrize("reason", [reason for reason in Reason if reason is not Reason.MATCH])
     def test_every_other_reason_denies(self, bench, reason):
         bench.face("Ann", reason=reason)
-        assert bench.events == [Deny(reason, None, "Ann", 7.0, (1, 2, 3, 4))]
+        assert bench.events == [Deny(reason, None, "Ann", 7.0, (1, 2, 3, 4), nearest_id="Ann")]
 
     @pytest.mark.parametrize("age", [1.01, -0.01, math.nan, -math.inf])
     def test_a_stale_match_is_dropped_and_the_face_is_judged_again(self, bench, age):
         bench.face("Ann", age)
         assert (bench.last("deny").reason, bench.released, len(bench.looks)) == ("stale", False, 1)
+
+    def test_a_face_that_the_rules_no_longer_hold_names_nobody(self, bench):
+        bench.edit("Ann", face=None)
+        bench.face("Ann")
+        assert bench.events == [Deny("no match", box=(1, 2, 3, 4))]
 
     def test_pulses_never_add_up(self, bench):
         bench.face("Ann")
@@ -56,11 +63,11 @@ class TestFaces:
         assert bench.last("lock").reason == "revoked"
 
     def test_someone_who_is_allowed_as_they_wait_is_judged_again(self, bench):
-        bench.edit("Ann", face="waiting")
+        bench.edit("Ann", face=replace(ANN.face, approved=False))
         bench.face("Ann")
         bench.edit("Bob", standing=Standing.REVOKED)
         assert bench.looks == []
-        bench.edit("Ann", face="allowed")
+        bench.edit("Ann", face=ANN.face)
         assert (len(bench.looks), bench.released) == (1, False)
 
     def test_press_to_scan_ignores_faces_until_pressed(self):
@@ -289,15 +296,15 @@ class TestCardsAndPins:
     @pytest.mark.parametrize(
         ("entry", "opening"),
         [
-            (Entry.ANY, {"f", "c", "p", "fc", "cf", "fp", "pf", "cp", "ff"}),
-            (Entry.CARD_OR_PIN, {"c", "p", "fc", "cf", "fp", "pf", "cp"}),
-            (Entry.FACE_AND_CARD, {"fc", "cf"}),
-            (Entry.FACE_AND_PIN, {"fp", "pf"}),
+            (AuthMode.ANY, {"f", "c", "p", "fc", "cf", "fp", "pf", "cp", "ff"}),
+            (AuthMode.CARD_OR_PIN, {"c", "p", "fc", "cf", "fp", "pf", "cp"}),
+            (AuthMode.FACE_AND_CARD, {"fc", "cf"}),
+            (AuthMode.FACE_AND_PIN, {"fp", "pf"}),
         ],
     )
     def test_what_each_kind_of_entry_takes(self, entry, opening):
         def opens(shown):
-            bench = Bench({"Ann": replace(ANN, entry=entry)})
+            bench = Bench([replace(ANN, auth_mode=entry)])
             for letter in shown:
                 bench.face("Ann") if letter == "f" else bench.show(
                     {"c": "1:1", "p": b"ann"}[letter]
@@ -306,9 +313,16 @@ class TestCardsAndPins:
 
         assert set(filter(opens, ["f", "c", "p", "fc", "cf", "fp", "pf", "cp", "ff"])) == opening
 
+    def test_a_card_with_a_stated_length_opens_for_no_other(self, bench):
+        bench.edit("Ann", cards=(Card("1:1", 26),))
+        bench.show("1:1/34")
+        assert not bench.released
+        bench.show("1:1/26")
+        assert bench.released
+
     def test_both_must_be_one_persons_and_come_together(self):
-        pair = replace(ANN, entry=Entry.FACE_AND_CARD)
-        bench = Bench({"Ann": pair, "Bob": replace(pair, cards=("2:2",))})
+        pair = {"auth_mode": AuthMode.FACE_AND_CARD}
+        bench = Bench([person("Ann", "1:1", **pair), person("Bob", "2:2", **pair)])
         bench.face("Ann")
         assert bench.last("prompt").reason == "show your card"
         bench.show("2:2")

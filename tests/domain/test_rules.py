@@ -1,4 +1,4 @@
-"""Schedules, visitors, and what bundles and backups may change."""
+"""Schedules, visitors, credentials and names."""
 
 import time
 from datetime import UTC, date, datetime, timedelta
@@ -10,42 +10,33 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from edge.domain import edits
-from edge.domain.credentials import check_pin, parse_card
-from edge.domain.edits import Edit
-from edge.domain.imports import with_backup, with_bundle
-from edge.domain.rules import Factor, Person, Rules, Standing
+from edge.domain.credentials import Card, Factor, check_pin, parse_card
+from edge.domain.errors import AmbiguousNameError, NameTakenError
+from edge.domain.rules import Rules
 from edge.domain.schedule import Window, describe, parse_schedule
 from edge.system.errors import FacelatchError
+from tests.rig.people import add, edit, installed
 
 PARIS = ZoneInfo("Europe/Paris")
 
 
-def edit(rules, name="Ann", **fields):
-    return saved(edits.edited(rules, name, Edit(**fields), by="owner", unix_time=0))
-
-
-def saved(rules):
-    return replace(rules, generation=rules.generation + 1)
-
-
-def stand(rules, standing, name="Ann"):
-    return saved(edits.with_standing(rules, name, standing))
-
-
 def refusal(rules, when="2027-03-01 12:00", name="Ann"):
-    return rules.refusal(name, Factor.FACE, datetime.fromisoformat(when).replace(tzinfo=PARIS))
+    return rules.refusal(
+        rules.people.find(name).id, Factor.FACE, datetime.fromisoformat(when).replace(tzinfo=PARIS)
+    )
 
 
 def admitted_minutes(rules, day, zone=PARIS):
     start = datetime.fromisoformat(day).replace(tzinfo=UTC) - timedelta(hours=12)
     times = [start + timedelta(minutes=count) for count in range(36 * 60)]
     local = [datetime.fromtimestamp(each.timestamp(), zone) for each in times]
-    return sum(rules.refusal("Ann", Factor.FACE, each) is None for each in local)
+    ann = rules.people.find("Ann").id
+    return sum(rules.refusal(ann, Factor.FACE, each) is None for each in local)
 
 
 @pytest.fixture
 def rules():
-    return saved(with_bundle(Rules(), ["Ann", "Bob"]))
+    return installed(Rules(), ["Ann", "Bob"])
 
 
 @pytest.mark.parametrize(
@@ -140,7 +131,8 @@ def test_a_visitor_has_the_whole_of_the_last_day_and_needs_a_known_clock(rules):
     rules = edit(rules, starts="2027-03-01", ends="2027/3/2")
     times = ["2027-02-28 23:59", "2027-03-01 00:00", "2027-03-02 23:59", "2027-03-03 00:00"]
     assert [refusal(rules, when) for when in times] == ["not yet valid", None, None, "expired"]
-    assert [rules.refusal(name, Factor.FACE, None) for name in rules.people] == [
+    people = map(rules.people.find, ("Ann", "Bob"))
+    assert [rules.refusal(person.id, Factor.FACE, None) for person in people] == [
         "clock not set",
         None,
     ]
@@ -154,7 +146,7 @@ def test_a_date_that_is_in_doubt_is_refused(rules, typed):
 
 @pytest.mark.parametrize("typed", ["123:45678", "123,45678", " 123 / 45678", "0008106606"])
 def test_a_card_as_it_is_printed(typed):
-    assert parse_card(typed) == "123:45678"
+    assert parse_card(typed) == Card("123:45678")
 
 
 @pytest.mark.parametrize(
@@ -172,71 +164,22 @@ def test_two_people_cannot_share_a_card_or_a_pin(rules, fields):
 
 
 def test_names_are_found_in_any_case_and_composition_unless_that_is_ambiguous():
-    rules = with_bundle(Rules(), ["Zoë Roy", "ann", "Ann"])
-    assert [edits.find(rules, typed) for typed in (" zoe\u0308  roy", "ann")] == ["Zoë Roy", "ann"]
-    with pytest.raises(FacelatchError, match="could be"):
-        edits.find(rules, "ANN")
+    people = installed(Rules(), ["Zoë Roy", "ann", "Ann"]).people
+    assert [people.find(typed).name for typed in (" zoe\u0308  roy", "ann")] == ["Zoë Roy", "ann"]
+    with pytest.raises(AmbiguousNameError):
+        people.find("ANN")
 
 
-class TestBundles:
-    def test_only_the_first_bundles_faces_are_allowed(self, rules):
-        rules = with_bundle(stand(rules, Standing.REVOKED), ["Ann", "Anne", "Bob"])
-        refusals = [refusal(rules, name=name) for name in ("Ann", "Anne", "Bob")]
-        assert refusals == ["revoked", "waiting for approval", None]
-        assert refusal(stand(rules, Standing.ALLOWED, "Anne"), name="Anne") is None
-
-    def test_an_older_bundle_does_not_readmit_someone_who_was_trained_out(self, rules):
-        rules = with_bundle(rules, ["Bob"])
-        assert refusal(rules) == "not on the list"
-        assert refusal(with_bundle(rules, ["Ann", "Bob"])) == "waiting for approval"
-
-    def test_the_forgotten_stay_out(self, rules):
-        assert list(with_bundle(edits.forgotten(rules, "Ann"), ["Ann", "Bob"]).people) == ["Bob"]
+@pytest.mark.parametrize("twin", ["An\u200bn", "Ann\u2060", "\ufeffAnn", "A\u00adnn", "Ann\u3164"])
+def test_an_invisible_character_makes_no_twin_that_a_command_could_miss(rules, twin):
+    assert rules.people.find(twin).name == "Ann"
+    with pytest.raises(NameTakenError):
+        edits.added(rules, "p-000000000000", twin)
+    with pytest.raises(AmbiguousNameError):
+        installed(rules, ["Ann", twin]).people.find("Ann")
 
 
-@pytest.mark.parametrize("same_door", [True, False])
-class TestBackups:
-    @pytest.fixture
-    def backup(self, rules):
-        return edit(rules, add_cards=("1:1",), pin="492817")
-
-    @pytest.fixture
-    def door(self, backup, same_door):
-        fresh = edit(saved(with_bundle(Rules(), ["Ann", "Bob"])), add_cards=("1:1",))
-        return backup if same_door else fresh
-
-    @pytest.mark.parametrize("standing", [Standing.SUSPENDED, Standing.REVOKED])
-    def test_a_revocation_on_either_side_stands(self, door, backup, standing):
-        assert refusal(with_backup(stand(door, standing), backup)) == standing
-        assert refusal(with_backup(door, stand(backup, standing))) == standing
-
-    def test_a_withdrawn_card_stays_withdrawn(self, door, backup):
-        assert with_backup(edit(door, remove_cards=("1:1",)), backup).holder("1:1") is None
-
-    def test_an_earlier_end_stands(self, door, backup):
-        assert refusal(with_backup(edit(door, ends="2027-01-01"), backup)) == "expired"
-
-    def test_the_forgotten_stay_forgotten(self, door, backup):
-        merged = with_backup(edits.forgotten(door, "Ann"), backup)
-        assert (list(merged.people), merged.holder("1:1")) == (["Bob"], None)
-        merged = with_backup(door, saved(edits.forgotten(backup, "Bob")))
-        assert (list(merged.people), merged.erasing) == (["Ann"], {"Bob"})
-
-    def test_nobody_is_lost_and_a_lockdown_stays(self, door, backup):
-        merged = with_backup(replace(edits.added(door, "Cy"), lockdown=True), backup)
-        assert merged.lockdown
-        assert (merged.salt, merged.people["Ann"].pin) == (backup.salt, backup.people["Ann"].pin)
-        assert replace(merged.people["Cy"], changed=0) == Person()
-
-
-def test_two_cards_that_have_gone_their_own_ways_keep_each_others_revocations(rules):
-    old = edit(edit(rules, add_cards=("1:1",), pin="492817"), "Bob", add_cards=("2:2",))
-    new = saved(with_backup(Rules(), old))
-    for _ in range(5):
-        new = edit(edit(new, consent="signed"), "Bob", consent="signed")
-    new = edit(new, pin="")
-    old = edit(stand(old, Standing.SUSPENDED), "Bob", remove_cards=("2:2",), ends="2027-01-01")
-    merged = with_backup(new, old)
-    assert (refusal(merged), refusal(merged, name="Bob")) == ("suspended", "expired")
-    assert (merged.holder("2:2"), merged.people["Ann"].pin) == (None, None)
-    assert "Ann" not in with_backup(new, saved(edits.forgotten(old, "Ann"))).people
+@pytest.mark.parametrize("name", ["(forgotten)", "(Forgotten)\u200b", "p-0123456789ab", "\u200b"])
+def test_a_name_cannot_pass_for_something_else(rules, name):
+    with pytest.raises(FacelatchError):
+        add(rules, name)

@@ -2,11 +2,12 @@
 
 import pytest
 
+from edge.domain.credentials import Card
 from edge.domain.door.cues import Cues
 from edge.domain.events import Alarm, Deny, Prompt, Unlock
 from edge.domain.rules import Mode
 from edge.hardware.switches import Switches
-from edge.hardware.wiegand import Card, Key, Keypad, decode
+from edge.hardware.wiegand import Key, Keypad, decode
 
 BOX = (1, 2, 3, 4)
 CARD_26 = "1" + "00000001" + "0000000000000001" + "0"
@@ -15,7 +16,7 @@ CARD_34 = "1" + f"{0x1234:016b}" + f"{0xABCD:016b}" + "1"
 
 @pytest.mark.parametrize(("bits", "card"), [(CARD_26, "1:1"), (CARD_34, "4660:43981")])
 def test_a_card_is_read_and_any_one_bit_error_is_noise(bits, card):
-    assert decode(bits) == Card(card)
+    assert decode(bits) == Card(card, len(bits))
     for place, bit in enumerate(bits):
         assert decode(bits[:place] + "10"[int(bit)] + bits[place + 1 :]) is None
         assert decode(bits[:place] + bits[place + 1 :]) is None

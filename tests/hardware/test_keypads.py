@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from edge.hardware.wiegand import Card
+from edge.domain.credentials import Card
+from edge.hardware.wiegand import pins_in
 from edge.system.errors import FacelatchError
 from tests.rig.board import PATIENCE
 from tests.rig.porch import Porch
@@ -38,7 +39,7 @@ def assert_never_told(porch, *numbers):
     ],
 )
 def test_the_pins_that_a_card_may_be(number, pins):
-    assert set(Card(number).as_pins()) == pins
+    assert set(pins_in(Card(number))) == pins
 
 
 def test_pins_and_cards_both_open_and_neither_is_told(board):

@@ -6,7 +6,8 @@ import uuid
 import pytest
 
 from edge.domain.edits import Edit
-from edge.domain.rules import Entry, Mode
+from edge.domain.people import AuthMode
+from edge.domain.rules import Mode
 from edge.recognition.bundle.contents import load_bundle, save_bundle
 from edge.recognition.enrolment.household import without
 from edge.service.messages import EditPerson, SetMode
@@ -96,7 +97,7 @@ def test_cards_and_pins(board):
 def test_the_lamp_lights_a_dark_porch_and_a_face_needs_its_card(watching, orl_household, tmp_path):
     porch = watching()
     board, resident = porch.board, orl_household.resident
-    porch.owner.ask(EditPerson(resident, Edit(entry=Entry.FACE_AND_CARD, add_cards=("9",))))
+    porch.owner.ask(EditPerson(resident, Edit(entry=AuthMode.FACE_AND_CARD, add_cards=("9",))))
     assert board.levels(pins.LAMP) == [0]
     (tmp_path / "night.pgm").write_bytes(b"P5 64 48 255\n" + bytes([10]) * 64 * 48)
     board.film(tmp_path / "night.pgm")

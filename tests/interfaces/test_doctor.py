@@ -13,7 +13,7 @@ from edge.interfaces.doctor.pipeline import judge_speed
 from edge.interfaces.probes.requests import Timings
 from edge.store.journal import Journal
 from edge.store.ownership import own_state
-from edge.store.rules import Rulebook
+from edge.store.rules import RulesStore
 from edge.system.places import Places
 from edge.system.settings.config import JournalConfig, Wiring
 from tests.interfaces.test_setup import Pi
@@ -126,7 +126,7 @@ def test_a_picamera2_for_another_numpy_is_named(pi, monkeypatch):
 def test_a_killed_door_a_demo_bundle_and_one_bad_copy_of_the_rules(pi):
     pi.configure(f"[relay]\npin = 17\nactive_high = true\n{MISTYPED_CAMERA}")
     hollow_bundle(pi.state / "installed.bundle", demo=True)
-    Rulebook(Places.of(pi.state)).save(Rules(generation=1))
+    RulesStore(Places.of(pi.state)).rewrite(Rules(generation=1))
     pi.put("state/rules.b", "rot")
     pi.put("state/relay.json", "")
     checks = report(pi)

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from edge.hardware.host import Host
-from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.doctor.pi import check_board
 from tests.interfaces.test_setup import Pi
 
@@ -36,7 +36,7 @@ def test_the_watchdog_is_read_back(tmp_path, monkeypatch, asked, pinged, state, 
         pi.put("sys/class/watchdog/watchdog0/state", f"{state}\n")
         pi.put("sys/class/watchdog/watchdog0/timeout", "15\n")
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
-    checks = check_board(Patient(pi.places, Host(tmp_path), None, None, in_use=False))
+    checks = check_board(DoorState(pi.places, Host(tmp_path), None, None, in_use=False))
     [check] = [check for check in checks if check.name == "watchdog"]
     assert check.result == result
     assert finding in check.finding

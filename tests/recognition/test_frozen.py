@@ -20,7 +20,7 @@ from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
 from edge.system.settings.camera import CameraConfig
 from edge.system.settings.faces import FacePolicy
-from edge.vision.loop import Watch
+from edge.vision.loop import VisionLoop
 from edge.vision.messages import Frozen, Job, LookAgain, Picture, Seen
 from tests.ffmpeg import h264
 
@@ -69,7 +69,7 @@ def watch(judge, frames, source, *, on_request=False, asks_at=()):
             yield frame
 
     job = Job(b"", source, CameraConfig(), FacePolicy(), on_request=on_request)
-    reports = list(Watch(job, judge, news).reports(asking()))
+    reports = list(VisionLoop(job, judge, news).reports(asking()))
     people = [r.verdict.person for r in reports if isinstance(r, Seen) and r.verdict.person]
     return people, [report for report in reports if isinstance(report, Picture | Frozen)]
 

@@ -13,7 +13,7 @@ from edge.recognition.detection.orientation import ROTATIONS, is_upturned, uprig
 from edge.recognition.visit.judge import Judge
 from edge.system.settings.camera import CameraConfig
 from edge.system.settings.faces import FacePolicy
-from edge.vision.loop import Watch
+from edge.vision.loop import VisionLoop
 from edge.vision.messages import Job, Picture
 from edge.vision.monitor import OrientationCheck
 
@@ -55,7 +55,7 @@ def test_the_door_names_the_setting_until_it_sees_an_upright_face(
     pictures = [rotated(upright, -wrong_by % 360)] * 3 + [upright] * 30
     job = Job(b"", PiCamera(), CameraConfig(rotation=setting), FacePolicy())
     frames = (Frame(pixels, count / 2) for count, pixels in enumerate(pictures))
-    reports = Watch(job, judge, queue.SimpleQueue()).reports(frames)
+    reports = VisionLoop(job, judge, queue.SimpleQueue()).reports(frames)
     before, wrong, after = (report.fault for report in reports if isinstance(report, Picture))
     assert f"`camera.rotation = {right}`" in wrong
     assert before is after is None

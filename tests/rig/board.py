@@ -15,12 +15,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
-from edge.domain.imports import with_bundle
 from edge.domain.rules import Rules
 from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest, read_manifest, write_archive
-from edge.store.rules import Rulebook
+from edge.store.rules import RulesStore
 from edge.system.places import Places
 from edge.system.settings.faces import Liveness
+from tests.rig.people import installed
 
 PIN = 17
 PATIENCE = 30
@@ -97,10 +97,10 @@ class Board:
         )
 
     def install(self, bundle: Path) -> None:
-        """As the door's first, without the seconds that checking it takes."""
+        """As the first, without the seconds that taking its templates into the store needs."""
         self.state.mkdir(exist_ok=True)
         shutil.copyfile(bundle, self.places.bundle)
-        Rulebook(self.places).save(with_bundle(Rules(generation=1), read_manifest(bundle).people))
+        RulesStore(self.places).rewrite(installed(Rules(), read_manifest(bundle).people))
 
     def film(self, clip: Path) -> None:
         self._link("scene", clip)

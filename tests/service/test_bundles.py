@@ -7,15 +7,17 @@ from pathlib import Path
 import pytest
 
 from edge.control.interlock import check_fit_for_real_pins
+from edge.domain.changes import Actor
 from edge.recognition.bundle.archive import read_manifest
-from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.source import PiCamera, VideoFile
-from edge.service.context import Records
-from edge.service.transfers import install
+from edge.service.bundles import install_file
+from edge.service.context import Context
+from edge.service.messages import Install
 from edge.system.errors import BundleError
 from edge.system.settings.config import Config, ConfigError, Overrides
 from edge.system.settings.faces import FacePolicy, Liveness
 from tests.rig.board import hollow_bundle, manifest_of
+from tests.service.test_commands import Owner
 
 LIVE = manifest_of()
 NOT_LIVE = manifest_of(liveness=Liveness.OFF)
@@ -23,34 +25,42 @@ DEMO = manifest_of(demo=True)
 CLIP = VideoFile(b"visit.mp4")
 
 
+def install(door, path):
+    install_file(door, Actor("owner"), path, Install(path.name))
+
+
 @pytest.fixture
-def records(board):
+def door(board):
     """With Ann's bundle installed."""
     board.install(hollow_bundle(board.folder / "ann.bundle"))
-    return Records(board.places, Config())
+    return Context(board.places, Config())
 
 
-def test_an_installed_bundle_is_private_and_needs_no_original(board, records, orl_household):
+def test_an_installed_bundle_is_private_and_needs_no_original(board, door, orl_household):
     original = Path(shutil.copy(orl_household.bundle, board.folder))
-    install(records, original)
+    install(door, original)
     original.unlink()
-    assert orl_household.resident in load_bundle(board.places.bundle).manifest.people
+    assert orl_household.resident in Owner(board.state).templates()
     assert stat.S_IMODE(board.places.bundle.stat().st_mode) == 0o600
 
 
-def test_a_demo_bundle_is_never_installed(board, records):
+def test_a_demo_bundle_is_never_installed(board, door):
     with pytest.raises(BundleError, match="demo"):
-        install(records, hollow_bundle(board.folder / "demo.bundle", person="Bob", demo=True))
+        install(door, hollow_bundle(board.folder / "demo.bundle", person="Bob", demo=True))
     assert read_manifest(board.places.bundle).people == ("Ann",)
 
 
-def test_a_bundle_that_changed_after_its_check_is_not_installed(board, records, orl_household):
+def test_a_bundle_that_changed_after_its_check_is_not_installed(board, door, orl_household):
     new = Path(shutil.copy(orl_household.bundle, board.folder))
-    records.bundles.check = lambda manifest: hollow_bundle(new, person="Eve")
+    door.gallery.check = lambda manifest: hollow_bundle(new, person="Eve")
     before = set(board.state.iterdir())
     with pytest.raises(BundleError):
-        install(records, new)
-    assert read_manifest(board.places.bundle).people == tuple(records.rules.people) == ("Ann",)
+        install(door, new)
+    assert (
+        read_manifest(board.places.bundle).people
+        == tuple(p.name for p in door.rules.people.values())
+        == ("Ann",)
+    )
     assert set(board.state.iterdir()) == before
 
 

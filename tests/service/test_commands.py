@@ -10,20 +10,25 @@ import stat
 import subprocess
 import sys
 import tempfile
+import zipfile
+from contextlib import closing
 from pathlib import Path
 
+import pyrage
 import pytest
 from typer.testing import CliRunner
 
-from edge.domain.rules import Rules
+from edge.domain.errors import AmbiguousNameError
+from edge.domain.names import id_from_name
 from edge.interfaces.cli.main import build_app
 from edge.interfaces.client.connection import Client
-from edge.recognition.bundle.contents import load_bundle
+from edge.recognition.enrolment.household import pack_templates
+from edge.service.gallery_loader import load_gallery
 from edge.service.messages import Forget, Listing, ListPeople
-from edge.store.encryption import seal, unseal
 from edge.store.entries import Entry
 from edge.store.journal import Journal
-from edge.store.rules import FORMAT_VERSION, encode_rules
+from edge.store.rules import RulesStore
+from edge.store.templates import TemplateStore
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import JournalConfig
@@ -48,6 +53,15 @@ class Owner:
 
     def journal(self):
         return Journal(self.state / "journal.db", JournalConfig())
+
+    def templates(self):
+        """By the name of each face's holder."""
+        gallery, people = load_gallery(self.state / "installed.bundle"), self.rules().people
+        rows = zip(gallery.manifest.people, pack_templates(gallery.matcher.templates), strict=True)
+        return {people.holder(face).name: vector for face, vector in rows}
+
+    def rules(self):
+        return RulesStore(Places.of(self.state)).load()
 
     def holds(self, needle):
         files = [path for path in self.state.rglob("*") if path.is_file()]
@@ -117,10 +131,9 @@ def test_a_mistyped_directory_is_not_taken_for_a_door(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_rules_from_a_later_release_are_neither_obeyed_nor_overwritten(owner, monkeypatch):
-    with monkeypatch.context() as later:
-        later.setattr("edge.store.rules.FORMAT_VERSION", FORMAT_VERSION + 1)
-        (owner.state / "rules.a").write_bytes(encode_rules(Rules()))
+def test_rules_from_a_later_release_are_neither_obeyed_nor_overwritten(owner):
+    with closing(sqlite3.connect(owner.state / "rules.a")) as database:
+        database.executescript("PRAGMA user_version = 3; PRAGMA application_id = 3")
     assert {person["refusal"] for person in owner.people().values()} == {"rules damaged"}
     with pytest.raises(FacelatchError, match="later facelatch"):
         owner("people", "allow", "first")
@@ -129,12 +142,12 @@ def test_rules_from_a_later_release_are_neither_obeyed_nor_overwritten(owner, mo
 def test_forgetting_leaves_no_trace_and_no_bundle_or_backup_undoes_it(
     owner, orl_household, tmp_path
 ):
-    original = load_bundle(orl_household.bundle)
-    templates = [column[0].tobytes()[:64] for column in original.matcher.templates[:2]]
+    original = owner.templates()
+    templates = [original["first"][100:164]]
     pictures = [b"portrait" * 900, b"unnamed!" * 900]
     owner.journal().append(
         [
-            entry(person="first", picture=pictures[0]),
+            entry(person=id_from_name("first"), picture=pictures[0]),
             entry(event="deny", nearest="first", picture=pictures[1]),
             entry(person="second", picture=b"kept"),
         ]
@@ -142,7 +155,7 @@ def test_forgetting_leaves_no_trace_and_no_bundle_or_backup_undoes_it(
     traces = [b"first", b"portraitportrait", b"unnamed!unnamed!", *templates]
     owner("backup", tmp_path / "old.backup", typed=PASSPHRASE)
     assert all(map(owner.holds, traces))
-    with (owner.state / "installed.bundle").open("rb") as old_blocks:
+    with (owner.state / "templates.db").open("rb") as old_blocks:
         assert "earlier backups" in owner("people", "forget", "first", "--yes")
         assert not any(old_blocks.read())
     assert not any(map(owner.holds, traces))
@@ -153,8 +166,7 @@ def test_forgetting_leaves_no_trace_and_no_bundle_or_backup_undoes_it(
     assert list(owner.people()) == ["second", "third"]
     assert len(owner.lines("log", "--kind", "unlock")) == 2
     assert owner.holds(b"kept")
-    left = load_bundle(owner.state / "installed.bundle")
-    assert (left.matcher.templates.lda == original.matcher.templates.lda[1:]).all()
+    assert owner.templates() == {name: original[name] for name in ("second", "third")}
 
 
 def test_a_door_that_has_forgotten_everyone_runs_and_refuses(owner, orl_household, tmp_path):
@@ -191,17 +203,67 @@ def test_a_backup_moves_the_whole_door_and_is_shown_first(owner, tmp_path):
     assert (tmp_path / "door.toml").read_text() == "relay.pulse_seconds = 2\n"
     without_ids = [[line | {"id": 0} for line in log] for log in (entries, new.lines("log")[:-1])]
     assert without_ids[0] == without_ids[1]
-    assert load_bundle(new.state / "installed.bundle").manifest.people == tuple(owner.people())
+    assert new.templates() == owner.templates()
 
 
-def test_a_backup_that_is_cut_at_a_chunk_or_altered_is_refused():
-    header, first, second, last = seal(io.BytesIO(bytes(2 << 18)), "passphrase")
-    assert (
-        len(b"".join(unseal(io.BytesIO(header + first + second + last), "passphrase"))) == 2 << 18
-    )
-    for body in (first + second, second + first + last):
+def test_a_backup_is_a_plain_age_file_and_is_refused_if_cut(owner, tmp_path):
+    owner("backup", file := tmp_path / "door.backup", typed=PASSPHRASE)
+    plain = pyrage.passphrase.decrypt(file.read_bytes(), PASSPHRASE.strip())
+    assert "journal.jsonl" in zipfile.ZipFile(io.BytesIO(plain)).namelist()
+    file.write_bytes(file.read_bytes()[:-100])
+    with pytest.raises(FacelatchError, match="damaged"):
+        owner("restore", file, "--yes", typed=PASSPHRASE)
+
+
+def test_namesakes_are_told_apart_by_id_and_a_rename_keeps_everything(owner):
+    owner("people", "set", "first", "--card", "1:1")
+    before = owner.people()["first"]
+    owner("people", "rename", "first", "second")
+    with pytest.raises(AmbiguousNameError) as error:
+        owner("people", "revoke", "second")
+    assert all(person_id in owner("people") for person_id in error.value.ids)
+    [now] = owner.lines("people", "list", before["id"])
+    assert now == before | {"name": "second", "has_namesake": True}
+    assert [e["person"] for e in owner.lines("log", "--person", now["id"])] == ["second"] * 2
+    change = json.loads(owner("log", "--changes").splitlines()[-1])
+    assert (change["before"]["name"], change["after"]["name"]) == ("first", "second")
+    owner("people", "add", "third", "--namesake")
+    owner("people", "forget", now["id"], "--yes")
+    assert not owner.holds(b"first")
+    assert [p["name"] for p in owner.lines("people", "list")] == ["second", "third", "third"]
+
+
+def test_with_both_copies_lost_the_faces_wait_under_their_names(owner):
+    for name in ("rules.a", "rules.b"):
+        (owner.state / name).write_bytes(b"rot")
+    owner("people", "allow", "second")
+    refusals = {name: person["refusal"] for name, person in owner.people().items()}
+    assert refusals == dict.fromkeys(("first", "third"), "waiting for approval") | {"second": None}
+    assert len(owner.templates()) == 3
+
+
+def test_damaged_templates_are_never_used_and_an_install_mends_them(owner, orl_household):
+    sound, store = owner.templates(), TemplateStore(owner.state)
+    content = store.path.read_bytes()
+    for damaged in (content.replace(sound["first"][100:108], bytes(8)), b"rot" * 999):
+        store.path.write_bytes(damaged)
         with pytest.raises(FacelatchError, match="damaged"):
-            list(unseal(io.BytesIO(header + body), "passphrase"))
+            owner.templates()
+        owner("install", orl_household.bundle)
+        assert owner.templates() == sound
+
+
+def test_a_huge_file_and_a_huge_manifest_are_refused_before_any_copy(owner, tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.service.bundles.spooled", None)
+    for size in (5 << 30, 500 << 20):
+        with (tmp_path / "film.mkv").open("wb") as sparse:
+            sparse.truncate(size)
+        with pytest.raises(FacelatchError, match=r"film\.mkv is (no bundle|damaged)"):
+            owner("install", tmp_path / "film.mkv")
+    with zipfile.ZipFile(tmp_path / "bomb", "w", zipfile.ZIP_DEFLATED) as bomb:
+        bomb.writestr("manifest.json", bytes(20 << 20))
+    with pytest.raises(FacelatchError, match="manifest has more than"):
+        owner("install", tmp_path / "bomb")
 
 
 def test_the_log_filters_in_the_sites_time_zone_and_pages(owner, monkeypatch):
@@ -286,13 +348,16 @@ def test_a_damaged_bundle_spoils_neither_a_backup_nor_an_erasure(owner, tmp_path
     assert not owner.holds(b"first")
 
 
-def test_a_later_backup_adds_only_the_entries_that_the_door_lacks(owner, tmp_path):
+def test_a_later_backup_adds_its_entries_in_order_and_widens_only_when_told(owner, tmp_path):
     new = Owner(tmp_path / "new")
-    for name in ("first", "second"):
-        owner("people", "revoke", name)
+    (owner.state / "door.toml").write_text("site.time_zone = 'Asia/Tokyo'")
+    for card, name in enumerate(("first", "second"), 1):
+        owner("people", "set", name, "--card", card)
         owner("backup", tmp_path / name, typed=PASSPHRASE)
-        new("restore", tmp_path / name, "--yes", typed=PASSPHRASE)
-    assert sorted(line["person"] for line in new.lines("log") if line["person"]) == [
-        "first",
-        "second",
-    ]
+        shown = new("restore", tmp_path / name, "--yes", typed=PASSPHRASE)
+    assert [line["person"] for line in new.lines("log") if line["person"]] == ["first", "second"]
+    assert "JST" in new("clock")
+    assert "Widens access:\n  second: card 0:2" in shown
+    assert new.people()["second"]["cards"] == []
+    new("restore", tmp_path / "second", "--yes", "--widen-access", typed=PASSPHRASE)
+    assert new.people() == owner.people()

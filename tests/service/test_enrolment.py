@@ -10,11 +10,15 @@ import pytest
 
 from edge.domain.live_view import View
 from edge.interfaces.client.connection import Client
-from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.camera.files import read_frames
 from edge.recognition.scoring.normalisation import threshold
+from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.replay import decide
 from edge.service import messages
+from edge.service.gallery_loader import load_gallery
 from edge.system.errors import FacelatchError
-from tests.program import facelatch, identify
+from edge.system.settings.faces import FacePolicy
+from tests.program import facelatch, identify, train
 from tests.rig.board import Board, wait_until
 from tests.service.test_commands import PASSPHRASE, Owner
 
@@ -26,7 +30,9 @@ def photos(files):
 
 
 def opens_for(owner, *files):
-    return [line["person"] for line in identify(owner.state / "installed.bundle", *files)]
+    judge = Judge(load_gallery(owner.state / "installed.bundle"), FacePolicy())
+    faces, people = (decide(judge, read_frames(f)).person for f in files), owner.rules().people
+    return [face and people.holder(face).name for face in faces]
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +57,7 @@ def test_they_survive_a_bundle_and_a_backup_and_go_when_forgotten(
 ):
     assert owner.people()["../Zoë"]["ends"] == "2099-01-02 00:00"
     owner("install", orl_household.bundle)
-    manifest = read_manifest(owner.state / "installed.bundle")
+    manifest = load_gallery(owner.state / "installed.bundle").manifest
     assert manifest.threshold == pytest.approx(threshold(manifest.stranger_rate, 4))
     owner("backup", tmp_path / "backup", typed=PASSPHRASE)
     new = Owner(tmp_path / "new")
@@ -66,12 +72,14 @@ def test_they_survive_a_bundle_and_a_backup_and_go_when_forgotten(
     new("people", "forget", "../Zoë", "--yes")
     new("restore", tmp_path / "backup", "--yes", typed=PASSPHRASE)
     assert not new.holds(portrait)
-    assert "../Zoë" not in read_manifest(new.state / "installed.bundle").people
+    assert "../Zoë" not in new.templates()
 
 
-def test_no_backup_or_bundle_brings_back_a_face_that_was_replaced(owner, orl, tmp_path):
+def test_no_backup_or_bundle_brings_back_a_face_that_was_replaced(owner, orl, models, tmp_path):
     owner("backup", tmp_path / "backup", typed=PASSPHRASE)
-    old = shutil.copy(owner.state / "installed.bundle", tmp_path / "old.bundle")
+    old = train(tmp_path, {"Zoe": orl[4][:4]}, models, "--liveness", "off")
+    owner("people", "rename", "../Zoë", "Zoe")
+    owner("people", "rename", "Zoe", "../Zoë")
     owner("people", "set", "../Zoë", *photos(orl[6][:4]), "--despite-difference")
     owner("restore", tmp_path / "backup", "--yes", typed=PASSPHRASE)
     owner("install", old)

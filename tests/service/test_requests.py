@@ -9,7 +9,8 @@ from dataclasses import replace
 import pytest
 
 from edge.domain.edits import Edit
-from edge.domain.rules import Mode, Standing
+from edge.domain.people import Standing
+from edge.domain.rules import Mode
 from edge.domain.schedule import Window, describe, likely_slips, parse_schedule
 from edge.service import messages
 from edge.service.freshness import CHANGE_SECONDS

@@ -10,8 +10,8 @@ from calibration.demo.film import porch
 from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.snapshot import snapshot
-from edge.service import snapshots
-from edge.service.context import Records
+from edge.service import gallery
+from edge.service.gallery import Gallery
 from edge.store.entries import Entry, Query
 from edge.store.journal import Journal, JournalError
 from edge.system.errors import FacelatchError
@@ -51,7 +51,7 @@ def visited(tmp_path_factory, orl_household, orl):
 
 @pytest.fixture
 def owner(visited, tmp_path, monkeypatch):
-    monkeypatch.setattr(snapshots, "_SECONDS", 200)  # for a busy test machine
+    monkeypatch.setattr(gallery, "SCREENING_SECONDS", 200)  # for a busy test machine
     return Owner(shutil.copytree(visited, tmp_path / "state"))
 
 
@@ -72,7 +72,7 @@ def test_their_refused_visits_go_and_most_strangers_stay(owner):
 def test_the_door_compares_them_without_loading_numpy(owner):
     script = (
         "import atexit, sys; from edge.interfaces.cli.main import main;"
-        "from edge.service import snapshots; snapshots._SECONDS = 200;"
+        "from edge.service import gallery; gallery.SCREENING_SECONDS = 200;"
         "atexit.register(lambda: print('numpy' in sys.modules)); main()"
     )
     forget = ["people", "forget", "first", "--yes", "--state", owner.state]
@@ -87,12 +87,12 @@ def test_with_no_face_to_compare_all_go(owner):
 
 
 def test_what_is_not_compared_in_time_goes(owner, monkeypatch):
-    monkeypatch.setattr(snapshots, "_SECONDS", 0.01)
+    monkeypatch.setattr(gallery, "SCREENING_SECONDS", 0.01)
     owner("people", "forget", "first", "--yes")
     assert pictured(owner) == set()
 
 
-@pytest.mark.parametrize(("part", "step"), [(Records, "_erase_templates"), (Journal, "erase")])
+@pytest.mark.parametrize(("part", "step"), [(Gallery, "erase"), (Journal, "erase")])
 def test_an_erasure_that_is_cut_short_is_finished(owner, monkeypatch, part, step):
     def fail(*arguments):
         raise JournalError("the power failed.")
@@ -104,7 +104,7 @@ def test_an_erasure_that_is_cut_short_is_finished(owner, monkeypatch, part, step
     assert "first" in pictured(owner)
     assert list(owner.people()) == ["second", "third"]
     assert pictured(owner) <= STRANGERS | {"newcomer"}
-    assert "first" not in load_bundle(owner.state / "installed.bundle").manifest.people
+    assert list(owner.templates()) == ["second", "third"]
 
 
 def test_a_backup_from_before_they_were_added_does_not_bring_theirs_back(owner, orl, tmp_path):

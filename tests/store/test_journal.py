@@ -10,7 +10,7 @@ from benchmarks.soak.journal import DAY, fill, history
 from edge.domain.events import Fault
 from edge.store.entries import BEGINNING, PAGE, Entry, Query
 from edge.store.journal import Journal, JournalError
-from edge.store.journal_writer import BACKLOG, Scribe
+from edge.store.journal_writer import BACKLOG, JournalWriter
 from edge.system.settings.config import JournalConfig
 from tests.rig.board import PATIENCE, wait_until
 
@@ -91,20 +91,20 @@ def test_a_flipped_bit_in_the_version_costs_nothing(journal, path, byte):
 
 
 def test_a_file_name_that_is_not_utf8_does_not_end_the_journal(journal):
-    scribe = Scribe(journal, lambda: (2e9, True))
-    scribe.record(Fault("cannot play caf\udce9.mp4"))
-    assert scribe.flush(5)
+    writer = JournalWriter(journal, lambda: (2e9, True))
+    writer.record(Fault("cannot play caf\udce9.mp4"))
+    assert writer.flush(5)
     assert journal.read(Query())[0].reason == "cannot play caf\\udce9.mp4"
 
 
 def test_a_long_failure_costs_the_newest_events_and_says_so(tmp_path):
     journal = Journal(tmp_path / "absent" / "journal.db", JournalConfig())
-    scribe = Scribe(journal, lambda: (2e9, True))
+    writer = JournalWriter(journal, lambda: (2e9, True))
     for number in range(BACKLOG + 5):
-        scribe.record(Fault(str(number)))
-    wait_until(lambda: scribe.failure)
+        writer.record(Fault(str(number)))
+    wait_until(lambda: writer.failure)
     (tmp_path / "absent").mkdir()
-    wait_until(lambda: not scribe.failure)
-    assert scribe.flush(PATIENCE)
+    wait_until(lambda: not writer.failure)
+    assert writer.flush(PATIENCE)
     reasons = [entry.reason for entry in journal.read(Query(limit=2))]
     assert reasons == [str(BACKLOG - 1), "5 events could not be kept in the journal"]

@@ -6,10 +6,9 @@ from datetime import UTC, datetime
 import pytest
 
 from edge.service import messages
-from edge.store.rules import _digest, decode_rules
 from edge.system.clock import Clock
 from edge.system.errors import FacelatchError
-from edge.system.moment import ClockWord
+from edge.system.moment import OwnerTime
 from edge.system.settings.config import SiteConfig
 from tests.rig.board import Board, wait_until
 from tests.rig.porch import Porch
@@ -68,11 +67,5 @@ def test_it_ends_when_the_systems_clock_is_set(porch):
 def test_it_ends_at_a_reboot(monkeypatch):
     monkeypatch.setattr("edge.system.clock._ntp_is_synchronised", lambda: False)
     clock = Clock(SiteConfig())
-    clock.check(ClockWord("an earlier boot", time.time() - time.monotonic(), correction=1e6))
+    clock.check(OwnerTime("an earlier boot", time.time() - time.monotonic(), correction=1e6))
     assert clock.read() == (pytest.approx(time.time(), abs=30), False)
-
-
-def test_a_confirmation_in_version_1_of_the_rules_has_no_correction():
-    body = b'{"clock_word":{"boot":"b","offset":5.0}}'
-    rules = decode_rules(b"facelatch-rules 1 %s\n%s" % (_digest(1, body), body))
-    assert rules.clock_word == ClockWord("b", 5.0, correction=0)

@@ -33,7 +33,7 @@ from edge.recognition.camera.source import (
 from edge.recognition.visit.judge import Judge
 from edge.system.settings.camera import CameraConfig
 from edge.system.settings.faces import FacePolicy
-from edge.vision.loop import Watch
+from edge.vision.loop import VisionLoop
 from edge.vision.messages import Job
 from tests.rig.fakes import picamera2
 
@@ -138,7 +138,7 @@ class TestPiCamera:
         cv2.imwrite(str(scene := board.folder / "street.png"), street)
         board.film(scene)
         judge = Judge(load_bundle(orl_household.bundle), FacePolicy())
-        watch = Watch(Job(b"", PiCamera(), CameraConfig(), FacePolicy()), judge, SimpleQueue())
+        watch = VisionLoop(Job(b"", PiCamera(), CameraConfig(), FacePolicy()), judge, SimpleQueue())
         frames = open_pi_camera(exposure=watch.exposure)
 
         def face_level(count, start):

@@ -6,7 +6,7 @@ import pytest
 from calibration.demo.film import porch
 from edge.hardware.host import Host
 from edge.interfaces.doctor.devices import check_camera
-from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.doctor.pipeline import check_bundle
 from edge.recognition.camera.geometry import rotated
 from edge.system.errors import FacelatchError
@@ -28,7 +28,7 @@ def show(door, pixels):
 
 def examine(door, check, *, running):
     places, status = door.board.places, door.status() if running else None
-    [result] = check(Patient(places, Host(), places.read_config(), status, running))
+    [result] = check(DoorState(places, Host(), places.read_config(), status, running))
     return result
 
 

@@ -12,7 +12,7 @@ from edge.recognition.camera.source import PiCamera, RtspCamera
 from edge.recognition.visit.watcher import Watcher
 from edge.system.settings.camera import CameraConfig
 from edge.system.settings.faces import FacePolicy
-from edge.vision.loop import Watch
+from edge.vision.loop import VisionLoop
 from edge.vision.messages import Ended, Failed, Heartbeat, Job, Picture, Ready, Seen
 from tests.rig.board import PATIENCE
 
@@ -31,7 +31,7 @@ def test_every_frame_and_verdict_is_reported_in_order(monkeypatch):
     watcher = Mock(Watcher, **{"see.side_effect": [[], [early]], "finish.return_value": [late]})
     watcher.tracks.return_value = []
     monkeypatch.setattr("edge.vision.loop.Watcher", Mock(return_value=watcher))
-    watch = Watch(
+    watch = VisionLoop(
         Job(b"home.bundle", PiCamera(), CameraConfig(), FacePolicy()),
         Mock(**{"detector.find.return_value": []}),
         queue.SimpleQueue(),

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 
 from edge.domain import events
+from edge.domain.credentials import Factor, Reading
 from edge.domain.door.alarms import Alarms, Trouble
 from edge.domain.door.gate import Gate
 from edge.domain.door.latch import Latch
 from edge.domain.door.modes import Modes
-from edge.domain.door.position import Leaf
-from edge.domain.rules import Factor, Mode, Rules
+from edge.domain.door.position import DoorPosition
+from edge.domain.rules import Mode, Rules
 from edge.domain.verdict import Verdict
 from edge.system.moment import Moment
 from edge.system.settings.config import Config
@@ -33,13 +34,15 @@ class Controller:
         self.alarms = Alarms(say)
         self.latch = Latch(config.relay.pulse_seconds, say)
         self.gate = Gate(say, look_again, on_request=config.scan_button is not None)
-        self.leaf = Leaf(config.door_contact, self.alarms) if config.door_contact else None
+        self.position = (
+            DoorPosition(config.door_contact, self.alarms) if config.door_contact else None
+        )
 
     def face(self, verdict: Verdict, now: Moment) -> None:
         self._admit(self.gate.face(verdict, self.rules, now), now)
 
-    def credential(self, shown: str | bytes, now: Moment) -> None:
-        self._admit(self.gate.credential(shown, self.rules, now), now)
+    def credential(self, reading: Reading, now: Moment) -> None:
+        self._admit(self.gate.credential(reading, self.rules, now), now)
 
     def command(self, by: str, now: Moment) -> bool:
         """One pulse on the owner's word, unless the door is in lockdown."""
@@ -50,12 +53,12 @@ class Controller:
         return not self.rules.lockdown
 
     def adopt(self, rules: Rules, now: Moment) -> None:
-        old, self.rules = self.rules, rules
-        self.gate.rules_changed(old, rules, now)
-        grant = self.latch.grant
+        self.rules = rules
+        self.gate.rules_changed(rules, now)
+        admitted = self.latch.grant.person_id if self.latch.grant else None
         if rules.lockdown:
             self.latch.end_pulses(Mode.LOCKDOWN.value)
-        elif grant and grant.person and (refusal := rules.refusal(grant.person, None, now.local)):
+        elif admitted and (refusal := rules.refusal(admitted, None, now.local)):
             self.latch.end_pulses(refusal)
 
     def switch(self, name: str, active: bool, now: float) -> None:
@@ -92,8 +95,10 @@ class Controller:
         held = mode is Mode.HOLD_OPEN
         self.latch.keep_released(events.FIRE, fire)
         self.latch.keep_released(events.HOLD, held)
-        if self.leaf:
-            self.leaf.tick(now.steady, released=self.latch.released, may_stand_open=fire or held)
+        if self.position:
+            self.position.tick(
+                now.steady, released=self.latch.released, may_stand_open=fire or held
+            )
         self.latch.tick(now.steady)
         self.gate.tick(now.steady)
         stuck = now.steady - self._exit_pressed_at >= STUCK_SECONDS
@@ -110,10 +115,10 @@ class Controller:
 
     def _pulse(self, unlock: events.Unlock, now: float) -> None:
         self.latch.pulse(unlock, now)
-        if self.leaf:
-            self.leaf.pulsed()
+        if self.position:
+            self.position.pulsed()
 
     def _door_moved(self, is_open: bool, now: float) -> None:
-        if self.leaf and self.leaf.moved(is_open, now):
+        if self.position and self.position.moved(is_open, now):
             self.latch.end_pulses("door closed", way_out=True)
             self.gate.lingering.door_closed(now)

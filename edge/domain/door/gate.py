@@ -1,14 +1,15 @@
-"""From faces, cards and PINs to grants."""
+"""The access decision: from faces, cards and PINs to grants."""
 
 import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from edge.domain.credentials import CardOrPin
+from edge.domain.credentials import Factor, Reading
 from edge.domain.door.lingering import Lingering
-from edge.domain.door.lockout import Guessing
+from edge.domain.door.lockout import Lockout
 from edge.domain.events import Deny, Prompt, Say, Unlock
-from edge.domain.rules import Factor, Rules
+from edge.domain.people import Person
+from edge.domain.rules import Rules
 from edge.domain.verdict import Reason, Verdict
 from edge.system.moment import Moment
 
@@ -24,7 +25,8 @@ ASK_FOR = {
 }
 
 
-class _Half(NamedTuple):
+class _FirstFactor(NamedTuple):
+    person: Person
     shown: Factor
     missing: Factor
     until: float
@@ -38,10 +40,10 @@ class Gate:
         self._look_again = look_again
         self._on_request = on_request
         self._scanning_until = -math.inf
-        self._halves: dict[str, _Half] = {}
+        self._waiting: dict[str, _FirstFactor] = {}
         self._barred: str | None = None
-        """The last face that the rules refused."""
-        self._guessing = {Factor.CARD: Guessing(), Factor.PIN: Guessing()}
+        """The id of the last person whose face the rules refused."""
+        self._lockouts = {Factor.CARD: Lockout(), Factor.PIN: Lockout()}
         self.lingering = Lingering()
 
     def scan(self, until: float) -> None:
@@ -49,93 +51,111 @@ class Gate:
         self._look_again(self._scanning_until)
 
     def face(self, verdict: Verdict, rules: Rules, now: Moment) -> Unlock | None:
-        name = verdict.person
+        """The verdict names a face's id."""
+        person = rules.people.holder(verdict.nearest or "")
         if verdict.prompt:
             self._say(Prompt(verdict.reason.value, verdict.box))
-        elif name is None:
-            self._deny(verdict.reason.value, None, verdict)
+        elif verdict.nearest and not person:  # the vision process has yet to drop that face
+            self._say(Deny(Reason.NO_MATCH.value, box=verdict.box))
+        elif not (person and verdict.person):
+            self._deny(verdict.reason.value, None, verdict, nearest=person)
         elif not 0 <= now.steady - verdict.seen_at <= MAX_VERDICT_AGE:
-            self._deny(STALE, name, verdict)
+            self._deny(STALE, person, verdict)
             self._look_again(self._scanning_until)
         elif self._on_request and verdict.seen_at > self._scanning_until:
-            self._deny("scan button not pressed", name, verdict)
+            self._deny("scan button not pressed", person, verdict)
         else:
-            return self._present(name, Factor.FACE, verdict, rules, now)
+            return self._present(person, Factor.FACE, verdict, rules, now)
         return None
 
-    def credential(self, shown: str | bytes, rules: Rules, now: Moment) -> Unlock | None:
-        """A card's number, or a PIN's hash."""
-        readings: dict[str | bytes, Factor] = {}
-        if isinstance(shown, CardOrPin):
-            readings = dict.fromkeys(shown.pin_hashes, Factor.PIN)
-        readings[shown] = Factor.CARD if isinstance(shown, str) else Factor.PIN
-        # What may be either is a guess at both.
-        limits = [self._guessing[factor] for factor in set(readings.values())]
-        if any(limit.is_paused(now.steady) for limit in limits):
-            self._deny(Reason.TOO_MANY_TRIES.value, None, None)
+    def credential(self, reading: Reading, rules: Rules, now: Moment) -> Unlock | None:
+        # What may be either a card or a PIN is a guess at both.
+        tried = {Factor.CARD: reading.card, Factor.PIN: reading.pins}
+        lockouts = [self._lockouts[factor] for factor, shown in tried.items() if shown]
+        if any(lockout.is_paused(now.steady) for lockout in lockouts):
+            self._say(Deny(Reason.TOO_MANY_TRIES.value))
             return None
-        holders = {name: f for reading, f in readings.items() if (name := rules.holder(reading))}
+        holders = _holders(reading, rules)
         if len(holders) == 1:
-            [(name, factor)] = holders.items()
-            return self._present(name, factor, None, rules, now)
-        for limit in limits:
-            limit.missed(now.steady)
-        self._deny(AMBIGUOUS if holders else _unknown(shown), None, None)
+            [(person_id, factor)] = holders.items()
+            return self._present(rules.people[person_id], factor, None, rules, now)
+        for lockout in lockouts:
+            lockout.missed(now.steady)
+        self._say(Deny(AMBIGUOUS if holders else _unknown(reading)))
         return None
 
     def paused(self, now: float) -> list[Factor]:
-        return [factor for factor, guessing in self._guessing.items() if guessing.is_paused(now)]
+        return [factor for factor, lockout in self._lockouts.items() if lockout.is_paused(now)]
 
     def tick(self, now: float) -> None:
-        for name, half in list(self._halves.items()):
-            if now > half.until:
-                del self._halves[name]
-                self._deny(f"{half.shown} without {half.missing}", name, half.verdict)
+        for first in list(self._waiting.values()):
+            if now > first.until:
+                del self._waiting[first.person.id]
+                self._deny(f"{first.shown} without {first.missing}", first.person, first.verdict)
 
-    def rules_changed(self, old: Rules, new: Rules, now: Moment) -> None:
-        if self._barred and not new.refusal(self._barred, Factor.FACE, now.local):
+    def rules_changed(self, rules: Rules, now: Moment) -> None:
+        if self._barred and not rules.refusal(self._barred, Factor.FACE, now.local):
             self._barred = None
             self._look_again(self._scanning_until)  # they may be standing there, on the phone
         # A card that was shown a moment ago may just have been withdrawn.
-        self._halves = {
-            name: half
-            for name, half in self._halves.items()
-            if old.people.get(name) == new.people.get(name)
+        self._waiting = {
+            person_id: first
+            for person_id, first in self._waiting.items()
+            if first.person == rules.people.get(person_id)
         }
 
     def _present(
-        self, name: str, factor: Factor, verdict: Verdict | None, rules: Rules, now: Moment
+        self, person: Person, factor: Factor, verdict: Verdict | None, rules: Rules, now: Moment
     ) -> Unlock | None:
-        if refusal := rules.refusal(name, factor, now.local):
-            self._barred = name if verdict else self._barred
-            self._deny(refusal, name, verdict)
+        if refusal := rules.refusal(person.id, factor, now.local):
+            self._barred = person.id if verdict else self._barred
+            self._deny(refusal, person, verdict)
             return None
-        entry = rules.people[name].entry
-        half = self._halves.pop(name, None)
+        first = self._waiting.pop(person.id, None)
         how = factor.value
-        if missing := entry.besides(factor):
-            if half is None or half.shown is not missing or now.steady > half.until:
+        if missing := person.auth_mode.besides(factor):
+            if first is None or first.shown is not missing or now.steady > first.until:
                 until = now.steady + SECOND_FACTOR_SECONDS
-                self._await(name, _Half(factor, missing, until, verdict))
+                self._await(_FirstFactor(person, factor, missing, until, verdict))
                 return None
-            how, verdict = entry.value, verdict or half.verdict
-        elif verdict and (objection := self.lingering.objection(name, now.steady)):
-            self._deny(objection, name, verdict)
+            how, verdict = person.auth_mode.value, verdict or first.verdict
+        elif verdict and (objection := self.lingering.objection(person.id, now.steady)):
+            self._deny(objection, person, verdict)
             return None
-        return Unlock(how, name, verdict.score, verdict.box) if verdict else Unlock(how, name)
+        score, box = (verdict.score, verdict.box) if verdict else (None, None)
+        return Unlock(how, person.name, score, box, person_id=person.id)
 
-    def _await(self, name: str, half: _Half) -> None:
-        self._halves[name] = half
-        self._say(Prompt(ASK_FOR[half.missing]))
-        if half.missing is Factor.FACE:
-            self.scan(half.until)
+    def _await(self, first: _FirstFactor) -> None:
+        self._waiting[first.person.id] = first
+        self._say(Prompt(ASK_FOR[first.missing]))
+        if first.missing is Factor.FACE:
+            self.scan(first.until)
 
-    def _deny(self, reason: str, name: str | None, verdict: Verdict | None) -> None:
-        face = (verdict.nearest, verdict.score, verdict.box) if verdict else (None, None, None)
-        self._say(Deny(reason, name, *face))
+    def _deny(
+        self,
+        reason: str,
+        person: Person | None,
+        verdict: Verdict | None,
+        nearest: Person | None = None,
+    ) -> None:
+        nearest = (nearest or person) if verdict else None
+        name, person_id = (person.name, person.id) if person else (None, None)
+        nearest_name, nearest_id = (nearest.name, nearest.id) if nearest else (None, None)
+        score, box = (verdict.score, verdict.box) if verdict else (None, None)
+        self._say(Deny(reason, name, nearest_name, score, box, None, person_id, nearest_id))
 
 
-def _unknown(shown: str | bytes) -> str:
-    if isinstance(shown, CardOrPin):
+def _holders(reading: Reading, rules: Rules) -> dict[str, Factor]:
+    typed = filter(None, (rules.people.holder(pin.key) for pin in reading.pins))
+    holders = {person.id: Factor.PIN for person in typed}
+    if (card := reading.card) and (person := rules.people.holder(card.key)):
+        lengths = {own.bits for own in person.cards if own.number == card.number}
+        if not lengths.isdisjoint((None, card.bits)):
+            holders[person.id] = Factor.CARD
+    return holders
+
+
+def _unknown(reading: Reading) -> str:
+    if reading.may_be_pin:
         return "unknown card or PIN"
-    return f"unknown card {shown}" if isinstance(shown, str) else "wrong PIN"
+    return f"unknown card {reading.card.number}" if reading.card else "wrong PIN"

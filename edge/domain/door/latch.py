@@ -1,6 +1,6 @@
 """When the lock is released. Nothing else decides that."""
 
-from edge.domain.events import EXIT, Lock, Say, Unlock
+from edge.domain.events import EXIT, PULSE_ENDED, Lock, Say, Unlock
 
 
 class Latch:
@@ -40,7 +40,7 @@ class Latch:
 
     def tick(self, now: float) -> None:
         self.end_pulses(
-            "pulse ended",
+            PULSE_ENDED,
             grant=self._grant_ends is not None and now >= self._grant_ends,
             way_out=self._exit_ends is not None and now >= self._exit_ends,
         )

@@ -9,7 +9,7 @@ _FORGIVEN_EVERY = 1800.0  # longer than the longest pause, so steady guessing is
 _MOST_COUNTED = 10
 
 
-class Guessing:
+class Lockout:
     """A right answer forgives nothing, or each arrival would give a guesser new turns."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ GRACE_SECONDS = 2.0
 """A door pushed at the pulse's last instant, or bouncing off its frame, has not been forced."""
 
 
-class Leaf:
+class DoorPosition:
     def __init__(self, contact: DoorContact, alarms: Alarms) -> None:
         self._contact = contact
         self._alarms = alarms

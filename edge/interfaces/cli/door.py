@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
+from edge.domain.errors import LockdownError
 from edge.domain.rules import Mode
 from edge.domain.schedule import likely_slips
+from edge.interfaces.cli.advice import explain_alarm
 from edge.interfaces.cli.options import Json, State, Yes, client, confirm_at_a_terminal, print_json
 from edge.service import messages
 from edge.system.errors import FacelatchError
@@ -19,14 +21,17 @@ def status(state: State = None, json: Json = False) -> None:
         print_json(now)
     else:
         lock = "released" if now.released else "locked"
-        leaf = {None: "", True: ", standing open", False: ", shut"}[now.door_open]
+        position = {None: "", True: ", standing open", False: ", shut"}[now.door_open]
         rows = [
-            ("Door", lock + leaf if now.running else "not running"),
+            ("Door", lock + position if now.running else "not running"),
             ("Camera", "watching" if now.watching else "not watching"),
             ("Mode", _mode(now)),
             ("People", str(now.people)),
             ("Clock", _clock(now)),
-            *(("Alarm", f"{name}: {cause}") for name, cause in now.alarms.items()),
+            *(
+                ("Alarm", f"{name}: {explain_alarm(name, cause)}")
+                for name, cause in now.alarms.items()
+            ),
         ]
         print("\n".join(printable(f"{label:7} {text}") for label, text in rows))
     if not now.running:
@@ -70,7 +75,7 @@ def mode(
     elif new is Mode.NORMAL:
         try:
             door.ask(messages.SetMode(new, may_end_lockdown=False))
-        except messages.LockdownError:
+        except LockdownError:
             confirm_at_a_terminal("The door is in lockdown. End it?", yes=yes)
             door.ask(messages.SetMode(new))
     elif new:

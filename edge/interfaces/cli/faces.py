@@ -19,7 +19,7 @@ from edge.interfaces.client.connection import Client
 from edge.interfaces.client.faces import add_face, exported_portraits
 from edge.recognition.camera.folders import expand
 from edge.service import messages
-from edge.service.refit import MAX_UPLOADED_FILES
+from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.system.errors import FacelatchError
 from edge.system.private import write_private
 from edge.system.text import printable

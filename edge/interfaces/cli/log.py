@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
-from edge.interfaces.cli.options import Json, State, client
-from edge.service.messages import Log, ReadLog
+from edge.domain.changes import ChangeRecord
+from edge.interfaces.cli.options import Json, State, client, print_json
+from edge.interfaces.client.connection import Client
+from edge.service.messages import Log, ReadChanges, ReadLog
 from edge.store.entries import KINDS, Query
 from edge.system.errors import FacelatchError
 
@@ -42,6 +44,9 @@ def log(
     picture: Annotated[
         tuple[int, Path] | None, typer.Option(metavar="ID FILE", help="Save an entry's snapshot.")
     ] = None,
+    changes: Annotated[
+        bool, typer.Option("--changes", help="Print the change log instead, as JSON lines.")
+    ] = False,
     state: State = None,
 ) -> None:
     """Show what the door has decided, and why."""
@@ -49,6 +54,8 @@ def log(
     from edge.interfaces.client.pages import pages
 
     door = client(state)
+    if changes:
+        return _print_changes(door)
     if picture:
         return _save_picture(door.ask(ReadLog(_only(picture[0])), Log), *picture)
     kinds = tuple(word.strip().lower() for words in kind or () for word in words.split(","))
@@ -74,6 +81,14 @@ def log(
             return None
         last = None
         time.sleep(_FOLLOW_SECONDS)
+
+
+def _print_changes(door: Client) -> None:
+    after = 0
+    while page := door.ask(ReadChanges(after), list[ChangeRecord]):
+        for change in page:
+            print_json(change)
+        after = page[-1].id
 
 
 def _only(entry: int) -> Query:

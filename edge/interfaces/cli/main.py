@@ -58,4 +58,6 @@ def main() -> None:
     try:
         build_app(*sys.argv[1:2])(prog_name="facelatch")
     except (FacelatchError, OSError) as error:
-        sys.exit(f"facelatch: {error}")
+        from edge.interfaces.cli.advice import explain
+
+        sys.exit(f"facelatch: {explain(error)}")

@@ -9,7 +9,8 @@ import typer
 from msgspec.structs import asdict
 
 from edge.domain.edits import Edit
-from edge.domain.rules import Entry, Standing
+from edge.domain.errors import NoConsentError
+from edge.domain.people import AuthMode, Standing
 from edge.domain.schedule import likely_slips
 from edge.interfaces.cli.options import (
     STATE_VARIABLE,
@@ -29,7 +30,7 @@ from edge.system.text import printable
 
 app = typer.Typer(help="See and change who may enter.", rich_markup_mode=None)
 
-Name = Annotated[str, typer.Argument(metavar="NAME")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A name, or an id.")]
 People = list[messages.Listing]
 
 COPIES_ELSEWHERE = (
@@ -80,7 +81,7 @@ def edit(
         typer.Option("--until", metavar="DATE", help="A bare date includes that day. Or 'none'."),
     ] = None,
     entry: Annotated[
-        Entry | None, typer.Option(case_sensitive=False, help="What they have to show.")
+        AuthMode | None, typer.Option(case_sensitive=False, help="What they have to show.")
     ] = None,
     card: Annotated[
         list[str] | None, typer.Option(metavar="NUMBER", help="Give them this card.")
@@ -107,6 +108,9 @@ def edit(
     despite_difference: Annotated[
         bool, typer.Option("--despite-difference", help="Even if it is unlike their present face.")
     ] = False,
+    namesake: Annotated[
+        bool, typer.Option("--namesake", help="Add them even if someone else has that name.")
+    ] = False,
     yes: Yes = False,
     state: State = None,
 ) -> None:
@@ -130,13 +134,23 @@ def edit(
         from edge.interfaces.cli.faces import enrol
 
         if new and not change.consent:  # found out now, and not after the capture
-            raise FacelatchError("record how they agreed to the use of their face: --consent NOTE.")
-        request = messages.AddFace(name, change, new, despite_likeness, despite_difference)
+            raise NoConsentError(name)
+        request = messages.AddFace(
+            name, change, new, despite_likeness, despite_difference, namesake=namesake
+        )
         print_people([enrol(client(state), request, photos or (), yes=yes)])
         return
     if change == Edit() and not new:
         raise FacelatchError("nothing to change. See `facelatch people set --help`.")
-    print_people(client(state).ask(messages.EditPerson(name, change, new), People))
+    print_people(client(state).ask(messages.EditPerson(name, change, new, None, namesake), People))
+
+
+@app.command()
+def rename(
+    name: Name, new: Annotated[str, typer.Argument(metavar="NEW")], state: State = None
+) -> None:
+    """Change someone's name. Their face, cards, PIN and journal entries stay theirs."""
+    print_people(client(state).ask(messages.Rename(name, new), People))
 
 
 @app.command("allow", help="Approve a new face, or end a suspension or a revocation.")
@@ -153,7 +167,7 @@ def forget(name: Name, yes: Yes = False, state: State = None) -> None:
     door = client(state)
     [person] = door.ask(messages.ListPeople(name), People)
     confirm(printable(question_before_forgetting(person)), yes=yes)
-    door.ask(messages.Forget(person.name))
+    door.ask(messages.Forget(person.id))
     print(printable(f"{person.name} is erased from this device."), COPIES_ELSEWHERE)
 
 
@@ -181,6 +195,7 @@ def print_people(people: Iterable[messages.Listing]) -> None:
     rows = [("NAME", "NOW", "WAYS IN", "LIMITS AND NOTES")]
     for person in people:
         notes = [
+            person.has_namesake and f"id {person.id}",
             person.schedule,
             person.starts and f"from {person.starts}",
             person.ends and f"until {person.ends}",

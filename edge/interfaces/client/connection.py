@@ -1,4 +1,4 @@
-"""Asking the door. While no daemon runs, the same office answers from the files."""
+"""Asking the door. While no daemon runs, the same service answers from the files."""
 
 import os
 import socket
@@ -11,18 +11,15 @@ from typing import IO, Any, TypeVar, overload
 
 import msgspec
 
-from edge.service.messages import Answer, Envelope, LockdownError, Request
-from edge.system.errors import FacelatchError
+from edge.domain.errors import NoAnswerError, NotRunningError
+from edge.service.messages import Envelope, Request
+from edge.system.errors import Answer, FacelatchError
 from edge.system.places import Places
 from edge.system.sockets import address_of
 
 Result = TypeVar("Result")
 
 _ANSWER_SECONDS = 30
-
-
-class NotRunningError(FacelatchError):
-    """No daemon listens."""
 
 
 @dataclass(frozen=True)
@@ -52,12 +49,7 @@ class Client:
 
             line = _line(Envelope(request, self.through))
             reply = answer_offline(self.places, request, line, file)
-        answer = msgspec.json.decode(reply, type=Answer)
-        if answer.lockdown:
-            raise LockdownError
-        if answer.error is not None:
-            raise FacelatchError(answer.error)
-        return msgspec.json.decode(answer.result, type=kind) if kind else None
+        return msgspec.json.decode(reply, type=Answer).unwrap(kind)
 
     def _send(self, line: bytes, file: IO[bytes] | None) -> bytes:
         with self._connect() as channel:
@@ -71,22 +63,19 @@ class Client:
             except OSError:
                 reply = b""
         if not reply.endswith(b"\n"):
-            raise FacelatchError(
-                "the door did not answer, and may not have done it. See `facelatch status`."
-            )
+            raise NoAnswerError
         return reply
 
     @contextmanager
     def _connect(self) -> Iterator[socket.socket]:
-        absent = NotRunningError(f"no door is running on {self.places.state}.")
         if os.name != "posix":
-            raise absent
+            raise NotRunningError
         with socket.socket(socket.AF_UNIX) as channel:
             try:
                 with address_of(self.places.socket) as address:
                     channel.connect(address)
             except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError):
-                raise absent from None
+                raise NotRunningError from None
             except PermissionError:
                 raise FacelatchError(
                     f"this user may not open {self.places.socket}. Join the door's group "

@@ -32,10 +32,11 @@ def exported_portraits(door: Client) -> Iterator[tuple[str, str, bytes]]:
     taken: set[str] = set()
     for person in door.ask(ListPeople(), list[Listing]):
         if person.enrolled_here:
-            folder = re.sub(r'^[.@$]|[\\/:*?"<>|]|[. ]$', "_", person.name)
+            label = person.id if person.has_namesake else person.name  # a bundle may use either
+            folder = re.sub(r'^[.@$]|[\\/:*?"<>|]|[. ]$', "_", label)
             folder = folder.encode()[:200].decode(errors="ignore")
             while folder.casefold() in taken:  # two people in one folder would be trained as one
                 folder += "_"
             taken.add(folder.casefold())
-            for number, jpeg in enumerate(door.ask(GetPortraits(person.name), list[bytes]), 1):
+            for number, jpeg in enumerate(door.ask(GetPortraits(person.id), list[bytes]), 1):
                 yield folder, f"{number:02}.jpg", jpeg

@@ -6,9 +6,9 @@ from typing import IO
 from msgspec.structs import replace
 
 from edge.control.interlock import check_fit_for_real_pins
-from edge.service import messages
-from edge.service.context import Records
-from edge.service.dispatch import Office
+from edge.service import dispatch, messages
+from edge.service.context import Context
+from edge.service.maintenance import Maintenance
 from edge.store.ownership import as_owner_of, own_state
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
@@ -27,10 +27,10 @@ def answer_offline(
     config = places.read_config()
     with as_owner_of(places.state), own_state(places.state):
         # The daemon may have run with another file, and more generous limits.
-        records = Records(places, replace(config, journal=KEEP_EVERYTHING))
+        door = Context(places, replace(config, journal=KEEP_EVERYTHING))
         if config.relay.pin is not None:
-            records.bundles.check = lambda manifest: check_fit_for_real_pins(manifest, None, config)
-        records.tend()
-        answer = Office(records).answer(line, file, getpass.getuser())
-        records.scribe.flush()
-        return answer
+            door.gallery.check = lambda manifest: check_fit_for_real_pins(manifest, None, config)
+        Maintenance(door).run_once()
+        answer = dispatch.answer(door, line, file, getpass.getuser())
+        door.writer.flush()
+        return b"".join(answer)

@@ -10,7 +10,7 @@ from edge.domain.rules import Rules
 from edge.hardware.pulls import power_on_hazard, safer_pin
 from edge.interfaces.client.connection import Client
 from edge.interfaces.doctor.check import Check, failure
-from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.probes.requests import (
     Film,
     Filmed,
@@ -21,7 +21,7 @@ from edge.interfaces.probes.requests import (
 )
 from edge.recognition.camera.source import PiCamera, wrong_rotation_cause
 from edge.service.messages import GetView
-from edge.store.rules import Rulebook
+from edge.store.rules import RulesStore
 from edge.system.clock import Clock
 from edge.system.errors import FacelatchError
 from edge.system.settings.camera import CameraConfig
@@ -32,25 +32,25 @@ _CHECK_CAMERA = "Check its cable, and `camera.source` in door.toml."
 _LIGHT_IT = "Uncover it, or add a lamp."
 
 
-def check_camera(patient: Patient) -> Iterator[Check]:
-    if cause := patient.alarm(Trouble.CAMERA):
+def check_camera(door: DoorState) -> Iterator[Check]:
+    if cause := door.alarm(Trouble.CAMERA):
         yield failure("camera", cause, _CHECK_CAMERA)
-    elif patient.status and patient.status.watching:
-        yield _watched_picture(patient)
-    elif patient.alarm(Trouble.SETTINGS):
+    elif door.status and door.status.watching:
+        yield _watched_picture(door)
+    elif door.alarm(Trouble.SETTINGS):
         yield Check("camera", "warn", "it is off.", "Correct the settings first.")
-    elif patient.alarm(Trouble.BUNDLE):
+    elif door.alarm(Trouble.BUNDLE):
         yield Check("camera", "warn", "it is off until a bundle runs.", "See the `bundle` line.")
-    elif patient.status:
+    elif door.status:
         yield Check("camera", "warn", "the door has no picture yet.", "Try again in a minute.")
-    elif patient.in_use or patient.config is None:
-        yield _untried("camera", patient)
+    elif door.in_use or door.config is None:
+        yield _untried("camera", door)
     else:
-        yield _own_picture(patient, patient.config.camera)
+        yield _own_picture(door, door.config.camera)
 
 
-def _watched_picture(patient: Patient) -> Check:
-    view = Client(patient.places, only_running=True).ask(GetView(), View | None)
+def _watched_picture(door: DoorState) -> Check:
+    view = Client(door.places, only_running=True).ask(GetView(), View | None)
     if view is None:
         return Check("camera", "warn", "the door sent no picture in time.", "Try again.")
     if view.is_dark:
@@ -58,8 +58,8 @@ def _watched_picture(patient: Patient) -> Check:
     return Check("camera", "ok", "the door is watching.")
 
 
-def _own_picture(patient: Patient, camera: CameraConfig) -> Check:
-    source, bundle = source_of(camera.source, patient.places.config.parent), patient.places.bundle
+def _own_picture(door: DoorState, camera: CameraConfig) -> Check:
+    source, bundle = source_of(camera.source, door.places.config.parent), door.places.bundle
     detector_in = os.fsencode(bundle) if os.access(bundle, os.R_OK) else None
     filmed = probe(Film(source, encoded_bundle_path=detector_in, infrared=camera.infrared), Filmed)
     if filmed.upright is not None and filmed.upright != camera.rotation:
@@ -70,10 +70,10 @@ def _own_picture(patient: Patient, camera: CameraConfig) -> Check:
     return Check("camera", "ok", f"{finding}.")
 
 
-def check_picamera(patient: Patient) -> Iterator[Check]:
-    if patient.config is None or str(patient.config.camera.source).lower() != "pi":
+def check_picamera(door: DoorState) -> Iterator[Check]:
+    if door.config is None or str(door.config.camera.source).lower() != "pi":
         return
-    if patient.status and patient.status.watching:
+    if door.status and door.status.watching:
         return
     try:
         yield Check("picamera2", "ok", f"loads with NumPy {probe(LoadPicamera(), str)}.")
@@ -82,31 +82,31 @@ def check_picamera(patient: Patient) -> Iterator[Check]:
         yield Check("picamera2", "fail", str(error), remedy)
 
 
-def check_pins(patient: Patient) -> Iterator[Check]:
-    config, status = patient.config, patient.status
-    if cause := patient.alarm(Trouble.PINS):
+def check_pins(door: DoorState) -> Iterator[Check]:
+    config, status = door.config, door.status
+    if cause := door.alarm(Trouble.PINS):
         yield failure("pins", cause, "Free the pin, or choose another: sudo facelatch setup")
-    elif config is None or (patient.in_use and not status):
-        yield _untried("pins", patient)
+    elif config is None or (door.in_use and not status):
+        yield _untried("pins", door)
     elif config.relay.pin is None or config.relay.active_high is None:
         # A door that runs without them is simulating its relay.
         yield Check("pins", "warn" if status else "fail", "no relay pin and level are set.", _SETUP)
     else:
-        wiring = config.relay.real_wiring(patient.places.config)
+        wiring = config.relay.real_wiring(door.places.config)
         if status:
             lock = "released" if status.released else "locked"
             yield Check("pins", "ok", f"the door holds its pins, and is {lock}.")
         else:
-            yield _idle_pins(patient, config)
+            yield _idle_pins(door, config)
         if hazard := power_on_hazard(wiring):
             yield Check("relay pin", "warn", hazard, safer_pin(wiring))
 
 
-def _idle_pins(patient: Patient, config: Config) -> Check:
+def _idle_pins(door: DoorState, config: Config) -> Check:
     from edge.control.failsafe import RECORD  # loads gpiozero
 
-    if os.path.lexists(patient.places.runtime / RECORD):
-        remedy = f"Start the door, or run: python -m edge.control.failsafe {patient.places.state}"
+    if os.path.lexists(door.places.runtime / RECORD):
+        remedy = f"Start the door, or run: python -m edge.control.failsafe {door.places.state}"
         return Check("pins", "fail", "the door was killed, and its relay may still be on.", remedy)
     if active := probe(ReadSwitches(config), list[str]):
         remedy = "If nobody is working it, check its wires, and its sense with `facelatch setup`."
@@ -114,18 +114,18 @@ def _idle_pins(patient: Patient, config: Config) -> Check:
     return Check("pins", "ok", "the header opens, and no switch is active. The relay is untried.")
 
 
-def check_clock(patient: Patient) -> Iterator[Check]:
-    if patient.status:
-        witness, needed = patient.status.clock, bool(patient.alarm(Trouble.CLOCK))
+def check_clock(door: DoorState) -> Iterator[Check]:
+    if door.status:
+        source, needed = door.status.clock, bool(door.alarm(Trouble.CLOCK))
     else:
         rules = Rules()
         with suppress(FacelatchError, OSError):  # the rules' own check reports these
-            rules = Rulebook(patient.places).load()
-        clock = Clock(patient.config.site if patient.config else SiteConfig())
-        clock.check(rules.clock_word)
-        witness, needed = clock.witness, rules.needs_clock
-    if witness:
-        yield Check("clock", "ok", f"right, says {witness}.")
+            rules = RulesStore(door.places).load()
+        clock = Clock(door.config.site if door.config else SiteConfig())
+        clock.check(rules.owner_time)
+        source, needed = clock.source, rules.needs_clock
+    if source:
+        yield Check("clock", "ok", f"right, says {source}.")
     else:
         yield Check(
             "clock",
@@ -136,7 +136,7 @@ def check_clock(patient: Patient) -> Iterator[Check]:
         )
 
 
-def _untried(name: str, patient: Patient) -> Check:
-    if patient.in_use:
+def _untried(name: str, door: DoorState) -> Check:
+    if door.in_use:
         return Check(name, "warn", "not checked: a door may be using it.", "See the `door` line.")
     return Check(name, "warn", "not checked without settings.", "See the `settings` line.")

@@ -10,7 +10,7 @@ from edge.system.settings.config import Config
 
 
 @dataclass(frozen=True)
-class Patient:
+class DoorState:
     places: Places
     host: Host
     config: Config | None

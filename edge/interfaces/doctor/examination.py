@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from edge.domain.door.alarms import Trouble
+from edge.domain.errors import NotRunningError
 from edge.hardware.host import Host
-from edge.interfaces.client.connection import Client, NotRunningError
+from edge.interfaces.client.connection import Client
 from edge.interfaces.doctor import devices, files
 from edge.interfaces.doctor.check import Check, failure, needs_sudo
-from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.doctor.pi import check_board
 from edge.interfaces.doctor.pipeline import check_bundle
 from edge.service.messages import GetStatus, Status
@@ -37,14 +38,14 @@ _CHECKED_APART = (
 )
 
 
-def _check_alarms(patient: Patient) -> Iterator[Check]:
-    for name, cause in (patient.status.alarms if patient.status else {}).items():
+def _check_alarms(door: DoorState) -> Iterator[Check]:
+    for name, cause in (door.status.alarms if door.status else {}).items():
         if name not in _CHECKED_APART:
             remedy = next((text for key, text in _REMEDIES.items() if key == name), _SEE_LOG)
             yield failure(name, cause, remedy)
 
 
-_CHECKS: dict[str, Callable[[Patient], Iterator[Check]]] = {
+_CHECKS: dict[str, Callable[[DoorState], Iterator[Check]]] = {
     "alarms": _check_alarms,
     "camera": devices.check_camera,
     "picamera2": devices.check_picamera,
@@ -64,14 +65,14 @@ def examine(places: Places, host: Host | None = None) -> list[Check]:
     """Takes a few seconds, so a server calls it off its main thread."""
     host = host or Host()
     config, settings = _settings(places)
-    status, in_use, door = _door(places, host)
-    patient = Patient(places, host, config, status, in_use)
-    if cause := patient.alarm(Trouble.SETTINGS):
+    status, in_use, running = _door(places, host)
+    door = DoorState(places, host, config, status, in_use)
+    if cause := door.alarm(Trouble.SETTINGS):
         settings = failure("settings", cause, _CORRECT_IT)
-    report = [settings, door]
+    report = [settings, running]
     for name, check in _CHECKS.items():
         try:
-            report += check(patient)
+            report += check(door)
         except PermissionError:
             report.append(needs_sudo(name))
         except (FacelatchError, OSError) as error:

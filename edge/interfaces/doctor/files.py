@@ -11,16 +11,17 @@ from pathlib import Path
 
 from edge.domain.door.alarms import Trouble
 from edge.interfaces.doctor.check import Check, failure, needs_sudo
-from edge.interfaces.doctor.door_state import Patient
-from edge.store.journal import SCHEMA_VERSION, stored_version
-from edge.store.rules import Rulebook, decode_rules
+from edge.interfaces.doctor.door_state import DoorState
+from edge.store.database import stored_version
+from edge.store.journal import SCHEMA_VERSION
+from edge.store.rules import RulesStore
 
 _FULL_MEGABYTES, _LOW_MEGABYTES = 20, 300
 _NEW_CARD = "Check the free space. A card that has turned read-only is worn out: replace it."
 
 
-def check_space(patient: Patient) -> Iterator[Check]:
-    state = patient.places.state
+def check_space(door: DoorState) -> Iterator[Check]:
+    state = door.places.state
     free = shutil.disk_usage(next(filter(os.path.exists, (state, *state.parents)))).free >> 20
     finding = f"{free:,} MB free."
     if free >= _LOW_MEGABYTES:
@@ -30,9 +31,9 @@ def check_space(patient: Patient) -> Iterator[Check]:
         yield Check("disk space", "fail" if free < _FULL_MEGABYTES else "warn", finding, remedy)
 
 
-def check_writable(patient: Patient) -> Iterator[Check]:
-    state = patient.places.state
-    if patient.state_is_closed:
+def check_writable(door: DoorState) -> Iterator[Check]:
+    state = door.places.state
+    if door.state_is_closed:
         yield needs_sudo("disk writes")
         return
     try:
@@ -47,9 +48,9 @@ def check_writable(patient: Patient) -> Iterator[Check]:
         yield Check("disk writes", "fail", f"cannot write in {state}: {error.strerror}.", _NEW_CARD)
 
 
-def check_modes(patient: Patient) -> Iterator[Check]:
-    state, config = patient.places.state, patient.places.config
-    if patient.state_is_closed:
+def check_modes(door: DoorState) -> Iterator[Check]:
+    state, config = door.places.state, door.places.config
+    if door.state_is_closed:
         yield needs_sudo("file modes")
         return
     if os.name != "posix" or not state.is_dir():
@@ -82,42 +83,41 @@ def _statuses(folder: Path) -> dict[Path, os.stat_result]:
     return found
 
 
-def check_rules(patient: Patient) -> Iterator[Check]:
-    if cause := patient.alarm(Trouble.RULES):
+def check_rules(door: DoorState) -> Iterator[Check]:
+    if cause := door.alarm(Trouble.RULES):
         yield failure("rules", cause, _NEW_CARD)
-    elif patient.status:
-        yield Check("rules", "ok", f"the door reports no fault. People: {patient.status.people}.")
-    elif patient.state_is_closed:
+    elif door.status:
+        yield Check("rules", "ok", f"the door reports no fault. People: {door.status.people}.")
+    elif door.state_is_closed:
         yield needs_sudo("rules")
     else:
-        rules = Rulebook(patient.places).load()
-        # By meaning and not by bytes, which an upgrade may spell differently.
-        copies = [decode_rules(f.read_bytes()) for f in patient.places.state.glob("rules.[ab]")]
+        store = RulesStore(door.places)
+        rules = store.load()
         if rules.lost:
             remedy = "Restore a backup, or run `facelatch people allow` for each person."
             yield Check("rules", "fail", "they are damaged, so everyone is refused.", remedy)
-        elif rules.generation and copies != [rules, rules]:
+        elif rules.generation and not store.holds(rules):
             remedy = "Start the door, which mends it. If that recurs, replace the card."
             yield Check("rules", "warn", "one copy is damaged or old.", remedy)
         else:
             yield Check("rules", "ok", f"sound. People: {len(rules.people)}.")
 
 
-def check_journal(patient: Patient) -> Iterator[Check]:
-    if cause := patient.alarm(Trouble.JOURNAL):
+def check_journal(door: DoorState) -> Iterator[Check]:
+    if cause := door.alarm(Trouble.JOURNAL):
         yield failure("journal", cause, _NEW_CARD)
-    elif patient.status:  # a long read would hold up the door's writes
+    elif door.status:  # a long read would hold up the door's writes
         yield Check("journal", "ok", "the door reports no fault.")
-    elif patient.state_is_closed:
+    elif door.state_is_closed:
         yield needs_sudo("journal")
-    elif patient.in_use:
+    elif door.in_use:
         yield Check(
             "journal", "warn", "not checked: a door may be using it.", "See the `door` line."
         )
-    elif not patient.places.journal.exists():
+    elif not door.places.journal.exists():
         yield Check("journal", "ok", "empty so far.")
     else:
-        yield _stored_journal(patient.places.journal)
+        yield _stored_journal(door.places.journal)
 
 
 def _stored_journal(path: Path) -> Check:

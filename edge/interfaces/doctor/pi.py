@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from edge.hardware.boot import BOOT_CONFIG, locks_at_boot
-from edge.hardware.host import Host, output_of
+from edge.hardware.host import Host
 from edge.interfaces.doctor.check import Check
-from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.doctor.door_state import DoorState
+from edge.system.processes import output_of
 from edge.system.settings.config import Wiring
 
 # The firmware's flags: what holds now, and the same 16 bits higher for "since boot".
@@ -16,13 +17,13 @@ _NEVER = ("", "0", "off", "infinity", str(2**64 - 1))
 _SUPPLY = "Use the official supply and a short cable, and never power the lock from the Pi."
 
 
-def check_board(patient: Patient) -> Iterator[Check]:
-    host = patient.host
+def check_board(door: DoorState) -> Iterator[Check]:
+    host = door.host
     if not host.is_pi:
         finding = "not a Raspberry Pi, so boot settings, watchdog and power are not checked."
         yield Check("board", "warn", finding, "Run this on the door's Pi.")
         return
-    relay = patient.config.relay if patient.config else None
+    relay = door.config.relay if door.config else None
     if relay and relay.pin is not None and relay.active_high is not None:
         yield _boot_level(host, Wiring(relay.pin, relay.active_high))
     yield from (_freed_pins(host), _watchdog(host), _power(host))

@@ -8,7 +8,7 @@ from edge.control.interlock import check_fit_for_real_pins
 from edge.domain.door.alarms import Trouble
 from edge.domain.door.gate import MAX_VERDICT_AGE
 from edge.interfaces.doctor.check import Check, failure, needs_sudo
-from edge.interfaces.doctor.door_state import Patient
+from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.probes.requests import TimePipeline, Timings, probe, source_of
 from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest, read_manifest
 from edge.recognition.camera.source import CameraError
@@ -17,12 +17,12 @@ from edge.system.settings.config import Config, ConfigError
 _SLOWER = "Check power and cooling, or use a faster Pi."
 
 
-def check_bundle(patient: Patient) -> Iterator[Check]:
-    path, config = patient.places.bundle, patient.config or Config()
-    if cause := patient.alarm(Trouble.BUNDLE):
+def check_bundle(door: DoorState) -> Iterator[Check]:
+    path, config = door.places.bundle, door.config or Config()
+    if cause := door.alarm(Trouble.BUNDLE):
         yield failure("bundle", cause, "Install another: facelatch install BUNDLE")
         return
-    if patient.state_is_closed:
+    if door.state_is_closed:
         yield from map(needs_sudo, ("bundle", "speed"))
         return
     if not path.exists():
@@ -30,11 +30,11 @@ def check_bundle(patient: Patient) -> Iterator[Check]:
         yield Check("bundle", "fail", "none is installed, so no face opens the door.", remedy)
         return
     manifest = read_manifest(path)
-    if unfit := _unfit_for_real_pins(patient, manifest, config):
+    if unfit := _unfit_for_real_pins(door, manifest, config):
         yield unfit
     timings = probe(TimePipeline(os.fsencode(path), config), Timings)
     liveness = config.faces.liveness_for(manifest.liveness)
-    yield Check("bundle", "ok", f"runs. Faces: {len(manifest.people)}. Liveness: {liveness}.")
+    yield Check("bundle", "ok", f"runs. Faces: {timings.faces}. Liveness: {liveness}.")
     yield from _worth_training_again(manifest)
     yield judge_speed(timings)
 
@@ -49,12 +49,12 @@ def _worth_training_again(manifest: Manifest) -> Iterator[Check]:
         yield Check("training", "ok", detail)
 
 
-def _unfit_for_real_pins(patient: Patient, manifest: Manifest, config: Config) -> Check | None:
-    if config.relay.pin is None or (patient.status and patient.status.watching):
+def _unfit_for_real_pins(door: DoorState, manifest: Manifest, config: Config) -> Check | None:
+    if config.relay.pin is None or (door.status and door.status.watching):
         return None
     source = None
     with suppress(CameraError):  # the camera's own check reports this
-        source = source_of(config.camera.source, patient.places.config.parent)
+        source = source_of(config.camera.source, door.places.config.parent)
     try:
         check_fit_for_real_pins(manifest, source, config)
     except ConfigError as error:

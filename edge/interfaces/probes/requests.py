@@ -1,15 +1,12 @@
 """Trying the camera, the pins and the networks, each in a process that may hang or crash."""
 
-import subprocess
-import sys
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
 from edge.recognition.camera.source import CameraError, Source, parse_source
-from edge.service.messages import Answer
-from edge.system.errors import FacelatchError
+from edge.system.processes import call
 from edge.system.settings.camera import Rotation
 from edge.system.settings.config import Config
 
@@ -46,6 +43,8 @@ class Timings(msgspec.Struct, frozen=True):
     search: float
     follow: float
     look: float
+    faces: int = 0
+    """How many templates each look is compared with."""
 
 
 class ReadSwitches(msgspec.Struct, frozen=True, tag=True):
@@ -62,26 +61,7 @@ Probe = Film | TimePipeline | ReadSwitches | LoadPicamera
 
 
 def probe(request: Probe, kind: type[Result]) -> Result:
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "edge.interfaces.probes.worker"],
-        stdin=subprocess.PIPE,  # not the command line, where any user could read an RTSP address
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )
-    try:
-        reply, _ = child.communicate(msgspec.json.encode(request), _PATIENCE_SECONDS)
-        answer = msgspec.json.decode(reply, type=Answer)
-    except subprocess.TimeoutExpired:
-        raise FacelatchError(f"it hung for {_PATIENCE_SECONDS} s. Reboot, and try again.") from None
-    except msgspec.DecodeError:
-        raise FacelatchError(
-            f"it crashed with status {child.returncode}. Check the free memory, or install again."
-        ) from None
-    finally:
-        child.kill()  # and no wait: a camera can hold a process in the kernel for good
-    if answer.error is not None:
-        raise FacelatchError(answer.error)
-    return msgspec.json.decode(answer.result, type=kind)
+    return call("edge.interfaces.probes.worker", request, kind, _PATIENCE_SECONDS)
 
 
 def source_of(text: str | int, folder: Path) -> Source:

@@ -10,11 +10,11 @@ import numpy as np
 
 from edge.domain.verdict import Reason
 from edge.interfaces.probes.requests import TimePipeline, Timings
-from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE
 from edge.recognition.detection.face import Face
 from edge.recognition.visit.judge import Judge
+from edge.service.gallery_loader import load_gallery
 from edge.system.errors import FacelatchError
 from edge.system.settings.faces import FacePolicy
 
@@ -24,7 +24,7 @@ _RUNS = 5
 
 def time_pipeline(request: TimePipeline) -> Timings:
     policy = request.config.faces
-    judge = Judge(load_bundle(Path(os.fsdecode(request.encoded_bundle_path))), policy)
+    judge = Judge(load_gallery(Path(os.fsdecode(request.encoded_bundle_path))), policy)
     judge.rehearse()
     pixels = np.random.default_rng(0).integers(64, 192, (_HEIGHT, _WIDTH, 3), np.uint8)
     centre = np.array([_WIDTH, _HEIGHT]) / 2
@@ -44,6 +44,7 @@ def time_pipeline(request: TimePipeline) -> Timings:
         # On a real face a close-up goes on to a second, mirrored pass.
         follow=2 * _milliseconds(lambda: judge.detector.close_up(pixels, face)),
         look=_milliseconds(look),
+        faces=len(judge.manifest.people),
     )
 
 

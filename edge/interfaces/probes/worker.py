@@ -1,34 +1,16 @@
-"""The process behind `probes`: one request on standard input, one answer on standard output."""
+"""The child process that carries out one of `requests`."""
 
 import os
-import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-
 from edge.interfaces.probes.requests import Film, LoadPicamera, Probe, ReadSwitches, TimePipeline
-from edge.service.messages import Answer
 from edge.system.errors import FacelatchError
+from edge.system.processes import serve_one
 from edge.system.settings.config import Config
 
 _SETTLE_SECONDS = 0.05  # a pull-up needs a moment to charge a long cable
-
-
-def main() -> None:
-    pipe = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a native library prints must not land in the answer
-    try:
-        result = _carry_out(msgspec.json.decode(sys.stdin.buffer.read(), type=Probe))
-        answer = Answer(msgspec.Raw(msgspec.json.encode(result)))
-    except Exception as error:  # noqa: BLE001 - whatever it is, it is the finding
-        kind = "" if isinstance(error, FacelatchError) else f"{type(error).__name__}: "
-        cause = " ".join(f"{kind}{error}".split())
-        answer = Answer(error=cause.encode(errors="backslashreplace").decode())
-    pipe.write(msgspec.json.encode(answer))
-    pipe.flush()
-    os._exit(0)  # an orderly exit would close the camera, which can hang for good
 
 
 def _carry_out(request: Probe) -> object:
@@ -77,4 +59,4 @@ def _load_picamera() -> str:
 
 
 if __name__ == "__main__":
-    main()
+    serve_one(Probe, _carry_out)

@@ -3,9 +3,10 @@
 from contextlib import ExitStack
 
 from edge.control.card_listener import card_listener
+from edge.domain.credentials import Card
 from edge.hardware.pins import PinError
 from edge.hardware.reader import listen
-from edge.hardware.wiegand import Card, Key, Keypad
+from edge.hardware.wiegand import Key, Keypad, pins_in
 from edge.interfaces.client.connection import Client
 from edge.interfaces.setup.asking import ask, say
 from edge.interfaces.setup.job import Job
@@ -28,7 +29,7 @@ def choose_keypad(job: Job, wiring: WiegandConfig) -> None:
             if keypad.press(message, time) == _TEST_PIN:
                 found.append("keys")
                 say("  It sends each key. Press Enter.")
-        elif _TEST_PIN in message.as_pins():
+        elif _TEST_PIN in pins_in(message):
             found.append("card")
             say("  It sends a whole PIN as one card, so PINs must have 6 or 7 digits. Press Enter.")
         else:

@@ -1,7 +1,6 @@
 """The bundle of no one, for a door that has none."""
 
 import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from edge.interfaces.setup.asking import say, yes
 from edge.interfaces.setup.job import Job
 from edge.service.messages import Install, Installed
 from edge.system.places import Places
+from edge.system.processes import module_command
 
 
 def offer_starter(job: Job) -> None:
@@ -35,7 +35,7 @@ def offer_starter(job: Job) -> None:
 
 def _make(bundle: Path, job: Job) -> bool:
     """In a process of its own, because the door never imports the trainer."""
-    command = [sys.executable, "-P", "-m", "edge", "starter", "--output", str(bundle)]
+    command = [*module_command("edge"), "starter", "--output", str(bundle)]
     if job.models:
         command += ["--models", str(job.models)]
     if liveness := job.draft.config.faces.liveness:

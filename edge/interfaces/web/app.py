@@ -6,17 +6,15 @@ from flask import Flask, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from edge.domain.errors import LockdownError, NotRunningError
 from edge.domain.rules import Mode
-from edge.interfaces.client.connection import NotRunningError
 from edge.interfaces.journal_export import local_time
 from edge.interfaces.web import guard, hours, password, wording
 from edge.interfaces.web.replies import UnconfirmedError, questioned, refused
 from edge.interfaces.web.site import Site
 from edge.interfaces.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingRequest
 from edge.interfaces.web.views import door, faces, journal, owner, people, system
-from edge.service.messages import LockdownError
-from edge.service.refit import MAX_UPLOADED_FILES
-from edge.store.entries import FORGOTTEN
+from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.system.errors import FacelatchError
 
 
@@ -35,14 +33,15 @@ def build_app(site: Site) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
         sentence=wording.sentence,
-        rephrased=wording.rephrased,
+        with_code=wording.with_code,
         rows=hours.rows_of,
-        local=lambda time: local_time(time, site.config.site.time_zone),
+        local=lambda time: local_time(time, site.time_zone),
     )
     app.jinja_env.globals.update(
         steady_time=time.monotonic,
+        ALARM_ADVICE=wording.ALARM_ADVICE,
+        CHECK_ADVICE=wording.CHECK_ADVICE,
         DAYS=hours.DAYS,
-        FORGOTTEN=FORGOTTEN,
         MOST_FILES=MAX_UPLOADED_FILES,
         SHORTEST_PASSWORD=password.SHORTEST,
         UPLOAD_LIMITS=UPLOAD_LIMITS,
@@ -57,13 +56,13 @@ def _explain(error: Exception) -> Response:
             limit = f" The limit is {megabytes:,} MB." if megabytes else ""
             return refused(f"That is too large.{limit}", 413)
         case HTTPException():
-            return refused(wording.rephrased(error.description or error.name), error.code or 500)
+            return refused(error.description or error.name, error.code or 500)
         case UnconfirmedError():
             return questioned(str(error), error.offer, [error.doubt])
         case LockdownError():
-            return refused(wording.sentence(str(error)), 400, during=Mode.LOCKDOWN)
+            return refused(wording.explain(error), 400, during=Mode.LOCKDOWN)
         case NotRunningError():
             return refused("The door is not answering. Try again in a moment.", 503)
         case OSError():
             return refused(f"The door could not do that: {error.strerror}. See Health.", 500)
-    return refused(wording.sentence(str(error)), 400)
+    return refused(wording.explain(error), 400)

@@ -33,7 +33,7 @@ def admit() -> Response | None:
     """No body is read before its sender is known, but for the sign-in's small form."""
     host = request.headers.get("Host", "")
     if not is_own_host(host, request.environ[ARRIVED_AT], site.settings):
-        abort(400, "This door does not answer to that name. Add it to `names` under [web].")
+        abort(400, "This door does not answer to that name. Add it to web.names in door.toml.")
     if site.settings.uses_tls and not request.is_secure:
         return redirect(f"https://{host}/", 303)
     if "Transfer-Encoding" in request.headers:  # cheroot would hold a chunk of any size in memory

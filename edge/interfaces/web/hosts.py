@@ -3,7 +3,7 @@
 import socket
 from urllib.parse import urlsplit
 
-from edge.hardware.host import output_of
+from edge.system.processes import output_of
 from edge.system.settings.web import HOST_NAME, WebSettings, as_address
 
 

@@ -11,7 +11,7 @@ from werkzeug.local import LocalProxy
 from edge.interfaces.client.connection import Client
 from edge.interfaces.web.sessions import Session, Sessions
 from edge.interfaces.web.throttle import Throttle
-from edge.service.messages import Note
+from edge.service.messages import GetStatus, Note, Status
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import Config
@@ -36,6 +36,14 @@ class Site:
             return self._door
         issued = request.form.get("issued", math.nan, float)
         return replace(self._door, issued=issued) if math.isfinite(issued) else abort(400)
+
+    @property
+    def time_zone(self) -> str | None:
+        """Asked once for each request, because a restore can bring one."""
+        if "time_zone" not in g:
+            named = self.config.site.time_zone
+            g.time_zone = named or self._door.ask(GetStatus(), Status).time_zone
+        return cast(str | None, g.time_zone)
 
     def note(self, what: str) -> None:
         """For the journal. It must hold no name, which forgetting could not erase."""

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from enum import Enum, auto
 
-from edge.domain.door.lockout import Guessing
+from edge.domain.door.lockout import Lockout
 
 MOST_STRANGERS = 64
 _REMEMBERED_SECONDS = 6 * 3600
@@ -26,7 +26,7 @@ class Throttle:
     def __init__(self, note: Callable[[str], None]) -> None:
         self._note = note
         self._lock = threading.Lock()
-        self._records: dict[str, tuple[Guessing, float]] = {}
+        self._records: dict[str, tuple[Lockout, float]] = {}
         self._unnoted = 0
         self._noted_at = -math.inf
 
@@ -41,7 +41,7 @@ class Throttle:
             }
             has_room = familiar or source in self._records or len(self._records) < MOST_STRANGERS
             key = source if has_room else _EVERYONE_ELSE
-            guessing, _ = self._records.get(key, (Guessing(), now))
+            guessing, _ = self._records.get(key, (Lockout(), now))
             if guessing.is_paused(now):
                 return Attempt.PAUSED
             if is_right():

@@ -8,7 +8,7 @@ from flask import Request, abort, request
 
 from edge.interfaces.web.site import site
 from edge.recognition.bundle.archive import MAX_BYTES
-from edge.service.refit import MAX_UPLOADED_BYTES
+from edge.service.face_jobs import MAX_UPLOADED_BYTES
 from edge.system.errors import FacelatchError
 from edge.system.private import scratch_file
 from edge.system.text import printable

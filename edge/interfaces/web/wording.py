@@ -1,30 +1,45 @@
-"""The door's messages are written for a terminal. These are their words on the page."""
+"""What to do about an error or an alarm, in the page's words."""
 
-import re
+from markupsafe import Markup
 
-_REPHRASED = {
-    r" `facelatch people` lists the \w+\.": "",
-    r"Change them with `people set`": "Open them under People, or choose another name",
-    r"End that first: (facelatch )?mode normal": "End that first",
-    r": --consent NOTE": "",
-    r"To learn its number, run .*": "The note under that field says how to learn its number.",
-    r"See `facelatch status`": "See the Door page",
-    r"See: facelatch log": "See the journal.",
-    r"(check the time and run|run:?) `?facelatch clock[^`]*`?": "set the time under System",
-    r"run: facelatch install BUNDLE": "install it under System.",
-    r"Install another: facelatch install BUNDLE": "Install another under System.",
-    r"Run `?facelatch setup`? or `?facelatch install`?": "Install one under System",
-    r" Name one from `facelatch backup`\.": "",
-    r"`": "",
+from edge.domain import errors
+from edge.domain.door.alarms import Trouble
+
+_FOR_ERRORS: dict[type, str] = {
+    errors.AmbiguousNameError: "Open the one whom you mean under People.",
+    errors.NameTakenError: (
+        "Open them under People. If this is someone else, say so under “Card, PIN, schedule and "
+        "more”."
+    ),
+    errors.UnreadableCardError: "The note under that field says how to learn its number.",
+    errors.StaleFormError: "Reload it.",
+    errors.LockdownError: "End that first.",
+    errors.NoBundleError: "Install one under System.",
+    errors.NoAnswerError: "See the Door page.",
+}
+ALARM_ADVICE: dict[str, str] = {
+    Trouble.CLOCK: "Connect the network, or set the time under System.",
+    Trouble.BUNDLE: _FOR_ERRORS[errors.NoBundleError],
+}
+# For the doctor's checks of these names, in place of their commands.
+CHECK_ADVICE = ALARM_ADVICE | {
+    Trouble.GUESSING: "It ends by itself. See the journal.",
 }
 
 
-def rephrased(message: str) -> str:
-    for pattern, words in _REPHRASED.items():
-        message = re.sub(pattern, words, message)
-    return message
+def explain(error: Exception) -> str:
+    # A person's name keeps its own case.
+    cause = str(error) if hasattr(error, "name") else sentence(str(error))
+    return f"{cause} {_FOR_ERRORS.get(type(error), '')}".rstrip()
 
 
-def sentence(message: str) -> str:
-    text = rephrased(message)
+def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def with_code(text: str) -> Markup:
+    """Backquotes mark a setting or a command, in every interface."""
+    plain, code = Markup("{}"), Markup("<code>{}</code>")
+    return Markup().join(
+        (code if n % 2 else plain).format(p) for n, p in enumerate(text.split("`"))
+    )

@@ -1,12 +1,13 @@
 """The bundle's container: a zip with a manifest of checksums. Free of numpy."""
 
 import hashlib
+import os
 import zipfile
 import zlib
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 import msgspec
 
@@ -17,6 +18,8 @@ from edge.system.settings.faces import Liveness
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 MAX_BYTES = 1 << 30
+_MAX_MANIFEST_BYTES = 8 << 20
+_DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
 
 
 class FrontEnd(StrEnum):
@@ -65,7 +68,37 @@ def read_archive(path: Path) -> tuple[Manifest, dict[str, bytes]]:
     return _read(path, whole=True)
 
 
-def damaged(path: Path, cause: object) -> BundleError:
+def check_archive(path: Path) -> None:
+    """As `read_archive`, but holding no member in memory."""
+    manifest = read_manifest(path)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            for name, checksum in manifest.checksums.items():
+                with archive.open(name) as member:
+                    if hashlib.file_digest(member, "sha256").hexdigest() != checksum:  # type: ignore[call-overload]
+                        raise ValueError(f"{name} does not match its checksum")
+    except (KeyError, *_DAMAGE) as error:
+        raise damaged(path, error) from error
+
+
+def check_could_be_bundle(file: IO[bytes], name: str) -> None:
+    """Before it is copied anywhere. A pipe cannot be looked into, and passes."""
+    if file.seekable():
+        if (size := file.seek(0, os.SEEK_END)) > MAX_BYTES:
+            raise BundleError(
+                f"{name} is no bundle: it has {size >> 20:,} MB, and the limit is 1,024."
+            )
+        _read_from(file, name, whole=False)
+        file.seek(0)
+
+
+def model_tag(manifest: Manifest) -> str:
+    """Templates mean something only under the model with the same tag."""
+    facts = sorted(manifest.checksums.items()), manifest.format_version
+    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
+
+
+def damaged(path: Path | str, cause: object) -> BundleError:
     return BundleError(f"bundle {path} is damaged: {cause}. Copy it again, or train a new one.")
 
 
@@ -76,15 +109,26 @@ def _read(path: Path, *, whole: bool) -> tuple[Manifest, dict[str, bytes]]:
         raise BundleError(
             f"cannot read bundle {path}: {error.strerror}. Name a file from `facelatch train`."
         ) from error
+    with file:
+        return _read_from(file, path, whole=whole)
+
+
+def _read_from(
+    file: IO[bytes], path: Path | str, *, whole: bool
+) -> tuple[Manifest, dict[str, bytes]]:
     try:
-        with file, zipfile.ZipFile(file) as archive:
+        with zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_BYTES >> 30} GiB")
-            manifest = _parse_manifest(path, archive.read(MANIFEST))
+            # The control process reads this, and a zip can lie about a member's size.
+            if archive.getinfo(MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+                raise ValueError(f"its manifest has more than {_MAX_MANIFEST_BYTES >> 20} MB")
+            with archive.open(MANIFEST) as member:
+                manifest = _parse_manifest(path, member.read(_MAX_MANIFEST_BYTES))
             members = {name: archive.read(name) for name in manifest.checksums if whole}
     except KeyError as error:
         raise damaged(path, error.args[0]) from error
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError) as error:
+    except _DAMAGE as error:
         raise damaged(path, error) from error
     for name, data in members.items():
         if hashlib.sha256(data).hexdigest() != manifest.checksums[name]:
@@ -92,7 +136,7 @@ def _read(path: Path, *, whole: bool) -> tuple[Manifest, dict[str, bytes]]:
     return manifest, members
 
 
-def _parse_manifest(path: Path, text: bytes) -> Manifest:
+def _parse_manifest(path: Path | str, text: bytes) -> Manifest:
     try:
         version = msgspec.json.decode(text, type=_Versioned).format_version
         if not 1 <= version <= FORMAT_VERSION:

@@ -1,6 +1,6 @@
 """Making templates, and changing who is in a bundle."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import msgspec
@@ -53,3 +53,21 @@ def _one_vote_per_file(files: Sequence[Samples]) -> Floats:
     """A clip's frames are nearly one picture, and must not outvote the photos."""
     frames = np.array([len(samples.maps) for samples in files])
     return np.repeat(1 / (frames * len(files)), frames)[None].astype(np.float32)
+
+
+def pack_templates(templates: Templates) -> Iterator[bytes]:
+    """Each person's row of every column, as little-endian 32-bit floats."""
+    for row in zip(*templates, strict=True):
+        yield b"".join(np.asarray(part, "<f4").tobytes() for part in row)
+
+
+def with_templates(bundle: Bundle, packed: Mapping[str, bytes]) -> Bundle:
+    """With these people in place of its own."""
+    shapes = [column.shape[1:] for column in bundle.matcher.templates]
+    templates = Templates(*(np.empty((len(packed), *shape), np.float32) for shape in shapes))
+    ends = np.cumsum([np.prod(shape, dtype=int) for shape in shapes])[:-1]
+    for row, vector in enumerate(packed.values()):
+        parts = np.split(np.frombuffer(vector, "<f4"), ends)
+        for column, part, shape in zip(templates, parts, shapes, strict=True):
+            column[row] = part.reshape(shape)
+    return _housing(bundle, tuple(packed), templates)

@@ -14,9 +14,11 @@ from pathlib import Path
 
 from benchmarks.soak.journal import DAY, fill, history
 from edge.domain.credentials import card_of
-from edge.domain.rules import Person, Rules
+from edge.domain.names import id_from_name
+from edge.domain.people import Person, Roster
+from edge.domain.rules import Rules
 from edge.store.journal import Journal
-from edge.store.rules import Rulebook
+from edge.store.rules import RulesStore
 from edge.system.settings.config import JournalConfig
 from tests.interfaces.web.owner import PASSWORD, Caller, PagedPorch
 from tests.rig.board import Board
@@ -25,8 +27,10 @@ from tests.rig.board import Board
 def measure(board):
     porch = PagedPorch(board, "tls = true")
     names = ["Often", "Once", *(f"Person {number}" for number in range(998))]
-    people = {name: Person(cards=(card_of(card),)) for card, name in enumerate(names, 1)}
-    Rulebook(board.places).save(Rules(generation=1, people=people))
+    people = Roster(
+        Person(id_from_name(name), name, cards=(card_of(n),)) for n, name in enumerate(names, 1)
+    )
+    RulesStore(board.places).rewrite(Rules(generation=1, people=people))
     journal = board.places.journal
     fill(Journal(journal, JournalConfig()), history(1_000_000, time.time()), journal)
     porch.start("fault")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.domain.edits import Edit
-from edge.domain.rules import Standing
+from edge.domain.people import Standing
 from edge.service import messages
 from tests.interfaces.web.owner import PagedPorch
 from tests.interfaces.web.phone import answer_dialogs, follow, press, see, sign_in

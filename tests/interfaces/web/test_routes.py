@@ -10,12 +10,14 @@ import pytest
 from werkzeug.datastructures import FileStorage
 
 from edge.domain.edits import Edit
-from edge.domain.rules import Entry, Standing
+from edge.domain.people import AuthMode, Standing
+from edge.domain.rules import Rules
 from edge.interfaces.web.views import journal, people
 from edge.service import messages
 from edge.store.entries import PAGE
+from edge.store.rules import RulesStore
 from tests.interfaces.web.owner import Caller, PagedPorch
-from tests.rig.board import hollow_bundle
+from tests.rig.people import installed
 
 HOSTILE = ["<script>alert(1)</script>", "\"><b x='", "../../a/b?c=d&e#f%2F+", "{{ 7*7 }}", "=1+1"]
 
@@ -57,7 +59,7 @@ def test_names_stay_text(porch, owner):
 def test_neither_an_old_form_nor_nine_to_five_widens_anyones_access(porch, owner):
     owner.post("/people", {"name": "Cy", "card": "7:7"})
     [shown] = set(re.findall(r"seen=(\w+)", owner.get("/person", name="Cy").text))
-    porch.owner.ask(messages.EditPerson("Cy", Edit("sat 12pm-10am", entry=Entry.FACE_AND_CARD)))
+    porch.owner.ask(messages.EditPerson("Cy", Edit("sat 12pm-10am", entry=AuthMode.FACE_AND_CARD)))
     before = porch.listing("Cy")
     assert 'value="10:00"' in owner.get("/person", name="Cy").text
     assert "Reload" in owner.post("/person", {"entry": "any"}, name="Cy", seen=shown).text
@@ -116,6 +118,17 @@ def test_a_mistake_is_explained_in_the_pages_own_words(owner, path, form, words)
     assert not re.search("`|--", reply.json["message"])
 
 
+def test_a_rename_makes_namesakes_who_keep_their_own_pages(porch, owner):
+    first = owner.post("/people", {"name": "Sam", "card": "8:1"}).json["location"]
+    assert "already here" in owner.post("/people", {"name": "sam", "card": "8:2"}).json["message"]
+    owner.post("/people", {"name": "Sam", "card": "8:2", "namesake": "on"})
+    owner.post("/people", {"name": "Tom", "card": "8:3"})
+    third = owner.post("/person/name", {"new_name": "Sam"}, name="Tom").json["location"]
+    assert "Withdraw card 8:1" in owner.send("GET", first).text
+    assert "Withdraw card 8:3" in owner.send("GET", third).text
+    assert len(set(re.findall(r"name=(p-\w+)", owner.get("/people", q="sam").text))) == 3
+
+
 def test_holidays_and_the_hold_open_schedule(porch, owner):
     owner.post("/holidays", {"add": ["2099-12-25", "2099-12-26"]})
     owner.post("/holidays", {"remove": "2099-12-26"})
@@ -159,10 +172,8 @@ def test_a_backup_is_downloaded_and_restored(porch, owner):
     preview = owner.post("/restore", secret | {"backup": upload(backup)})
     assert (preview.status, "Kept: card" in preview.json["message"]) == (409, True)
     assert "backup restored" not in porch.changes()
-    assert (
-        owner.post("/restore", secret | {"backup": upload(backup), "confirmed": "restore"}).status
-        == 200
-    )
+    confirmed = {"backup": upload(backup), "confirmed": preview.json["confirms"]}
+    assert owner.post("/restore", secret | confirmed).status == 200
     assert "backup restored" in porch.changes()
 
 
@@ -174,10 +185,9 @@ def test_a_bundle_is_checked_and_installed(porch, owner, starter_bundle):
     assert list(porch.board.state.glob(".facelatch-*")) == []
 
 
-def test_a_face_from_a_later_bundle_waits_for_approval(board, tmp_path):
+def test_a_face_from_a_later_bundle_waits_for_approval(board):
     porch = PagedPorch(board)
-    board.install(hollow_bundle(tmp_path / "first.bundle", person="Ann"))
-    hollow_bundle(board.places.bundle, person="Bob")
+    RulesStore(board.places).rewrite(installed(installed(Rules(), ["Ann"]), ["Bob"]))
     porch.start("fault")
     owner = Caller(porch.port).sign_in()
     waiting = owner.send("GET", link(owner.get("/people"), "See the 1 waiting"))

@@ -7,6 +7,7 @@ import msgspec
 from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
+from edge.domain.errors import LockdownError
 from edge.domain.live_view import View
 from edge.domain.rules import Mode
 from edge.interfaces.web.replies import done, is_confirmed, questioned
@@ -61,7 +62,7 @@ def set_mode() -> Response:
     if mode is not Mode.HOLD_OPEN:
         try:
             site.door.ask(messages.SetMode(mode, may_end_lockdown=is_confirmed("lockdown")))
-        except messages.LockdownError:
+        except LockdownError:
             question = "End the lockdown? Faces, cards and PINs would open the door again."
             return questioned(question, "End the lockdown", ["lockdown"], during=Mode.LOCKDOWN)
     elif 0 < minutes <= messages.MAX_HOLD_MINUTES:

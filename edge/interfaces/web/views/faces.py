@@ -12,8 +12,9 @@ import msgspec
 from flask import Blueprint, abort, jsonify, render_template, request, url_for
 from werkzeug import Response
 
-from edge.domain.edits import clean_name
+from edge.domain.errors import NameTakenError, UnknownPersonError
 from edge.domain.live_view import Capture
+from edge.domain.names import clean_name
 from edge.interfaces.client.connection import Client
 from edge.interfaces.client.faces import add_face, exported_portraits
 from edge.interfaces.web.replies import (
@@ -30,7 +31,8 @@ from edge.interfaces.web.site import site
 from edge.interfaces.web.uploads import uploaded
 from edge.interfaces.web.views.people import edit_from_form, named_person
 from edge.service import messages
-from edge.service.refit import MAX_UPLOADED_FILES
+from edge.service.face_jobs import MAX_UPLOADED_FILES
+from edge.service.messages import Listing
 from edge.system.errors import FacelatchError
 
 routes = Blueprint("faces", __name__)
@@ -69,12 +71,13 @@ def save() -> Response:
     left_out = [f"Left out {label}: {problem}" for label, problem in enrolled.left_out.items()]
     if enrolled.person:
         saved = f"The face is saved. Portraits: {enrolled.portraits}."
-        return done(url_for("people.one", name=enrolled.person.name), saved, *left_out)
+        return done(url_for("people.one", name=enrolled.person.id), saved, *left_out)
     if not enrolled.portraits:
         advice = "No usable face. Give photos that show it alone and from the front."
         return refused("\n".join([advice, *left_out]), 400)
-    doubts = _doubts(enrolled, wanted.name)
-    question = f"Nothing is saved yet. Is this {wanted.name}, in every picture?"
+    name = wanted.name if wanted.new else named_person().name
+    doubts = _doubts(enrolled, name)
+    question = f"Nothing is saved yet. Is this {name}, in every picture?"
     return questioned(
         "\n".join([*doubts.values(), question, *left_out]),
         "It is them: save anyway" if doubts else "Yes, save",
@@ -112,13 +115,13 @@ def export() -> Response:
 
 def _request() -> messages.AddFace:
     known = named_person() if "name" in request.args else None
-    name = known.name if known else clean_name(request.form["name"])
+    name = known.id if known else clean_name(request.form["name"])
     if not request.form.get("consent", "").strip():
         raise FacelatchError("record how they agreed to the use of their face.")
-    if not known:
-        people = site.door.ask(messages.ListPeople(), list[messages.Listing])
-        if any(person.name.casefold() == name.casefold() for person in people):
-            raise FacelatchError("that name is taken. Open them under People, or choose another.")
+    namesake = "namesake" in request.form
+    if not (known or namesake):
+        with suppress(UnknownPersonError):
+            raise NameTakenError(site.door.ask(messages.ListPeople(name), list[Listing])[0].name)
     is_seen = is_confirmed("portraits") or request.form.get("source") == "camera"
     return messages.AddFace(
         name,
@@ -128,6 +131,7 @@ def _request() -> messages.AddFace:
         despite_difference=is_confirmed("difference"),
         preview=not is_seen,
         seen=request.args.get("seen"),
+        namesake=namesake,
     )
 
 

@@ -11,6 +11,7 @@ from edge.interfaces.client.connection import Client
 from edge.interfaces.client.pages import pages
 from edge.interfaces.web.replies import download, picture
 from edge.interfaces.web.site import site
+from edge.interfaces.web.wording import explain
 from edge.service.messages import Log, ReadLog
 from edge.store.entries import BEGINNING, Entry, Query
 from edge.system.errors import FacelatchError
@@ -43,7 +44,7 @@ def page() -> tuple[str, int]:
     try:
         found, problem = site.door.ask(replace(wanted, query=query), Log).entries, None
     except FacelatchError as error:
-        found, problem = [], str(error)
+        found, problem = [], explain(error)
     has_more, going_back = len(found) > PER_PAGE, after is None
     html = render_template(
         "journal.html",

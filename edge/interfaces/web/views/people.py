@@ -1,4 +1,4 @@
-"""People and their rules. A name travels only in a query, where no character is special."""
+"""People and their rules. `name` in a query is a person's id, or their name."""
 
 import math
 import unicodedata
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from werkzeug import Response
 
 from edge.domain.edits import Edit
-from edge.domain.rules import Entry, Standing
+from edge.domain.people import AuthMode, Standing
 from edge.interfaces.client.questions import question_before_forgetting
 from edge.interfaces.web.hours import question_slips, schedule_from
 from edge.interfaces.web.replies import done
@@ -55,7 +55,7 @@ def everyone() -> str:
 @routes.get("/person")
 def one() -> str:
     person = named_person()
-    entries = recent(Query(person.name))
+    entries = recent(Query(person.id))
     forgetting = question_before_forgetting(person)
     return render_template("person.html", person=person, recent=entries, forgetting=forgetting)
 
@@ -66,9 +66,11 @@ def add() -> Response:
     edit = edit_from_form(None)
     if not (edit.add_cards or edit.pin):
         raise FacelatchError("give them a card or a PIN.")
-    wanted = messages.EditPerson(request.form["name"], edit, new=True)
+    wanted = messages.EditPerson(
+        request.form["name"], edit, new=True, namesake="namesake" in request.form
+    )
     [person] = site.door.ask(wanted, list[Listing])
-    return done(url_for(".one", name=person.name), "Added.")
+    return done(url_for(".one", name=person.id), "Added.")
 
 
 @routes.post("/person")
@@ -76,8 +78,17 @@ def change() -> Response:
     person = named_person()
     edit, seen = edit_from_form(person), request.args.get("seen")
     if edit != Edit() or seen not in (None, person.revision):  # the door refuses the second
-        site.door.ask(messages.EditPerson(person.name, edit, seen=seen))
-    return done(url_for(".one", name=person.name), "Saved.")
+        site.door.ask(messages.EditPerson(person.id, edit, seen=seen))
+    return done(url_for(".one", name=person.id), "Saved.")
+
+
+@routes.post("/person/name")
+def rename() -> Response:
+    wanted = messages.Rename(
+        request.args["name"], request.form["new_name"], request.args.get("seen")
+    )
+    [person] = site.door.ask(wanted, list[Listing])
+    return done(url_for(".one", name=person.id), "Renamed.")
 
 
 @routes.post("/person/standing")
@@ -109,7 +120,7 @@ def edit_from_form(person: Listing | None) -> Edit:
         "schedule": (person and person.schedule) or "",
         "starts": ((person and person.starts) or "").replace(" ", "T"),
         "ends": ((person and person.ends) or "").replace(" ", "T"),
-        "entry": person.entry if person else Entry.ANY,
+        "entry": person.entry if person else AuthMode.ANY,
         "consent": person.consent.note if person and person.consent else "",
     }
     question_slips(typed.schedule, present["schedule"])
@@ -126,7 +137,7 @@ def _typed() -> Edit:
         schedule=schedule_from(form) if "hours" in form else None,
         starts=form.get("starts"),
         ends=form.get("ends"),
-        entry=(form.get("entry", type=Entry) or abort(400)) if "entry" in form else None,
+        entry=(form.get("entry", type=AuthMode) or abort(400)) if "entry" in form else None,
         add_cards=(card,) if card else (),
         remove_cards=tuple(form.getlist("remove_card")),
         pin="" if "remove_pin" in form else pin or None,

@@ -3,14 +3,14 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Generator
+from zoneinfo import ZoneInfo
 
 from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
 from edge.domain.dates import parse_instant
-from edge.interfaces.client.connection import Client
-from edge.interfaces.client.piping import piped
+from edge.domain.imports.review import APPROVE_ALL, Review
+from edge.interfaces.client.questions import time_zone_notice
 from edge.interfaces.journal_export import local_time
 from edge.interfaces.web.hours import question_slips, schedule_from
 from edge.interfaces.web.replies import done, download, is_confirmed, questioned
@@ -67,9 +67,11 @@ def set_clock() -> Response:
         abort(400)
     wanted = phone
     if "time" in request.form:
-        wanted = parse_instant(request.form["time"], site.config.site.zone())
+        wanted = parse_instant(
+            request.form["time"], ZoneInfo(zone) if (zone := site.time_zone) else None
+        )
         if abs(wanted - phone) > _PHONE_AGREES_SECONDS and not is_confirmed("time"):
-            there = local_time(phone, site.config.site.time_zone)
+            there = local_time(phone, zone)
             question = f"By this phone, it is {there:%A %d %B %Y, %H:%M} at the door."
             return questioned(question, "Set the time that I typed", ["time"])
     site.door.ask(messages.SetClock(wanted))
@@ -96,12 +98,22 @@ def checks() -> str:
 @routes.post("/bundle")
 def install() -> Response:
     name, file = uploaded("bundle")[0]
-    installed = site.door.ask(messages.Install(name), messages.Installed, file)
+    approval = request.form.get("confirmed")
+    if approval is None:
+        widen = APPROVE_ALL if "widen" in request.form else None
+        review = site.door.ask(messages.Install(name, True, widen), messages.Installed, file).review
+        if lines := _lines(review, with_widenings=bool(widen)):
+            return questioned("\n".join(lines), "Install it", [review.approval if widen else "no"])
+    installed = site.door.ask(messages.Install(name, False, approval), messages.Installed, file)
     notices = [f"The bundle is installed. Faces: {installed.faces}."]
     if installed.waiting:
         notices.append(f"Refused until you approve them: {_some(installed.waiting)}.")
     if installed.forgotten:
         notices.append(f"Left out, because this door has forgotten them: {installed.forgotten}.")
+    if installed.reused:
+        notices.append(f"May be a forgotten namesake's face, so check: {_some(installed.reused)}.")
+    if installed.ambiguous:
+        notices.append(f"Left out, as several people have the name: {_some(installed.ambiguous)}.")
     if installed.dropped:
         notices.append(f"No face any more, but still a card or a PIN: {_some(installed.dropped)}.")
     if installed.own_face:
@@ -118,23 +130,46 @@ def back_up() -> Response:
         raise FacelatchError("the two passphrases differ.")
     now = _status()
     name = f"door-{local_time(now.time, now.time_zone):%Y-%m-%d}.backup"
-    sealed = _sealed(site.door, passphrase, session.notices.append)
-    return download(sealed, name, "application/octet-stream")
+    from edge.interfaces.client.backups import make_backup  # megabytes that most days never need
+
+    encrypted, lacking = make_backup(site.door, passphrase)
+    if lacking:
+        notice = f"The last backup holds the people and their rules, but not everything: {lacking}"
+        session.notices.append(notice)
+    return download((chunk for chunk in [encrypted]), name, "application/octet-stream")
 
 
 @routes.post("/restore")
 def restore() -> Response:
+    """It is sent twice. The second time, it approves the widenings that the first one listed."""
     from edge.interfaces.client.backups import restore_backup
+    from edge.store.encryption import decrypt
 
-    confirmed, file = is_confirmed("restore"), uploaded("backup")[0][1]
-    restored = restore_backup(site.door, request.form["passphrase"], file, confirmed=confirmed)
-    if confirmed:
-        return done(url_for("people.everyone"), "The backup is restored.")
-    lines = [f"Mode: {restored.mode}. Held open: {restored.hold_schedule or 'never'}."]
+    plain = decrypt(uploaded("backup")[0][1], request.form["passphrase"])
+    if approval := request.form.get("confirmed"):
+        review = restore_backup(site.door, plain, messages.Restore(False, approval)).review
+        partly = "The backup is restored, except for what widens access. Look inside it again."
+        return done(
+            url_for("people.everyone"), partly if review.withheld else "The backup is restored."
+        )
+    restored = restore_backup(site.door, plain, messages.Restore(True, APPROVE_ALL))
+    review = restored.review
+    lines = [*_lines(review), *filter(None, [time_zone_notice(restored)]), "After the restore:"]
+    lines.append(f"Mode: {restored.mode}. Held open: {restored.hold_schedule or 'never'}.")
     for person in restored.people:
         facts = (*person.ways_in, person.schedule, person.ends and f"until {person.ends}")
         lines.append(f"{person.name}: {', '.join(filter(None, (*facts, person.refusal)))}")
-    return questioned("\n".join(["After the restore:", *lines]), "Restore this", ["restore"])
+    offer = "Restore this, and widen access" if review.widenings else "Restore this"
+    return questioned("\n".join(lines), offer, [review.approval])
+
+
+def _lines(review: Review, *, with_widenings: bool = True) -> list[str]:
+    lines = []
+    if review.widenings and with_widenings:
+        lines += ["This widens access:", *map(str, review.widenings)]
+    if review.locked_out:
+        lines += ["These would have no way in:", *review.locked_out]
+    return lines
 
 
 def _status() -> messages.Status:
@@ -144,17 +179,3 @@ def _status() -> messages.Status:
 def _some(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _sealed(
-    door: Client, passphrase: str, tell: Callable[[str], None]
-) -> Generator[bytes, None, None]:
-    """Never on the card, which may be the reason for the backup."""
-    from edge.store.encryption import check_passphrase, seal  # 7 MB that most days never need
-
-    check_passphrase(passphrase)
-    with piped(door, messages.WriteBackup(), str | None, outgoing=False) as (pipe, answer):
-        if pipe.peek(1):  # type: ignore[attr-defined]  # without a byte, the door has refused
-            yield from seal(pipe, passphrase)
-    if lacking := answer.result():
-        tell(f"The last backup holds the people and their rules, but not everything: {lacking}")

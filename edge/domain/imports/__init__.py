@@ -1,0 +1,1 @@
+"""Taking people in from outside. Each source proposes new rules, and `review` has the last word."""

@@ -1,0 +1,118 @@
+"""What a backup proposes: its newer records, but for whatever either side has taken away."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from edge.domain import edits
+from edge.domain.credentials import Credential, Face
+from edge.domain.people import AuthMode, Person, Standing, Version
+from edge.domain.rules import Rules
+
+
+def propose_backup(rules: Rules, backup: Rules, has_template: Callable[[str], bool]) -> Rules:
+    """`has_template` says whether the door could still recognise a face id afterwards."""
+    is_news = not rules.includes(Version(backup.door, backup.generation))
+    proposal = _with_tombstones(rules, backup) if is_news else rules
+    people = {person.id: person for person in proposal.people.values()}
+    for theirs in backup.people.values():
+        if theirs.id not in proposal.forgotten:
+            ours = people.get(theirs.id)
+            if theirs.face and not has_template(theirs.face.id):
+                theirs = replace(theirs, face=None)
+            person = _merged(ours, theirs, rules, backup) if ours else theirs
+            people[theirs.id] = _without_others_credentials(person, proposal)
+    for person in people.values():
+        cards = tuple(card for card in person.cards if card.number not in proposal.withdrawn)
+        if cards != person.cards:
+            people[person.id] = replace(person, cards=cards)
+    merged = backup.merged | {backup.door: backup.generation}
+    return replace(
+        _with_calendar(proposal, backup),
+        people=proposal.people.updated(people.values()),
+        merged=rules.merged | {d: max(n, rules.merged.get(d, 0)) for d, n in merged.items()},
+        salt=rules.salt if rules.people.pin_salts else backup.salt,
+        time_zone=(is_news and backup.time_zone) or rules.time_zone,
+        lockdown=rules.lockdown or backup.lockdown,
+        hold=None,
+        lost=False,
+    )
+
+
+def _with_tombstones(rules: Rules, backup: Rules) -> Rules:
+    for person in rules.people.values():
+        if person.id in backup.forgotten:
+            rules = edits.forgotten(rules, person)
+    forgotten, withdrawn = rules.forgotten | backup.forgotten, rules.withdrawn | backup.withdrawn
+    return replace(rules, forgotten=forgotten, withdrawn=withdrawn)
+
+
+def _with_calendar(rules: Rules, backup: Rules) -> Rules:
+    if rules.includes(backup.calendar_version):
+        return rules
+    if not backup.includes(rules.calendar_version):  # each side has changed it
+        return replace(rules, holidays=rules.holidays | backup.holidays)
+    return replace(
+        rules,
+        holidays=backup.holidays,
+        hold_schedule=backup.hold_schedule,
+        calendar_version=backup.calendar_version,
+    )
+
+
+def _merged(ours: Person, theirs: Person, rules: Rules, backup: Rules) -> Person:
+    if rules.includes(theirs.version):
+        person = ours
+    elif backup.includes(ours.version):
+        person = theirs
+    else:
+        person = _stricter(ours, theirs, rules)
+    standing = max(ours.standing, theirs.standing, key=list(Standing).index)
+    if standing is Standing.REVOKED:
+        person = replace(person, cards=(), pin=None)
+    return replace(
+        person,
+        standing=standing,
+        face=_face(ours.face, theirs.face, theirs_is_newer=person is theirs),
+        former_names=tuple(n for n in dict.fromkeys(ours.names + theirs.names) if n != person.name),
+    )
+
+
+def _stricter(ours: Person, theirs: Person, rules: Rules) -> Person:
+    """Each side has changed them, in no known order, so any limit that was set here stands."""
+    pin_was_removed = theirs.pin is not None and theirs.pin.salt == rules.salt
+    return replace(
+        ours,
+        schedule=ours.schedule or theirs.schedule,
+        starts=max(filter(None, (ours.starts, theirs.starts)), default=None),
+        ends=min(filter(None, (ours.ends, theirs.ends)), default=None),
+        auth_mode=theirs.auth_mode if ours.auth_mode is AuthMode.ANY else ours.auth_mode,
+        cards=tuple({card.number: card for card in theirs.cards + ours.cards}.values()),
+        pin=ours.pin or (None if pin_was_removed else theirs.pin),
+        consent=ours.consent or theirs.consent,
+    )
+
+
+def _face(ours: Face | None, theirs: Face | None, *, theirs_is_newer: bool) -> Face | None:
+    """A trained face goes with the backup's bundle. One that was enrolled at the door gives way
+    only to one that was enrolled later."""
+    if ours is None or theirs is None:
+        return ours or theirs
+    if ours.id == theirs.id:
+        return ours if ours.approved else theirs
+    if ours.label is None and not (theirs_is_newer and theirs.label is None):
+        return ours
+    return theirs
+
+
+def _without_others_credentials(person: Person, rules: Rules) -> Person:
+    def is_free(credential: Credential | None) -> bool:
+        holder = credential and rules.people.holder(credential.key)
+        return not holder or holder.id == person.id
+
+    return replace(
+        person,
+        cards=tuple(filter(is_free, person.cards)),
+        pin=person.pin if is_free(person.pin) else None,
+        face=person.face if is_free(person.face) else None,
+    )

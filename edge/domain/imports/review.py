@@ -1,0 +1,126 @@
+"""An import never widens access unasked. Every import passes through `review`."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from edge.domain.people import AuthMode, Person, Standing
+from edge.domain.rules import Rules
+from edge.domain.schedule import describe, is_within
+
+APPROVE_ALL = "all"
+
+
+class Widening(msgspec.Struct, frozen=True, gc=False):
+    person: str | None
+    """Their name. None if it concerns the whole door."""
+    what: str
+
+    def __str__(self) -> str:
+        return f"{self.person}: {self.what}" if self.person else self.what
+
+
+class Review(msgspec.Struct, frozen=True):
+    widenings: list[Widening]
+    """What the import would let in that the door now refuses."""
+    approval: str
+    """Sent back with the request, it approves exactly these widenings."""
+    withheld: bool
+    """They were not approved, and are left out."""
+    locked_out: list[str]
+    """The names of those who have a way in now, and would have none."""
+
+
+def review(rules: Rules, proposal: Rules, approval: str | None) -> tuple[Rules, Review]:
+    """The rules to go by: the proposal, less whatever would widen access without approval.
+
+    Fields are judged one by one, so a new card counts even while its holder is suspended.
+    """
+    found = list(_widenings(rules, proposal)) if rules.has_had_people else []
+    digest = hashlib.sha256()
+    for subject, _, widening in found:
+        digest.update(f"{subject} {widening}\n".encode())
+    withheld = bool(found) and approval not in (APPROVE_ALL, digest.hexdigest())
+    outcome = _without(found, rules, proposal) if withheld else proposal
+    locked_out = [
+        person.name
+        for person in rules.people.values()
+        if (after := outcome.people.get(person.id)) is not person
+        if person.ways_in and not (after and after.ways_in)
+    ]
+    return outcome, Review([each for *_, each in found], digest.hexdigest(), withheld, locked_out)
+
+
+_Found = tuple[str | None, dict[str, object], Widening]
+"""A person's id or None for the door, the fields that undo the widening, and its description."""
+
+
+def _widenings(rules: Rules, proposal: Rules) -> Iterator[_Found]:
+    for after in proposal.people.values():
+        if (before := rules.people.get(after.id)) is not after:
+            before = before or replace(after, cards=(), pin=None, face=None)
+            for undo, what in (*_wider_limits(before, after), *_new_credentials(before, after)):
+                yield after.id, undo, Widening(after.name, what)
+    for undo, what in _wider_calendar(rules, proposal):
+        yield None, undo, Widening(None, what)
+
+
+def _without(found: list[_Found], rules: Rules, proposal: Rules) -> Rules:
+    """Versions stay as they were, so that the same import can be approved later."""
+    people: dict[str, Person] = {}
+    for person_id, undo, _ in found:
+        if person_id is None:
+            proposal = replace(proposal, **undo, calendar_version=rules.calendar_version)
+        else:
+            person = people.get(person_id) or proposal.people[person_id]
+            version = rules.people.get(person_id, Person("", "")).version
+            people[person_id] = replace(person, **undo, version=version)
+    roster = proposal.people.updated(people.values())
+    return replace(proposal, people=roster, merged=rules.merged, lost=rules.lost)
+
+
+def _wider_limits(before: Person, after: Person) -> Iterator[tuple[dict[str, object], str]]:
+    if list(Standing).index(after.standing) < list(Standing).index(before.standing):
+        yield {"standing": before.standing}, f"no longer {before.standing}"
+    if not _asks_as_much(after.auth_mode, before.auth_mode):
+        yield {"auth_mode": before.auth_mode}, f"entry by {after.auth_mode}"
+    if before.schedule and not (after.schedule and is_within(after.schedule, before.schedule)):
+        hours = describe(after.schedule) if after.schedule else "at any hour"
+        yield {"schedule": before.schedule}, f"may enter {hours}"
+    if before.starts and not (after.starts and after.starts >= before.starts):
+        yield {"starts": before.starts}, _limit("from", after.starts) or "no start date"
+    if before.ends and not (after.ends and after.ends <= before.ends):
+        yield {"ends": before.ends}, _limit("until", after.ends) or "no end date"
+
+
+def _new_credentials(before: Person, after: Person) -> Iterator[tuple[dict[str, object], str]]:
+    if cards := [card for card in after.cards if card not in before.cards]:
+        numbers = {card.number for card in after.cards}
+        kept = tuple(card for card in before.cards if card.number in numbers)
+        yield {"cards": kept}, ", ".join(f"card {card}" for card in cards)
+    if after.pin and after.pin != before.pin:
+        yield {"pin": None}, "a PIN"
+    if after.face and after.face.approved and after.face != before.face:
+        yield {"face": replace(after.face, approved=False)}, "a face"
+
+
+def _wider_calendar(before: Rules, after: Rules) -> Iterator[tuple[dict[str, object], str]]:
+    # A holiday shuts the usual hours and opens others, so any change may widen.
+    for day in sorted(before.holidays ^ after.holidays):
+        state = "becomes" if day in after.holidays else "is no longer"
+        yield {"holidays": before.holidays}, f"{day} {state} a holiday"
+    if after.hold_schedule and not is_within(after.hold_schedule, before.hold_schedule or ()):
+        yield {"hold_schedule": before.hold_schedule}, f"held open {describe(after.hold_schedule)}"
+    if after.time_zone != before.time_zone and before.needs_clock:
+        yield {"time_zone": before.time_zone}, f"all hours move to the clock of {after.time_zone}"
+
+
+def _asks_as_much(new: AuthMode, old: AuthMode) -> bool:
+    return old in (new, AuthMode.ANY) or (old is AuthMode.CARD_OR_PIN and new is not AuthMode.ANY)
+
+
+def _limit(word: str, when: datetime | None) -> str | None:
+    return f"{word} {when:%Y-%m-%d %H:%M}" if when else None

@@ -1,0 +1,139 @@
+"""Making a backup and restoring one. The client encrypts, so the door never sees a passphrase."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO
+
+from msgspec.structs import replace
+
+from edge.domain.imports.backup import propose_backup
+from edge.domain.names import FORGOTTEN
+from edge.domain.rules import Mode, Rules
+from edge.recognition.bundle.archive import read_manifest
+from edge.service import imports
+from edge.service.context import Caller, Context
+from edge.service.gallery import face_ids_by_label
+from edge.service.listings import described, listings
+from edge.service.messages import Restore, Restored, WriteBackup
+from edge.store import templates
+from edge.store.backup import BUNDLE, SETTINGS, Backup, open_backup, write_backup
+from edge.store.entries import Entry, person_id_in
+from edge.store.portraits import portrait_file
+from edge.system.clock import system_time_zone
+from edge.system.errors import FacelatchError
+from edge.system.private import scratch_folder, spooled
+from edge.system.settings.config import SiteConfig, parse_toml
+
+_MAX_BYTES = 16 << 30
+
+
+def back_up(door: Context, caller: Caller, request: WriteBackup) -> str | None:
+    if door.rules.lost:
+        raise FacelatchError("the access rules are damaged, so there is nothing to back up.")
+    door.writer.flush()
+    gallery, lacking = door.gallery, None
+    with ExitStack() as stack:
+        with gallery.lock:
+            rules = replace(door.rules, time_zone=door.time_zone or system_time_zone())
+            paths = {SETTINGS: door.places.config}
+            if gallery.has_sound_model() and gallery.templates.is_sound():
+                paths |= {BUNDLE: door.places.bundle, templates.FILE: gallery.templates.path}
+            elif door.places.bundle.exists():
+                lacking = "the installed bundle is damaged. Install one again."
+            files: dict[str, IO[bytes] | Path] = {
+                name: stack.enter_context(path.open("rb"))
+                for name, path in paths.items()
+                if path.exists()
+            }
+            for face_id in gallery.portraits.face_ids():
+                if rules.people.holder(face_id):
+                    files[portrait_file(face_id)] = gallery.portraits.path(face_id)
+        # With no lock held: the client may be slow to read.
+        lacking = write_backup(caller.file, rules, files, door.journal) or lacking
+    door.note(caller.actor, "backup made")
+    return lacking
+
+
+def restore(door: Context, caller: Caller, request: Restore) -> Restored:
+    with (
+        spooled(caller.file, door.places.state, _MAX_BYTES) as spool,
+        open_backup(spool) as backup,
+        scratch_folder(door.places.state) as unpacked,
+        door.gallery.lock,
+    ):
+        source, stored = _as_import(door, backup, unpacked)
+        if request.preview:
+            rules, review = imports.preview(door, source, request.approval)
+        else:
+            review, rules = (
+                imports.take_in(door, caller.actor, source, request.approval),
+                door.rules,
+            )
+            door.writer.flush()
+            door.journal.merge_restored(_entries(backup, stored, rules))
+            door.eraser.erase()
+        settings = backup.settings
+    zone = door.config.site.time_zone or rules.time_zone or system_time_zone()
+    return Restored(
+        people=listings(door, rules, rules.people.values()),
+        review=review,
+        mode=Mode.LOCKDOWN if rules.lockdown else Mode.NORMAL,
+        hold_schedule=described(rules.hold_schedule),
+        time_zone=zone,
+        backup_time_zone=stored.time_zone,
+        settings=settings,
+    )
+
+
+def _as_import(door: Context, backup: Backup, unpacked: Path) -> tuple[imports.Import, Rules]:
+    labels: dict[str, str] = {}
+    if bundle := backup.extract(BUNDLE, unpacked):
+        door.gallery.check(manifest := read_manifest(bundle))
+        labels = face_ids_by_label(manifest.people, backup.with_portraits)
+    stored = backup.rules(labels if bundle else None)
+    if bundle is None and door.gallery.has_sound_model():
+        bundle = door.places.bundle
+        labels = face_ids_by_label(door.gallery.labels() or (), door.gallery.portraits.face_ids())
+    backup.extract(templates.FILE, unpacked)
+    stored = replace(stored, time_zone=_time_zone(stored, backup))
+    # The zone in the door's own door.toml stands.
+    keeps_zone = door.config.site.time_zone or stored.time_zone == (
+        door.time_zone or system_time_zone()
+    )
+    offered = replace(stored, time_zone=None) if keeps_zone else stored
+    source = imports.Import(
+        "backup restored",
+        lambda rules, has_template: propose_backup(rules, offered, has_template),
+        bundle,
+        labels,
+        [unpacked],
+        backup.with_portraits,
+        lambda face_id, folder: backup.extract(portrait_file(face_id), folder),
+    )
+    return source, stored
+
+
+def _time_zone(stored: Rules, backup: Backup) -> str | None:
+    """If this system knows it. A backup of version 1 has it only in its door.toml."""
+    with suppress(ValueError, KeyError, TypeError):
+        zone = stored.time_zone
+        if zone is None and (settings := backup.settings):
+            zone = parse_toml(settings.decode("utf-8-sig"))["site"]["time_zone"]
+        return SiteConfig(zone).time_zone
+    return None
+
+
+def _entries(backup: Backup, stored: Rules, rules: Rules) -> Iterator[Entry]:
+    """Less whoever has been forgotten since."""
+    # Someone who was added after the backup may be in it as a stranger. Their template is gone,
+    # so no snapshot can be cleared by comparison.
+    anyone_erased = bool(rules.forgotten - stored.forgotten or stored.erasing)
+    for entry in backup.entries():
+        person, nearest = (
+            FORGOTTEN if value and person_id_in(value) in rules.forgotten else value
+            for value in (entry.person, entry.nearest)
+        )
+        may_show_them = person == FORGOTTEN or (anyone_erased and person is None)
+        picture = None if may_show_them else entry.picture
+        yield replace(entry, person=person, nearest=nearest, picture=picture)

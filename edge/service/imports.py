@@ -1,0 +1,93 @@
+"""What installing a bundle and restoring a backup share: a review, and a safe order of writes."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge.domain.changes import Actor
+from edge.domain.edits import without_faces
+from edge.domain.imports.review import Review, review
+from edge.domain.rules import Rules
+from edge.recognition.bundle.archive import model_tag, read_manifest
+from edge.service.context import Context
+from edge.store.portraits import PortraitStore
+from edge.store.templates import TemplateStore
+from edge.system.private import scratch_folder
+
+HasTemplate = Callable[[str], bool]
+
+
+@dataclass
+class Import:
+    action: str
+    propose: Callable[[Rules, HasTemplate], Rules]
+    bundle: Path | None
+    """Whose model the door goes by afterwards. With none, faces are kept for a later one."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """The face id of each of the bundle's people."""
+    stores: list[Path] = field(default_factory=list)
+    """Folders with more templates."""
+    with_portraits: Collection[str] = ()
+    extract_portraits: Callable[[str, Path], object] = lambda face_id, folder: None
+
+
+def preview(door: Context, source: Import, approval: str | None) -> tuple[Rules, Review]:
+    if source.bundle is None:
+        return _reviewed(door.rules, source, approval, None)
+    portraits = door.gallery.portraits.face_ids().union(source.with_portraits)
+    return _reviewed(door.rules, source, approval, _templates_at_hand(door, source) | portraits)
+
+
+def take_in(door: Context, actor: Actor, source: Import, approval: str | None) -> Review:
+    """Faces go first, then the rules, then the model. Cut short, the door knows fewer faces, and
+    never more. The caller holds the gallery's lock."""
+    reviews: list[Review] = []
+    with scratch_folder(door.places.state) as draft:
+        usable = _draft_faces(door, source, preview(door, source, approval)[0], draft)
+
+        def apply(rules: Rules) -> Rules:
+            outcome, found = _reviewed(rules, source, approval, usable)
+            reviews.append(found)
+            return outcome
+
+        door.gallery.add_faces(draft)
+        try:
+            door.commit(actor, source.action, apply)
+            if source.bundle:
+                door.gallery.swap_model(draft)
+        finally:
+            door.prune_faces()
+            door.gallery.on_change()
+    return reviews[0]
+
+
+def _reviewed(
+    rules: Rules, source: Import, approval: str | None, usable: set[str] | None
+) -> tuple[Rules, Review]:
+    def has_template(face_id: str) -> bool:
+        return usable is None or face_id in usable
+
+    proposal = without_faces(source.propose(rules, has_template), has_template)
+    return review(rules, proposal, approval)
+
+
+def _templates_at_hand(door: Context, source: Import) -> set[str]:
+    model = model_tag(read_manifest(source.bundle)) if source.bundle else None
+    stored = (TemplateStore(f).owners(model) for f in (door.places.state, *source.stores))
+    return set(source.labels.values()).union(*stored)
+
+
+def _draft_faces(door: Context, source: Import, rules: Rules, draft: Path) -> set[str] | None:
+    own, at_hand = door.gallery.portraits.face_ids(), _templates_at_hand(door, source)
+    to_enrol: dict[str, Path] = {}
+    for face in filter(None, (person.face for person in rules.people.values())):
+        if face.id not in own and face.id in source.with_portraits:
+            source.extract_portraits(face.id, draft)
+        # Under version 1 a new face kept its id, so the door's own portraits outrank any template.
+        if face.label is None or face.id not in at_hand:
+            store = door.gallery.portraits if face.id in own else PortraitStore(draft)
+            if (path := store.path(face.id)).exists():
+                to_enrol[face.id] = path
+    if source.bundle is None:
+        return None
+    return door.gallery.rebuild(source.bundle, draft, rules, source.labels, to_enrol, source.stores)

@@ -1,0 +1,81 @@
+"""The door now: its status and live view, one pulse, and its modes."""
+
+from msgspec.structs import replace
+
+from edge.domain.door.modes import with_mode
+from edge.domain.errors import LockdownError, StaleFormError
+from edge.domain.live_view import View
+from edge.domain.rules import Mode, Rules
+from edge.domain.schedule import parse_schedule
+from edge.service import messages
+from edge.service.context import Caller, Context
+from edge.service.freshness import RELEASE_SECONDS
+from edge.service.listings import described
+from edge.service.maintenance import troubles
+from edge.system.errors import FacelatchError
+
+
+def status(door: Context, caller: Caller, request: messages.GetStatus) -> messages.Status:
+    rules = door.rules
+    left = rules.hold.left(door.clock.now()) if rules.hold else 0
+    held = Mode.HOLD_OPEN if left else Mode.NORMAL
+    stored = messages.Status(
+        running=False,
+        mode=Mode.LOCKDOWN if rules.lockdown else held,
+        hold_seconds_left=left or None,
+        hold_schedule=described(rules.hold_schedule),
+        may_hold=door.config.lock.continuous_duty,
+        alarms={name.value: cause for name, cause in troubles(door).items() if cause},
+        people=len(rules.people),
+        time=door.clock.time(),
+        time_zone=door.time_zone,
+        clock=door.clock.source,
+    )
+    return door.link.complete(stored)
+
+
+def view(door: Context, caller: Caller, request: messages.GetView) -> View | None:
+    return door.link.view(request.after)
+
+
+def unlock(door: Context, caller: Caller, request: messages.UnlockOnce) -> None:
+    door.link.unlock(str(caller.actor), caller.issued + RELEASE_SECONDS)
+
+
+def set_mode(door: Context, caller: Caller, request: messages.SetMode) -> None:
+    mode, minutes = request.mode, request.minutes
+
+    def apply(rules: Rules) -> Rules:
+        if mode is Mode.HOLD_OPEN:
+            _check_lock_may_be_held(door)
+        may_end_lockdown = mode is Mode.NORMAL and request.may_end_lockdown
+        if rules.lockdown and mode is not Mode.LOCKDOWN and not may_end_lockdown:
+            raise LockdownError
+        door.link.catch_up()
+        door.freshness.admit_mode(request, caller.issued, in_lockdown=rules.lockdown)
+        return with_mode(rules, mode, 60 * minutes, door.clock.now())
+
+    span = f" for {minutes:g} minutes" if mode is Mode.HOLD_OPEN else ""
+    door.commit(caller.actor, f"mode {mode}{span}", apply)
+
+
+def set_hold_schedule(door: Context, caller: Caller, request: messages.SetHoldSchedule) -> None:
+    hours = parse_schedule(request.schedule) if request.schedule else None
+    if hours:
+        _check_lock_may_be_held(door)
+
+    def apply(rules: Rules) -> Rules:
+        if request.seen not in (None, described(rules.hold_schedule) or ""):
+            raise StaleFormError("the schedule")
+        version = rules.next_version
+        return replace(rules, hold_schedule=hours, schedule_off_until=0.0, calendar_version=version)
+
+    door.commit(caller.actor, f"hold-open schedule {described(hours) or 'cleared'}", apply)
+
+
+def _check_lock_may_be_held(door: Context) -> None:
+    if not door.config.lock.continuous_duty:
+        raise FacelatchError(
+            "a strike that is held open can overheat. If its maker rates it for continuous "
+            "duty, set `continuous_duty = true` under [lock] in door.toml."
+        )

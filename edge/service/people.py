@@ -1,0 +1,85 @@
+"""Listing, adding, changing, renaming, barring and forgetting people."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from edge.domain import edits
+from edge.domain.names import FORGOTTEN, new_person_id
+from edge.domain.rules import Rules
+from edge.hardware.wiegand import check_fits_a_card
+from edge.service import messages
+from edge.service.context import Caller, Context
+from edge.service.listings import listings
+from edge.system.errors import FacelatchError
+
+People = list[messages.Listing]
+
+
+class PlannedEdit(NamedTuple):
+    person_id: str
+    action: str
+    apply: Callable[[Rules], Rules]
+
+
+def list_people(door: Context, caller: Caller, request: messages.ListPeople) -> People:
+    rules = door.rules
+    everyone = rules.people.values()
+    return listings(
+        door, rules, everyone if request.name is None else [rules.people.find(request.name)]
+    )
+
+
+def edit_person(door: Context, caller: Caller, request: messages.EditPerson) -> People:
+    return _commit(door, caller, plan_edit(door, caller, request))
+
+
+def rename(door: Context, caller: Caller, request: messages.Rename) -> People:
+    person_id = door.rules.people.find(request.name).id
+
+    def apply(rules: Rules) -> Rules:
+        return edits.renamed(rules, edits.current(rules, person_id, request.seen), request.new_name)
+
+    return _commit(door, caller, PlannedEdit(person_id, "renamed", apply))
+
+
+def set_standing(door: Context, caller: Caller, request: messages.SetStanding) -> People:
+    person_id = door.rules.people.find(request.name).id
+
+    def apply(rules: Rules) -> Rules:
+        person = edits.current(rules, person_id, request.seen)
+        return edits.with_standing(rules, person, request.standing)
+
+    return _commit(door, caller, PlannedEdit(person_id, request.standing.value, apply))
+
+
+def forget(door: Context, caller: Caller, request: messages.Forget) -> None:
+    def apply(rules: Rules) -> Rules:
+        return edits.forgotten(rules, edits.current(rules, request.name, request.seen))
+
+    door.commit(caller.actor, "forgotten", apply, FORGOTTEN)
+    door.eraser.erase()
+    if door.eraser.failure:
+        raise FacelatchError(door.eraser.failure)
+
+
+def plan_edit(
+    door: Context, caller: Caller, request: messages.EditPerson | messages.AddFace
+) -> PlannedEdit:
+    person_id = new_person_id() if request.new else door.rules.people.find(request.name).id
+    reader = door.config.wiegand
+    if request.edit.pin and reader and reader.keypad == "card":
+        check_fits_a_card(request.edit.pin)
+
+    def apply(rules: Rules) -> Rules:
+        if request.new:
+            rules = edits.added(rules, person_id, request.name, namesake=request.namesake)
+        person, now = edits.current(rules, person_id, request.seen), door.clock.time()
+        return edits.edited(rules, person, request.edit, by=str(caller.actor), unix_time=now)
+
+    action = ", ".join(filter(None, ("added" if request.new else "", str(request.edit))))
+    return PlannedEdit(person_id, action, apply)
+
+
+def _commit(door: Context, caller: Caller, edit: PlannedEdit) -> People:
+    rules = door.commit(caller.actor, edit.action, edit.apply, edit.person_id)
+    return listings(door, rules, [rules.people[edit.person_id]])

@@ -1,0 +1,62 @@
+"""The rules as keyed JSON records, so that a change rewrites only what it touches.
+
+No call here handles more than one record, because msgspec holds the GIL, and with it the relay.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from edge.domain.changes import changed_people, door_fields
+from edge.domain.people import Person, Roster
+from edge.domain.rules import Rules
+from edge.system.errors import FacelatchError
+
+FORMAT_VERSION = 2
+
+_SETS = ("forgotten", "withdrawn")
+_encode = msgspec.json.Encoder(order="deterministic").encode
+
+
+class NewerRulesError(FacelatchError):
+    """Saving over them would lose what a later release has stored."""
+
+    def __str__(self) -> str:
+        return "the access rules come from a later facelatch. Upgrade this one."
+
+
+def changed_records(old: Rules, new: Rules) -> Iterator[tuple[str, bytes | None]]:
+    """None deletes a record."""
+    if door_fields(old) != door_fields(new):
+        yield "door/", _encode(door_fields(new))
+    for person_id, _, person in changed_people(old, new):
+        yield f"person/{person_id}", _encode(person) if person else None
+    for kind in _SETS:
+        members = getattr(new, kind)
+        for member in getattr(old, kind) ^ members:
+            yield f"{kind}/{member}", b"true" if member in members else None
+
+
+def all_records(rules: Rules) -> Iterator[tuple[str, bytes]]:
+    return ((key, body) for key, body in changed_records(Rules(door=""), rules) if body)
+
+
+def from_records(generation: int, records: Iterable[tuple[str, bytes]]) -> Rules:
+    """Raises `ValueError` if they are not whole."""
+    door, people = b"", []
+    sets: dict[str, set[str]] = {kind: set() for kind in _SETS}
+    decode_person = msgspec.json.Decoder(Person).decode
+    try:
+        for key, body in records:
+            kind, _, member = key.partition("/")
+            if kind == "door":
+                door = body
+            elif kind == "person":
+                people.append(decode_person(body))
+            else:
+                sets[kind].add(member)
+        rules = msgspec.json.decode(door, type=Rules)
+    except (KeyError, msgspec.DecodeError) as error:
+        raise ValueError(error) from error
+    members = {kind: frozenset(found) for kind, found in sets.items()}
+    return msgspec.structs.replace(rules, generation=generation, people=Roster(people), **members)

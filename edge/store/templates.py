@@ -1,0 +1,146 @@
+"""Face templates, each tagged with the model that made it. Free of numpy: a vector is bytes here.
+
+A template counts only while the rules hold its face, and the installed model has its tag. So
+templates are added before a change and removed after it, and a kill in between admits nobody new.
+"""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from edge.store.database import (
+    FAILURES,
+    error_code,
+    says_damaged,
+    schema,
+    stored_version,
+    transaction,
+)
+from edge.system.errors import BundleError
+from edge.system.private import move_durably, scratch_file, shred, shredding
+
+FILE = "templates.db"
+FORMAT_VERSION = 1
+_TABLES = """
+CREATE TABLE IF NOT EXISTS templates (
+    model TEXT NOT NULL, face TEXT NOT NULL, owner BLOB NOT NULL, crc INTEGER NOT NULL,
+    vector BLOB NOT NULL, UNIQUE (model, face)
+) STRICT;
+"""
+
+
+class FaceOwner(NamedTuple):
+    """Enough to list them again if both copies of the rules are lost."""
+
+    person_id: str
+    name: str
+    label: str | None
+
+
+class DamagedTemplatesError(BundleError):
+    """Unlike a full disk, this will not pass."""
+
+
+class TemplateStore:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE
+
+    def owners(self, model: str | None) -> dict[str, FaceOwner]:
+        """By face id. With no `model`, of any. Empty if the file is damaged."""
+        decode = msgspec.json.Decoder(FaceOwner).decode
+        try:
+            query = "SELECT face, owner FROM templates WHERE model = coalesce(?, model)"
+            rows = self._select(query, model)
+            return {face: decode(owner) for face, owner in rows}
+        except (BundleError, msgspec.DecodeError, TypeError):
+            return {}
+
+    def vectors(self, model: str | None) -> Iterator[tuple[str, bytes | None]]:
+        """With None for a damaged one."""
+        columns = "face, CAST(vector AS BLOB), crc"
+        query = f"SELECT {columns} FROM templates WHERE model = coalesce(?, model)"
+        for face, vector, crc in self._select(query, model):
+            yield face, vector if _checksum(str(face), vector or b"") == crc else None
+
+    def is_sound(self) -> bool:
+        try:
+            return all(vector is not None for _, vector in self.vectors(None))
+        except DamagedTemplatesError:
+            return False
+
+    def add(self, model: str, templates: Iterable[tuple[str, FaceOwner, bytes]]) -> None:
+        with self._open(create=True) as database:
+            for face, owner, vector in templates:
+                row = model, face, msgspec.json.encode(owner), _checksum(face, vector), vector
+                database.execute("REPLACE INTO templates VALUES (?,?,?,?,?)", row)
+
+    def add_from(self, other: "TemplateStore") -> None:
+        """A damaged file gives way to the new templates."""
+        try:
+            with self._open(create=True) as database:
+                database.execute("ATTACH ? AS other", (other.path.absolute().as_uri(),))
+                database.execute("REPLACE INTO templates SELECT * FROM other.templates")
+        except DamagedTemplatesError:
+            with shredding(self.path):
+                move_durably(other.path, self.path)
+
+    def keep_only(self, model: str | None, faces: Container[str]) -> int:
+        """Returns how many it deleted. With no `model`, those of any model may stay."""
+        rows = self._select("SELECT rowid, model, face FROM templates")
+        stale = [(row,) for row, tag, face in rows if face not in faces or model not in (None, tag)]
+        if stale:
+            with self._open() as database:
+                database.executemany("DELETE FROM templates WHERE rowid = ?", stale)
+        return len(stale)
+
+    def scrub(self) -> None:
+        """Copy what is left and shred the file, in which SQLite may have moved a deleted row."""
+        if self.path.exists():
+            with scratch_file(self.path.parent) as copy:
+                with self._open() as database:
+                    database.execute("VACUUM INTO ?", (copy.absolute().as_uri(),))
+                with copy.open("r+b") as file:
+                    os.fsync(file.fileno())
+                with shredding(self.path):
+                    move_durably(copy, self.path)
+
+    def discard(self) -> None:
+        shred(self.path)
+
+    def _select(self, query: str, *values: str | None) -> Iterator[Any]:
+        if self.path.exists():
+            with self._open() as database:
+                if stored_version(database):  # a kill can leave the file without its table
+                    yield from database.execute(query, values)
+
+    @contextmanager
+    def _open(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            with transaction(self.path, create=create) as database:
+                if (version := stored_version(database)) > FORMAT_VERSION:
+                    raise BundleError(
+                        f"{self.path} comes from a later facelatch. Upgrade this one."
+                    )
+                if create and version != FORMAT_VERSION:
+                    database.executescript(schema(FORMAT_VERSION, _TABLES))
+                yield database
+        except FAILURES as error:
+            if says_damaged(error) or error_code(error) == sqlite3.SQLITE_ERROR:
+                raise damaged_templates(self.path) from error
+            raise BundleError(f"cannot use the templates in {self.path}: {error}.") from error
+
+
+def damaged_templates(path: Path) -> DamagedTemplatesError:
+    return DamagedTemplatesError(
+        f"the templates in {path} are damaged. Install the bundle again, or restore a backup."
+    )
+
+
+def _checksum(face: str, vector: bytes) -> int:
+    return zlib.crc32(vector, zlib.crc32(face.encode()))

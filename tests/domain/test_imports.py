@@ -1,0 +1,320 @@
+"""What bundles and backups may change, case by case and over random histories."""
+
+import itertools
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
+from msgspec.structs import replace
+
+from edge.domain import edits
+from edge.domain.credentials import Factor, Pin, hash_pin
+from edge.domain.imports.backup import propose_backup
+from edge.domain.imports.bundle import propose_bundle
+from edge.domain.imports.review import APPROVE_ALL, review
+from edge.domain.names import new_face_id, new_person_id
+from edge.domain.people import AuthMode, Standing
+from edge.domain.rules import Rules
+from edge.domain.schedule import covers, parse_schedule
+from edge.system.errors import FacelatchError
+from tests.rig.people import add, edit, forget, installed, rename, saved, stand
+
+MONDAY = datetime(2027, 3, 1, 12, tzinfo=ZoneInfo("UTC"))
+
+
+def refusal(rules, name="Ann"):
+    return rules.refusal(rules.people.find(name).id, Factor.FACE, MONDAY)
+
+
+def names(rules):
+    return sorted(person.name for person in rules.people.values())
+
+
+def reviewed(rules, backup, approval=None):
+    return review(rules, propose_backup(rules, backup, lambda face_id: True), approval)
+
+
+def restored(rules, backup, approval=APPROVE_ALL):
+    return saved(reviewed(rules, backup, approval)[0])
+
+
+def with_holidays(rules, *days):
+    return saved(replace(rules, holidays=frozenset(days), calendar_version=rules.next_version))
+
+
+@pytest.fixture
+def rules():
+    return installed(Rules(), ["Ann", "Bob"])
+
+
+class TestBundles:
+    def test_only_the_first_bundles_faces_are_allowed(self, rules):
+        rules = installed(stand(rules, Standing.REVOKED), ["Ann", "Anne", "Bob"], training="two")
+        refusals = [refusal(rules, name) for name in ("Ann", "Anne", "Bob")]
+        assert refusals == ["revoked", "waiting for approval", None]
+        assert refusal(stand(rules, Standing.ALLOWED, "Anne"), "Anne") is None
+
+    def test_a_bundle_of_no_one_does_not_count_as_the_first(self):
+        assert refusal(installed(installed(Rules(), []), ["Ann"])) is None
+
+    def test_one_approval_covers_all_the_new_faces_and_no_revocation(self, rules):
+        rules = installed(stand(rules, Standing.REVOKED), ["Ann", "Cy", "Di"], APPROVE_ALL)
+        assert [refusal(rules, name) for name in ("Ann", "Cy", "Di")] == ["revoked", None, None]
+
+    def test_an_older_bundle_does_not_readmit_someone_who_was_trained_out(self, rules):
+        rules = installed(rules, ["Bob"])
+        assert refusal(rules) == "not on the list"
+        assert refusal(installed(rules, ["Ann", "Bob"])) == "waiting for approval"
+
+    def test_whoever_would_lose_their_only_way_in_is_named(self, rules):
+        rules = edit(rules, add_cards=("1:1",))
+        assert review(rules, propose_bundle(rules, [], "two").rules, None)[1].locked_out == ["Bob"]
+
+    def test_the_forgotten_stay_out_even_when_their_name_is_given_to_another(self, rules):
+        rules = forget(rules, "Ann")
+        assert names(installed(rules, ["Ann", "Bob"], APPROVE_ALL)) == ["Bob"]
+        rules = stand(installed(add(rules, "Ann"), ["Ann"], training="new Ann"), Standing.ALLOWED)
+        assert refusal(installed(rules, ["Ann"], training="new Ann")) is None
+        assert refusal(installed(rules, ["Ann"], APPROVE_ALL)) == "waiting for approval"
+
+    def test_someone_renamed_is_found_under_their_old_folder(self, rules):
+        rules = installed(rename(rules, "Ann", "Anna"), ["Ann", "Bob"], training="two")
+        assert (names(rules), refusal(rules, "Anna")) == (["Anna", "Bob"], None)
+
+    def test_a_newcomer_under_that_old_name_does_not_take_their_place(self, rules):
+        anna = rules.people.find("Ann").id
+        rules = installed(rename(rules, "Ann", "Anna"), ["Ann", "Anna"], training="two")
+        assert (rules.people[anna].face.label, refusal(rules)) == ("Anna", "waiting for approval")
+
+    def test_a_label_that_fits_two_namesakes_is_left_out_and_an_id_will_do(self):
+        rules = add(add(Rules(), "Sam"), "Sam")
+        assert propose_bundle(rules, ["Sam"], "one").ambiguous == ["Sam"]
+        first, second = rules.people
+        people = installed(rules, [second], APPROVE_ALL).people
+        assert (people[first].ways_in, people[second].ways_in) == ((), ("face",))
+
+
+@pytest.mark.parametrize("same_door", [True, False])
+class TestApprovedBackups:
+    @pytest.fixture
+    def backup(self, rules):
+        return edit(rules, add_cards=("1:1",), pin="492817")
+
+    @pytest.fixture
+    def door(self, backup, same_door):
+        fresh = edit(installed(Rules(), ["Ann", "Bob"]), add_cards=("1:1",))
+        return backup if same_door else fresh
+
+    @pytest.mark.parametrize("standing", [Standing.SUSPENDED, Standing.REVOKED])
+    def test_a_revocation_on_either_side_stands(self, door, backup, standing):
+        assert refusal(restored(stand(door, standing), backup)) == standing
+        assert refusal(restored(door, stand(backup, standing))) == standing
+
+    def test_a_withdrawn_card_stays_withdrawn(self, door, backup):
+        assert restored(edit(door, remove_cards=("1:1",)), backup).people.holder("1:1") is None
+
+    def test_an_earlier_end_stands(self, door, backup):
+        assert refusal(restored(edit(door, ends="2027-01-01"), backup)) == "expired"
+
+    def test_the_forgotten_stay_forgotten(self, door, backup):
+        merged = restored(add(forget(door, "Ann"), "Ann"), backup)
+        assert (merged.people.find("Ann").credentials, merged.people.holder("1:1")) == ((), None)
+        merged = restored(door, forget(backup, "Bob"))
+        assert (names(merged), list(merged.erasing)) == (["Ann"], [door.people.find("Bob").id])
+
+    def test_nobody_loses_a_pin_and_a_lockdown_stays(self, door, backup):
+        merged = restored(replace(edit(add(door, "Cy"), "Cy", pin="731942"), lockdown=True), backup)
+        assert merged.lockdown
+        for name, pin in (("Ann", "492817"), ("Cy", "731942")):
+            holders = (merged.people.holder(hash_pin(pin, s).key) for s in merged.people.pin_salts)
+            assert [person.name for person in holders if person] == [name]
+
+    def test_a_removed_holiday_stays_removed(self, door, backup, same_door):
+        backup = with_holidays(backup, date(2027, 12, 25))
+        door = with_holidays(backup if same_door else restored(door, backup))
+        assert restored(door, backup).holidays == set()
+
+
+def test_on_a_new_card_an_older_backup_undoes_nothing_of_a_newer(rules):
+    january = edit(rules, add_cards=("1:1",), pin="492817")
+    march = edit(january, ends="2027-02-01", pin="")
+    door, found = reviewed(restored(Rules(), march, None), january, APPROVE_ALL)
+    assert (found.widenings, refusal(door), door.people.find("Ann").pin) == ([], "expired", None)
+
+
+def test_a_newer_backup_narrows_at_once_and_widens_only_as_approved(rules):
+    january = edit(rules, add_cards=("1:1",), schedule="mon 09:00-10:00")
+    march = stand(edit(january, add_cards=("2:2",), schedule=""), Standing.SUSPENDED, "Bob")
+    door, found = reviewed(restored(Rules(), january, None), march)
+    assert list(map(str, found.widenings)) == ["Ann: may enter at any hour", "Ann: card 2:2"]
+    assert (found.withheld, found.locked_out) == (True, ["Bob"])
+    assert (refusal(door), door.people.holder("2:2")) == ("outside the schedule", None)
+    assert reviewed(door, edit(march, add_cards=("3:3",)), found.approval)[1].withheld
+    door = restored(saved(door), march, found.approval)
+    assert (refusal(door), door.people.holder("2:2").name) == (None, "Ann")
+
+
+def test_two_cards_that_have_gone_their_own_ways_keep_each_others_revocations(rules):
+    old = edit(edit(rules, add_cards=("1:1",), pin="492817"), "Bob", add_cards=("2:2",))
+    new = restored(Rules(), old)
+    for _ in range(5):
+        new = edit(edit(new, consent="signed"), "Bob", consent="signed")
+    new = edit(new, pin="")
+    old = edit(stand(old, Standing.SUSPENDED), "Bob", remove_cards=("2:2",), ends="2027-01-01")
+    merged = restored(new, old)
+    assert (refusal(merged), refusal(merged, "Bob")) == ("suspended", "expired")
+    assert (merged.people.holder("2:2"), merged.people.find("Ann").pin) == (None, None)
+    assert names(restored(new, forget(old, "Ann"))) == ["Bob"]
+
+
+HOURS = ["mon 11:00-13:00", "daily 09:00-17:00", "sun 22:00-06:00; holidays 11:00-13:00", ""]
+TIMES = [MONDAY + timedelta(days, hours=hours) for days in (-40, 0, 1, 35) for hours in (0, -9)]
+EDITS = st.one_of(
+    st.fixed_dictionaries({key: st.sampled_from(values)})
+    for key, values in {
+        "schedule": HOURS,
+        "starts": ["2027-02-15", ""],
+        "ends": ["2027-03-15", ""],
+        "entry": list(AuthMode),
+        "add_cards": [("1:1",), ("2:2",), ("3:3",)],
+        "remove_cards": [("1:1",), ("2:2",)],
+    }.items()
+)
+places = st.integers(0, 5)
+
+
+class History(RuleBasedStateMachine):
+    """A door's life over several cards. `humans` says who each id, a person's or a face's, really
+    is, which the door cannot know."""
+
+    widenings_withheld = 0
+
+    def __init__(self):
+        super().__init__()
+        self.rules, self.humans, self.erased = Rules(), {}, set()
+        self.backups, self.bundles, self.numbers = [], [], itertools.count()
+
+    def someone(self, place):
+        return list(self.rules.people.values())[place % len(self.rules.people)]
+
+    def admitted(self):
+        """Whatever opens the door, and when: by trying every credential, pair and time."""
+        rules, opens = self.rules, set()
+        for person, time in itertools.product(rules.people.values(), TIMES):
+            local = time.astimezone(ZoneInfo(rules.time_zone or "UTC"))
+            shown = [(Factor.CARD, card.number) for card in person.cards]
+            shown += [(Factor.PIN, person.pin)] if person.pin else []
+            shown += [(Factor.FACE, self.humans[person.face.id])] if person.face else []
+            valid = [(f, what) for f, what in shown if not rules.refusal(person.id, f, local)]
+            for factor, what in valid:
+                second = person.auth_mode.besides(factor)
+                together = [other for f, other in valid if f is second] if second else [what]
+                opens |= {(time, frozenset((what, other))) for other in together}
+            if rules.hold_schedule and covers(rules.hold_schedule, local, rules.holidays):
+                opens.add((time, frozenset(["held open"])))
+        return opens
+
+    def take_in(self, proposal, faces, approval):
+        before, was_new = self.admitted(), not self.rules.has_had_people
+        outcome, found = review(self.rules, proposal, approval)
+        self.rules, self.humans = saved(outcome), self.humans | faces
+        for time, shown in self.admitted():
+            assert self.erased.isdisjoint(shown)
+            if not (was_new or (approval and found.widenings)):
+                assert any(then == time and less <= shown for then, less in before)
+        History.widenings_withheld += found.withheld
+
+    @rule(name=st.sampled_from(["Ann", "Bob", "An\u200bn"]))
+    def add(self, name):
+        self.rules = saved(edits.added(self.rules, new := new_person_id(), name, namesake=True))
+        self.humans[new] = next(self.numbers)
+
+    @precondition(lambda self: self.rules.people)
+    @rule(place=places, fields=EDITS)
+    def edit(self, place, fields):
+        with suppress(FacelatchError):
+            self.rules = edit(self.rules, self.someone(place).id, **fields)
+
+    @precondition(lambda self: self.rules.people)
+    @rule(place=places, what=st.sampled_from([*Standing, "pin", "no pin", "face", "Ann", "forget"]))
+    def change(self, place, what):
+        person, rules = self.someone(place), self.rules
+        if isinstance(what, Standing):
+            self.rules = stand(rules, what, person.id)
+            if what is Standing.ALLOWED and person.face:  # the owner has asked for that face
+                self.erased.discard(self.humans[person.face.id])
+        elif what == "face":
+            self.rules = saved(edits.with_face(rules, person, face := new_face_id()))
+            self.humans[face] = self.humans[person.id]
+        elif what == "forget":
+            self.rules = forget(rules, person.id)
+            self.erased.add(self.humans[person.id])
+        elif what == "Ann":
+            self.rules = rename(rules, person.id, what)
+        else:  # unhashed, which is quicker
+            pin = Pin(b"%d" % next(self.numbers), rules.salt) if what == "pin" else None
+            person = replace(person, pin=pin, version=rules.next_version)
+            self.rules = saved(replace(rules, people=rules.people.updated([person])))
+
+    @rule(
+        days=st.sets(st.sampled_from([time.date() for time in TIMES])), hours=st.sampled_from(HOURS)
+    )
+    def calendar(self, days, hours):
+        schedule = parse_schedule(hours) if hours else None
+        self.rules = with_holidays(replace(self.rules, hold_schedule=schedule), *days)
+
+    @rule(left_out=st.sets(places), newcomers=st.integers(0, 1))
+    def train(self, left_out, newcomers):
+        people = [p for n, p in enumerate(self.rules.people.values()) if n not in left_out]
+        bundle = {person.name: self.humans[person.id] for person in people}
+        bundle |= {f"New {n}": n for n in itertools.islice(self.numbers, newcomers)}
+        self.bundles.append(bundle)
+        self.install(-1, None)
+
+    @precondition(lambda self: self.bundles)
+    @rule(place=places, approval=st.sampled_from([None, APPROVE_ALL]))
+    def install(self, place, approval):
+        bundle = self.bundles[place % len(self.bundles)]
+        proposal = propose_bundle(self.rules, list(bundle), str(bundle)).rules
+        trained = [p for p in proposal.people.values() if p.face and p.face.label in bundle]
+        self.humans = {p.id: bundle[p.face.label] for p in trained} | self.humans
+        self.take_in(proposal, {p.face.id: bundle[p.face.label] for p in trained}, approval)
+
+    @rule(zone=st.sampled_from([None, "Asia/Tokyo"]))
+    def back_up(self, zone):
+        self.backups.append((replace(self.rules, time_zone=zone), dict(self.humans)))
+
+    @precondition(lambda self: self.backups)
+    @rule(place=places, approval=st.sampled_from([None, None, APPROVE_ALL]))
+    def restore(self, place, approval):
+        backup, humans = self.backups[place % len(self.backups)]
+        self.take_in(propose_backup(self.rules, backup, lambda face_id: True), humans, approval)
+
+    @precondition(lambda self: self.backups)
+    @rule(place=places)
+    def new_card(self, place):
+        self.rules, self.bundles, self.erased = Rules(), [], set()
+        self.restore(place, None)
+
+
+def explore(examples):
+    """Returns how many imports were held back."""
+    History.widenings_withheld = 0
+    seeded = settings(
+        max_examples=examples,
+        stateful_step_count=50,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(History, settings=seeded)
+    return History.widenings_withheld
+
+
+def test_no_history_lets_an_import_widen_access_unasked():
+    assert explore(200) > 100
