@@ -21,7 +21,7 @@ from calibration.trainer import fit_bundle
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
-from edge.recognition.enrolment.household import joined_by
+from edge.recognition.enrolment.household import pack_templates, templates_of, with_templates
 from edge.recognition.enrolment.newcomers import lookalikes, measure_portraits
 from edge.recognition.enrolment.portraits import portrait
 from edge.recognition.enrolment.sitting import Sitting
@@ -85,7 +85,12 @@ def _enrol(portraits: Portraits, trained: int, draw: Draw, corpus: Corpus, kit: 
     people = list(draw.items())
     added = {name: [s for path in own for s in portraits[path]] for name, own in people[trained:]}
     bundle = bundle_for(dict(people[:trained]), corpus, kit)
-    return joined_by(bundle, {name: files for name, files in added.items() if files})
+    added = {name: files for name, files in added.items() if files}
+    new = templates_of(added.values(), bundle.matcher.encoder)
+    vectors = *pack_templates(bundle.matcher.templates), *pack_templates(new)
+    return with_templates(
+        bundle, dict(zip((*bundle.manifest.people, *added), vectors, strict=True))
+    )
 
 
 def _row(

@@ -29,6 +29,7 @@ def train(
     grid: options.Grid = Settings.grid,
     report: options.Report = None,
     no_cache: options.NoCache = False,
+    portraits: options.Portraits = False,
 ) -> None:
     """Turn folders of photos or short clips into a bundle for the door."""
     with needing("train"):
@@ -62,7 +63,9 @@ def train(
     from edge.recognition.bundle.contents import save_bundle
 
     kit = assemble_kit(settings, len(album.files))
-    found = read_faces(album, kit, None if no_cache else shelves.open_shelf(photos))
+    found = read_faces(
+        album, kit, None if no_cache else shelves.open_shelf(photos), portraits=portraits
+    )
     bundle = enrol(found, kit)
     save_bundle(bundle, output)
     forecast = make_forecast(found, bundle, kit)

@@ -56,3 +56,7 @@ SkipBackground = Annotated[
         "--skip-background", help="For LFW: leave out the people behind the shipped statistics."
     ),
 ]
+Portraits = Annotated[
+    bool,
+    typer.Option("--portraits", help="Also put a crop of each face in the bundle, for the door."),
+]

@@ -1,5 +1,6 @@
 """Photos in, a bundle out."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -31,11 +32,15 @@ def train_bundle(album: Album, kit: Kit, *, demo: bool = False) -> Bundle:
     return enrol(read_faces(album, kit), kit, demo=demo)
 
 
-def read_faces(album: Album, kit: Kit, shelf: Path | None = None) -> Harvest:
-    """Nothing is cached without a `shelf`."""
+def read_faces(
+    album: Album, kit: Kit, shelf: Path | None = None, *, portraits: bool = False
+) -> Harvest:
+    """Nothing is cached without a `shelf`, and portraits never are."""
     agreement = kit.agreement()
-    find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
-    cached = CachedFinder(find, shelf, recipe_of(kit)) if shelf else None
+    find = FigureFinder(
+        Detector(kit.networks.detector), kit.sampler(), agreement, portraits=portraits
+    )
+    cached = CachedFinder(find, shelf, recipe_of(kit)) if shelf and not portraits else None
     found = harvest(album, cached or find, agreement.levels)
     if cached:
         cached.forget_unused()
@@ -67,7 +72,12 @@ def enrol(found: Harvest, kit: Kit, *, demo: bool = False) -> Bundle:
         raised = bundle.manifest.threshold
         outcome = f"raise it to {raised:.2f}" if raised > bar else "bear it out"
         console.say(f"The threshold was {bar:.2f}, and your strangers {outcome}.")
-    return bundle
+    portraits = {
+        person: [figure.portraits for figure in figures]
+        for person, figures in found.figures.items()
+        if figures[0].portraits
+    }
+    return dataclasses.replace(bundle, portraits=portraits)
 
 
 def fit_bundle(samples: Mapping[str, Sequence[Samples]], kit: Kit, *, demo: bool = False) -> Bundle:

@@ -50,6 +50,9 @@ def _rebuild(job: jobs.Rebuild) -> list[str]:
     for face, path in job.portraits.items():
         with suppress(FacelatchError):  # one damaged file must not keep every bundle out
             vectors.update(_template(judge, face, read_portraits(path)))
+    for label, portraits in bundle.portraits.items():
+        if label in job.labels:
+            PortraitStore(job.folder).write(job.labels[label], portraits)
     _save(job, bundle, {face: vectors[face] for face in job.owners if face in vectors})
     return [face for face in job.owners if face in vectors]
 

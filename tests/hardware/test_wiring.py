@@ -9,7 +9,7 @@ from edge.domain.edits import Edit
 from edge.domain.people import AuthMode
 from edge.domain.rules import Mode
 from edge.recognition.bundle.contents import load_bundle, save_bundle
-from edge.recognition.enrolment.household import without
+from edge.recognition.enrolment.household import pack_templates, with_templates
 from edge.service.messages import EditPerson, SetMode
 from tests.program import facelatch, the_error
 from tests.rig import porch as pins
@@ -125,7 +125,9 @@ def test_a_bundle_is_swapped_in_without_a_restart(board, orl_household, empty_sc
     porch = Porch(board)
     board.install(orl_household.bundle)
     smaller = board.folder / "smaller.bundle"
-    save_bundle(without(load_bundle(orl_household.bundle), {"third"}), smaller)
+    whole = load_bundle(orl_household.bundle)
+    two = zip(("first", "second"), pack_templates(whole.matcher.templates), strict=False)
+    save_bundle(with_templates(whole, dict(two)), smaller)
     board.film(empty_scene)
     assert porch.start()["people"] == 3
     child = porch.daemon.child()

@@ -10,6 +10,7 @@ import pytest
 
 from edge.domain.live_view import View
 from edge.interfaces.client.connection import Client
+from edge.recognition.bundle.contents import load_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.scoring.normalisation import threshold
 from edge.recognition.visit.judge import Judge
@@ -84,6 +85,20 @@ def test_no_backup_or_bundle_brings_back_a_face_that_was_replaced(owner, orl, mo
     owner("restore", tmp_path / "backup", "--yes", typed=PASSPHRASE)
     owner("install", old)
     assert opens_for(owner, orl[4][-1], orl[6][-1]) == [None, "../Zoë"]
+
+
+def test_a_bundle_has_portraits_only_when_asked(owner, orl, orl_household, models, tmp_path):
+    assert load_bundle(orl_household.bundle).portraits == {}
+    bundle = train(tmp_path, {"Bob": orl[6][:3]}, models, "--liveness", "off", "--portraits")
+    owner("install", bundle, "--widen-access")
+    assert opens_for(owner, orl[6][-1]) == ["Bob"]
+    assert load_bundle(owner.state / "installed.bundle").portraits == {}
+    owner("people", "export", tmp_path / "out")
+    exported = [path.read_bytes() for path in sorted((tmp_path / "out/Bob").iterdir())]
+    assert [[jpeg] for jpeg in exported] == load_bundle(bundle).portraits["Bob"]
+    assert len(exported) == 3
+    owner("people", "forget", "Bob", "--yes")
+    assert not owner.holds(exported[0][-500:])
 
 
 def test_train_reads_the_export(owner, orl, models, tmp_path):

@@ -49,6 +49,10 @@ class Manifest(_Versioned, frozen=True, forbid_unknown_fields=True):
 
 
 def write_archive(path: Path, manifest: Manifest, members: Mapping[str, bytes]) -> None:
+    if sum(map(len, members.values())) > MAX_BYTES - _MAX_MANIFEST_BYTES:
+        raise BundleError(
+            "the bundle would pass the limit of 1 GiB. Leave out portraits or people."
+        )
     checksums = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
     text = msgspec.json.encode(msgspec.structs.replace(manifest, checksums=checksums))
     with write_private(path) as file, zipfile.ZipFile(file, "w") as archive:

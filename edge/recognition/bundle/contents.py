@@ -1,7 +1,8 @@
 """What a bundle holds."""
 
 import io
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,8 @@ class Bundle:
     manifest: Manifest
     networks: Networks
     matcher: Matcher
+    portraits: Mapping[str, list[list[bytes]]] = field(default_factory=dict)
+    """Each person's JPEGs, file by file, if the trainer was asked for them."""
 
 
 def save_bundle(bundle: Bundle, path: Path) -> None:
@@ -34,6 +37,9 @@ def save_bundle(bundle: Bundle, path: Path) -> None:
         encoded = io.BytesIO()
         np.save(encoded, array.astype(np.float32, copy=False))
         members[f"{name}.npy"] = encoded.getvalue()
+    for row, person in enumerate(bundle.manifest.people):
+        for number, jpegs in enumerate(bundle.portraits.get(person, ())):
+            members |= {f"portraits/{row}/{number}/{n}.jpg": jpeg for n, jpeg in enumerate(jpegs)}
     write_archive(path, bundle.manifest, members)
 
 
@@ -56,8 +62,18 @@ def load_bundle(path: Path) -> Bundle:
         else:
             matcher = from_arrays(Matcher, arrays)
         matcher.check(len(manifest.people), with_network=networks.verifier is not None)
+        portraits = _portraits(manifest, members)
     except KeyError as error:
         raise damaged(path, f"it lacks {error.args[0]}") from error
     except (ValueError, TypeError, IndexError, EOFError) as error:
         raise damaged(path, error) from error
-    return Bundle(manifest, networks, matcher)
+    return Bundle(manifest, networks, matcher, portraits)
+
+
+def _portraits(manifest: Manifest, members: dict[str, bytes]) -> dict[str, list[list[bytes]]]:
+    found: dict[str, dict[str, list[bytes]]] = {}
+    for name, jpeg in members.items():
+        if name.startswith("portraits/"):
+            _, row, file, _ = name.split("/")
+            found.setdefault(manifest.people[int(row)], {}).setdefault(file, []).append(jpeg)
+    return {person: list(files.values()) for person, files in found.items()}

@@ -1,4 +1,4 @@
-"""Making templates, and changing who is in a bundle."""
+"""Making templates, and putting other people's into a bundle."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -24,20 +24,6 @@ def templates_of(people: Collection[Sequence[Samples]], encoder: Encoder) -> Tem
         for column, own in zip(templates, template, strict=True):
             column[row] = own[0]
     return templates
-
-
-def without(bundle: Bundle, names: Collection[str]) -> Bundle:
-    people = bundle.manifest.people
-    rows = [row for row, name in enumerate(people) if name not in names]
-    templates = Templates(*(column[rows] for column in bundle.matcher.templates))
-    return _housing(bundle, tuple(people[row] for row in rows), templates)
-
-
-def joined_by(bundle: Bundle, newcomers: Mapping[str, Sequence[Samples]]) -> Bundle:
-    """The projection matrices stay as they are, so nobody else's template changes."""
-    added = templates_of(newcomers.values(), bundle.matcher.encoder)
-    templates = Templates(*map(np.concatenate, zip(bundle.matcher.templates, added, strict=True)))
-    return _housing(bundle, (*bundle.manifest.people, *newcomers), templates)
 
 
 def _housing(bundle: Bundle, people: tuple[str, ...], templates: Templates) -> Bundle:
