@@ -1,4 +1,4 @@
-"""What the loop posts for clients to wait on. Bounded, so that no client can hold anything up."""
+"""Recent events and the live view, for clients to wait on. Bounded, so none can stall the loop."""
 
 import threading
 import time

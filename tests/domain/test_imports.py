@@ -1,14 +1,12 @@
 """What bundles and backups may change, case by case and over random histories."""
 
 import itertools
+import random
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import HealthCheck, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 from msgspec.structs import replace
 
 from edge.domain import edits
@@ -173,52 +171,61 @@ def test_two_cards_that_have_gone_their_own_ways_keep_each_others_revocations(ru
 
 HOURS = ["mon 11:00-13:00", "daily 09:00-17:00", "sun 22:00-06:00; holidays 11:00-13:00", ""]
 TIMES = [MONDAY + timedelta(days, hours=hours) for days in (-40, 0, 1, 35) for hours in (0, -9)]
-EDITS = st.one_of(
-    st.fixed_dictionaries({key: st.sampled_from(values)})
-    for key, values in {
-        "schedule": HOURS,
-        "starts": ["2027-02-15", ""],
-        "ends": ["2027-03-15", ""],
-        "entry": list(AuthMode),
-        "add_cards": [("1:1",), ("2:2",), ("3:3",)],
-        "remove_cards": [("1:1",), ("2:2",)],
-    }.items()
-)
-places = st.integers(0, 5)
+EDITS = {
+    "schedule": HOURS,
+    "starts": ["2027-02-15", ""],
+    "ends": ["2027-03-15", ""],
+    "entry": list(AuthMode),
+    "add_cards": [("1:1",), ("2:2",), ("3:3",)],
+    "remove_cards": [("1:1",), ("2:2",)],
+}
 
 
-class History(RuleBasedStateMachine):
+class History:
     """A door's life over several cards. `humans` says who each id, a person's or a face's, really
     is, which the door cannot know."""
 
-    widenings_withheld = 0
-
-    def __init__(self):
-        super().__init__()
+    def __init__(self, seed):
+        self.chance, self.numbers, self.withheld = random.Random(seed), itertools.count(), 0
         self.rules, self.humans, self.erased = Rules(), {}, set()
-        self.backups, self.bundles, self.numbers = [], [], itertools.count()
+        self.backups, self.bundles = [], []
 
-    def someone(self, place):
-        return list(self.rules.people.values())[place % len(self.rules.people)]
+    def live(self, steps):
+        weights = {self.add: 1, self.edit: 10, self.change: 4, self.calendar: 1, self.train: 1}
+        weights |= {self.install: 1, self.back_up: 4, self.restore: 4, self.new_card: 2}
+        self.back_up()
+        for step in (
+            self.add,
+            self.train,
+            *self.chance.choices([*weights], weights.values(), k=steps),
+        ):
+            if self.rules.people or step not in (self.edit, self.change):
+                step()
+        return self.withheld
+
+    def someone(self):
+        return self.chance.choice(list(self.rules.people.values()))
 
     def admitted(self):
         """Whatever opens the door, and when: by trying every credential, pair and time."""
         rules, opens = self.rules, set()
-        for person, time in itertools.product(rules.people.values(), TIMES):
+        for time in TIMES:
             local = time.astimezone(ZoneInfo(rules.time_zone or "UTC"))
-            shown = [(Factor.CARD, card.number) for card in person.cards]
-            shown += [(Factor.PIN, person.pin)] if person.pin else []
-            shown += [(Factor.FACE, self.humans[person.face.id])] if person.face else []
-            valid = [(f, what) for f, what in shown if not rules.refusal(person.id, f, local)]
-            for factor, what in valid:
-                second = person.auth_mode.besides(factor)
-                together = [other for f, other in valid if f is second] if second else [what]
-                opens |= {(time, frozenset((what, other))) for other in together}
             if rules.hold_schedule and covers(rules.hold_schedule, local, rules.holidays):
                 opens.add((time, frozenset(["held open"])))
+            for person in rules.people.values():
+                shown = [(Factor.CARD, card.number) for card in person.cards]
+                shown += [(Factor.PIN, person.pin)] if person.pin else []
+                shown += [(Factor.FACE, self.humans[person.face.id])] if person.face else []
+                valid = [(f, what) for f, what in shown if not rules.refusal(person.id, f, local)]
+                for factor, what in valid:
+                    second = person.auth_mode.besides(factor)
+                    together = [other for f, other in valid if f is second] if second else [what]
+                    opens |= {(time, frozenset((what, other))) for other in together}
         return opens
 
-    def take_in(self, proposal, faces, approval):
+    def take_in(self, proposal, faces):
+        approval = self.chance.choice([None, None, APPROVE_ALL])
         before, was_new = self.admitted(), not self.rules.has_had_people
         outcome, found = review(self.rules, proposal, approval)
         self.rules, self.humans = saved(outcome), self.humans | faces
@@ -226,95 +233,77 @@ class History(RuleBasedStateMachine):
             assert self.erased.isdisjoint(shown)
             if not (was_new or (approval and found.widenings)):
                 assert any(then == time and less <= shown for then, less in before)
-        History.widenings_withheld += found.withheld
+        self.withheld += found.withheld
 
-    @rule(name=st.sampled_from(["Ann", "Bob", "An\u200bn"]))
-    def add(self, name):
+    def add(self):
+        name = self.chance.choice(["Ann", "Bob", "An\u200bn"])
         self.rules = saved(edits.added(self.rules, new := new_person_id(), name, namesake=True))
         self.humans[new] = next(self.numbers)
 
-    @precondition(lambda self: self.rules.people)
-    @rule(place=places, fields=EDITS)
-    def edit(self, place, fields):
+    def edit(self):
+        fields = {key: self.chance.choice(EDITS[key]) for key in self.chance.sample([*EDITS], 2)}
         with suppress(FacelatchError):
-            self.rules = edit(self.rules, self.someone(place).id, **fields)
+            self.rules = edit(self.rules, self.someone().id, **fields)
 
-    @precondition(lambda self: self.rules.people)
-    @rule(place=places, what=st.sampled_from([*Standing, "pin", "no pin", "face", "Ann", "forget"]))
-    def change(self, place, what):
-        person, rules = self.someone(place), self.rules
-        if isinstance(what, Standing):
-            self.rules = stand(rules, what, person.id)
-            if what is Standing.ALLOWED and person.face:  # the owner has asked for that face
-                self.erased.discard(self.humans[person.face.id])
-        elif what == "face":
-            self.rules = saved(edits.with_face(rules, person, face := new_face_id()))
-            self.humans[face] = self.humans[person.id]
-        elif what == "forget":
-            self.rules = forget(rules, person.id)
-            self.erased.add(self.humans[person.id])
-        elif what == "Ann":
-            self.rules = rename(rules, person.id, what)
-        else:  # unhashed, which is quicker
-            pin = Pin(b"%d" % next(self.numbers), rules.salt) if what == "pin" else None
-            person = replace(person, pin=pin, version=rules.next_version)
-            self.rules = saved(replace(rules, people=rules.people.updated([person])))
+    def change(self):
+        person, rules = self.someone(), self.rules
+        match self.chance.choice(
+            [*Standing, Standing.ALLOWED, "pin", "pin", "no pin", "face", "rename", "forget"]
+        ):
+            case Standing() as standing:
+                self.rules = stand(rules, standing, person.id)
+                if standing is Standing.ALLOWED and person.face:  # the owner asks for that face
+                    self.erased.discard(self.humans[person.face.id])
+            case "face":
+                self.rules = saved(edits.with_face(rules, person, face := new_face_id()))
+                self.humans[face] = self.humans[person.id]
+            case "forget":
+                self.rules = forget(rules, person.id)
+                self.erased.add(self.humans[person.id])
+            case "rename":
+                self.rules = rename(rules, person.id, self.chance.choice(["Ann", "Bob"]))
+            case what:  # unhashed, which is quicker
+                pin = Pin(b"%d" % next(self.numbers), rules.salt) if what == "pin" else None
+                person = replace(person, pin=pin, version=rules.next_version)
+                self.rules = saved(replace(rules, people=rules.people.updated([person])))
 
-    @rule(
-        days=st.sets(st.sampled_from([time.date() for time in TIMES])), hours=st.sampled_from(HOURS)
-    )
-    def calendar(self, days, hours):
+    def calendar(self):
+        hours, days = self.chance.choice(HOURS), [t.date() for t in self.chance.sample(TIMES, self.chance.randrange(3))]
         schedule = parse_schedule(hours) if hours else None
         self.rules = with_holidays(replace(self.rules, hold_schedule=schedule), *days)
 
-    @rule(left_out=st.sets(places), newcomers=st.integers(0, 1))
-    def train(self, left_out, newcomers):
-        people = [p for n, p in enumerate(self.rules.people.values()) if n not in left_out]
+    def train(self):
+        people = [person for person in self.rules.people.values() if self.chance.random() < 0.8]
         bundle = {person.name: self.humans[person.id] for person in people}
-        bundle |= {f"New {n}": n for n in itertools.islice(self.numbers, newcomers)}
-        self.bundles.append(bundle)
-        self.install(-1, None)
+        newcomers = itertools.islice(self.numbers, self.chance.randrange(2))
+        self.bundles.append(bundle | {f"New {number}": number for number in newcomers})
+        self.install(self.bundles[-1])
 
-    @precondition(lambda self: self.bundles)
-    @rule(place=places, approval=st.sampled_from([None, APPROVE_ALL]))
-    def install(self, place, approval):
-        bundle = self.bundles[place % len(self.bundles)]
+    def install(self, bundle=None):
+        bundle = self.chance.choice(self.bundles or [{}]) if bundle is None else bundle
         proposal = propose_bundle(self.rules, list(bundle), str(bundle)).rules
         trained = [p for p in proposal.people.values() if p.face and p.face.label in bundle]
         self.humans = {p.id: bundle[p.face.label] for p in trained} | self.humans
-        self.take_in(proposal, {p.face.id: bundle[p.face.label] for p in trained}, approval)
+        self.take_in(proposal, {p.face.id: bundle[p.face.label] for p in trained})
 
-    @rule(zone=st.sampled_from([None, "Asia/Tokyo"]))
-    def back_up(self, zone):
+    def back_up(self):
+        zone = self.chance.choice([None, "Asia/Tokyo"])
         self.backups.append((replace(self.rules, time_zone=zone), dict(self.humans)))
+        spare = History(self.chance.random())  # a card that is given one backup after another
+        for backup in self.backups[-2:]:
+            spare.restore(backup)
+        self.withheld += spare.withheld
 
-    @precondition(lambda self: self.backups)
-    @rule(place=places, approval=st.sampled_from([None, None, APPROVE_ALL]))
-    def restore(self, place, approval):
-        backup, humans = self.backups[place % len(self.backups)]
-        self.take_in(propose_backup(self.rules, backup, lambda face_id: True), humans, approval)
+    def restore(self, chosen=None):
+        backup, humans = chosen or self.chance.choice(self.backups)
+        self.take_in(propose_backup(self.rules, backup, lambda face_id: True), humans)
 
-    @precondition(lambda self: self.backups)
-    @rule(place=places)
-    def new_card(self, place):
+    def new_card(self):
         self.rules, self.bundles, self.erased = Rules(), [], set()
-        self.restore(place, None)
+        self.restore()
 
 
-def explore(examples):
-    """Returns how many imports were held back."""
-    History.widenings_withheld = 0
-    seeded = settings(
-        max_examples=examples,
-        stateful_step_count=50,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(History, settings=seeded)
-    return History.widenings_withheld
-
-
-def test_no_history_lets_an_import_widen_access_unasked():
-    assert explore(200) > 100
+@pytest.mark.parametrize("first_seed", range(0, 400, 100))
+def test_no_history_lets_an_import_widen_access_unasked(first_seed):
+    withheld = sum(History(seed).live(60) for seed in range(first_seed, first_seed + 100))
+    assert withheld > 50

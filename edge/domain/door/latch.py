@@ -1,4 +1,7 @@
-"""When the lock is released. Nothing else decides that."""
+"""When the lock is released: for a grant, a request to exit (REX), a fire or a hold.
+
+Nothing else decides that.
+"""
 
 from edge.domain.events import EXIT, PULSE_ENDED, Lock, Say, Unlock
 

@@ -1,4 +1,5 @@
-"""Faces that are in view for another reason than to come in."""
+"""Refusing a face that is in view without asking to come in: just after a request to exit (REX),
+or still there after the vision process has restarted."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Slowing down whoever tries PINs or cards in turn."""
+"""Lockout: a reader pauses after wrong PINs or unknown cards, for longer each time."""
 
 import math
 

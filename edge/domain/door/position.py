@@ -1,4 +1,4 @@
-"""The door itself, as its contact shows it."""
+"""The door's position, from its contact, and the forced-open and held-open alarms."""
 
 import math
 
