@@ -21,10 +21,10 @@ from calibration.trainer import fit_bundle
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
+from edge.recognition.enrolment.capture_session import CaptureSession
 from edge.recognition.enrolment.household import pack_templates, templates_of, with_templates
 from edge.recognition.enrolment.newcomers import lookalikes, measure_portraits
 from edge.recognition.enrolment.portraits import portrait
-from edge.recognition.enrolment.sitting import Sitting
 from edge.recognition.features.sample import Samples
 from edge.recognition.visit.judge import Judge
 from edge.system.settings.faces import FacePolicy, Liveness
@@ -75,7 +75,7 @@ def _from_photo(meter: Meter, path: Path) -> list[bytes]:
 
 def _from_camera(judge: Judge, clip: Path) -> list[bytes]:
     """The clip plays over and over, and its person follows no hint."""
-    sitting = Sitting(judge, 0)
+    sitting = CaptureSession(judge, 0)
     frames = enumerate(itertools.cycle(read_frames(clip)))
     captures = (sitting.see(Frame(frame.pixels, count / 30)) for count, frame in frames)
     return list(next(capture for capture in captures if capture.done).portraits)

@@ -12,7 +12,7 @@ from edge.recognition.camera.exposure import Exposure
 from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.motion import Motion, is_dark
 from edge.recognition.detection.track import Track
-from edge.recognition.enrolment.sitting import Sitting
+from edge.recognition.enrolment.capture_session import CaptureSession
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.watcher import Watcher
 from edge.service.gallery_loader import load_gallery
@@ -63,7 +63,7 @@ class VisionLoop:
         self._judge = judge
         self._motion = Motion()
         self._viewfinder = Viewfinder()
-        self._sitting: Sitting | None = None
+        self._session: CaptureSession | None = None
         self._monitor = PictureMonitor(job.source, job.camera.rotation)
         self._asking: list[Track] = []
         """The faces near the door in the last frame that was examined, widest first."""
@@ -79,8 +79,8 @@ class VisionLoop:
                 yield change
             yield from self._examine(frame)
             if self._viewfinder.is_due(frame):
-                sitters = self._sitting.in_view if self._sitting else []
-                faces = [(track.face, None, None) for track in sitters]
+                posing = self._session.in_view if self._session else []
+                faces = [(track.face, None, None) for track in posing]
                 yield self._viewfinder.view(frame, faces or self._watcher.faces())
             if frame.time >= beat_at:
                 beat_at = frame.time + _HEARTBEAT_SECONDS
@@ -89,11 +89,11 @@ class VisionLoop:
         yield Ended()
 
     def _examine(self, frame: Frame) -> Iterator[Report]:
-        if self._sitting:
-            yield (capture := self._sitting.see(frame))
-            if in_view := self._sitting.in_view:
+        if self._session:
+            yield (capture := self._session.see(frame))
+            if in_view := self._session.in_view:
                 self._watcher.nobody_left(frame.time)
-            self._sitting = None if capture.done else self._sitting
+            self._session = None if capture.done else self._session
         elif frame.time <= self._until:
             yield from map(Seen, self._watcher.see(frame))
             in_view = self._watcher.tracks()
@@ -121,7 +121,7 @@ class VisionLoop:
                 case Show(until):
                     self._viewfinder.wanted_until = until
                 case StartCapture():
-                    self._sitting = Sitting(self._judge, now)
+                    self._session = CaptureSession(self._judge, now)
                     yield from map(Seen, self._watcher.finish())
                 case Exception() as error:
                     raise error

@@ -15,7 +15,7 @@ from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.playback import play
 from edge.recognition.camera.source import PiCamera, RtspCamera, parse_source
 from edge.recognition.camera.stale import DRIVER_BUFFERS, mark_stale
-from edge.recognition.enrolment.sitting import Sitting
+from edge.recognition.enrolment.capture_session import CaptureSession
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
 from edge.system.settings.camera import CameraConfig
@@ -139,7 +139,7 @@ def test_a_photo_is_still_judged(judge, resident, tmp_path):
 @pytest.mark.parametrize("is_frozen", [True, False])
 def test_a_capture_takes_no_portraits_from_a_frozen_camera(judge, resident, is_frozen):
     pictures = [resident] * 60 if is_frozen else noisy(resident, 60)
-    sitting = Sitting(judge, 0)
+    sitting = CaptureSession(judge, 0)
     frames = (replace(frame, time=5 * frame.time) for frame in footage(pictures))
     last = next(capture for capture in map(sitting.see, frames) if capture.done)
     assert (bool(last.portraits), "frozen" in last.hint) == (not is_frozen, is_frozen)

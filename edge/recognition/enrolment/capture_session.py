@@ -38,7 +38,7 @@ _STEPS = (
 )
 
 
-class Sitting:
+class CaptureSession:
     def __init__(self, judge: Judge, began: float) -> None:
         self._judge = judge
         self._tracker = Tracker(judge.detector, judge.policy.min_width)
