@@ -268,7 +268,10 @@ class History:
                 self.rules = saved(replace(rules, people=rules.people.updated([person])))
 
     def calendar(self):
-        hours, days = self.chance.choice(HOURS), [t.date() for t in self.chance.sample(TIMES, self.chance.randrange(3))]
+        hours, days = (
+            self.chance.choice(HOURS),
+            [t.date() for t in self.chance.sample(TIMES, self.chance.randrange(3))],
+        )
         schedule = parse_schedule(hours) if hours else None
         self.rules = with_holidays(replace(self.rules, hold_schedule=schedule), *days)
 
