@@ -12,12 +12,12 @@ from calibration.negatives import Demand, Negatives, read_negatives
 from calibration.networks import arcface
 from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIERS, ModelStore
 from calibration.settings import Settings
-from edge.recognition.bundle.archive import FrontEnd
 from edge.recognition.bundle.contents import Networks
 from edge.recognition.detection.align import CHIP_SIDE
 from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.agreement import Agreement
 from edge.recognition.features.front_ends import MAPPERS
+from edge.recognition.features.kinds import FrontEnd
 from edge.recognition.features.sample import Sampler
 from edge.system.errors import FacelatchError
 

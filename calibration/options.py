@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge.recognition.bundle.archive import FrontEnd
+from edge.recognition.features.kinds import FrontEnd
 from edge.system.settings.faces import Liveness
 
 Photos = Annotated[

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.recognition.bundle.archive import FrontEnd
+from edge.recognition.features.kinds import FrontEnd
 from edge.system.errors import FacelatchError
 from edge.system.settings.faces import Liveness
 

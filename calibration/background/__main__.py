@@ -13,9 +13,9 @@ from calibration.background.statistics import GRID, SHIPPED
 from calibration.networks.sources import DETECTOR, VERIFIERS, ModelStore
 from edge.domain.verdict import Reason
 from edge.recognition.arrays import Pixels
-from edge.recognition.bundle.archive import FrontEnd
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.face import Face
+from edge.recognition.features.kinds import FrontEnd
 from edge.recognition.features.sample import Sampler, Samples
 
 _LIBRARIES = ("facelatch", "numpy", "onnxruntime", "opencv-python-headless", "scikit-learn")

@@ -10,9 +10,9 @@ from calibration.photos import shelves
 from calibration.photos.cache import CachedFinder
 from calibration.photos.packing import pack
 from calibration.photos.recipe import recipe_of
-from edge.recognition.bundle.archive import FrontEnd
 from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.figures import FigureFinder
+from edge.recognition.features.kinds import FrontEnd
 from tests.program import facelatch, lay_out
 
 

@@ -5,12 +5,12 @@ import os
 import zipfile
 import zlib
 from collections.abc import Mapping
-from enum import StrEnum
 from pathlib import Path
 from typing import IO, Annotated
 
 import msgspec
 
+from edge.recognition.features.kinds import FrontEnd
 from edge.system.errors import BundleError
 from edge.system.private import write_private
 from edge.system.settings.faces import Liveness
@@ -20,13 +20,6 @@ MANIFEST = "manifest.json"
 MAX_BYTES = 1 << 30
 _MAX_MANIFEST_BYTES = 8 << 20
 _DAMAGE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, ValueError)
-
-
-class FrontEnd(StrEnum):
-    NETWORK = "network"
-    GABOR = "gabor"
-    HAAR = "haar"
-    PIXELS = "pixels"
 
 
 class _Versioned(msgspec.Struct, frozen=True):

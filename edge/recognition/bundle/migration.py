@@ -15,9 +15,10 @@ import msgspec
 import numpy as np
 
 from edge.recognition.arrays import Floats, unit_length
-from edge.recognition.bundle.archive import FORMAT_VERSION, FrontEnd, Manifest
+from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest
 from edge.recognition.detection.quality import Flaws
 from edge.recognition.features.encoder import Crowding, Encoder, NuisanceSubspace
+from edge.recognition.features.kinds import FrontEnd
 from edge.recognition.features.occlusion import OcclusionDetector
 from edge.recognition.features.projection import Projection
 from edge.recognition.scoring.matcher import Matcher

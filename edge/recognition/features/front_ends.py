@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.recognition.arrays import Floats, Pixels, unit_length
-from edge.recognition.bundle.archive import FrontEnd
+from edge.recognition.features.kinds import FrontEnd
 
 _SIDE = 80
 _WAVELENGTHS = (3.5, 5, 7, 10, 14)

@@ -7,12 +7,12 @@ import numpy as np
 
 from edge.domain.verdict import Reason
 from edge.recognition.arrays import Floats, Pixels
-from edge.recognition.bundle.archive import FrontEnd
 from edge.recognition.detection.align import cut_chip
 from edge.recognition.detection.face import Face
 from edge.recognition.detection.quality import badly_placed, measure_flaws
 from edge.recognition.features.face_network import FaceNetwork
 from edge.recognition.features.front_ends import MAPPERS
+from edge.recognition.features.kinds import FrontEnd
 
 
 class Samples(NamedTuple):
