@@ -110,7 +110,8 @@ def lay_out(here: Machine, data: Path, models: Path) -> None:
         (here.folder / place).mkdir(parents=True, exist_ok=True)
         copy = copy_as_pixels if file.suffix == ".mkv" else shutil.copyfile
         copy(file, here.folder / place / file.name)
-    here.facelatch("train", "photos", "-o", "door.bundle", "--models", str(models.resolve()))
+    options = "--models", str(models.resolve()), "--liveness", "passive"
+    here.facelatch("train", "photos", "-o", "door.bundle", *options)
 
 
 @contextmanager

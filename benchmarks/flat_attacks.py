@@ -7,22 +7,23 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
+from benchmarks.imaging import LIGHTS, Camera
 from benchmarks.relief_heads import turned
 from benchmarks.staging import (
     PORTRAIT_FACE_WIDTH,
+    PORTRAIT_LANDMARKS,
     PORTRAIT_SIDE,
     Scene,
-    Sensor,
     head_outline,
     in_grey,
 )
 from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.camera.frame import Frame
 
-SECONDS = 2.0
+SECONDS = 3.0
 _FOCAL_LENGTH = 550  # pixels: 60° across a 640-pixel frame
 _CENTRE = PORTRAIT_SIDE / 2
-_RAY_SPACING = 2
+_RAY_SPACING = 3
 _ARC = np.linspace(-0.75, 0.75, 301) * PORTRAIT_SIDE
 
 
@@ -40,6 +41,12 @@ class Trick(StrEnum):
     """A frontal photo and a turned one change places between frames."""
     SLID = "slid"
     """One of those is drawn aside from the other."""
+    RIPPLED = "rippled"
+    """Flapping, so that waves run across it."""
+    CARRIED = "carried"
+    """Bent, and walked up to the camera."""
+    HOLED = "holed"
+    """Bent, with holes for the eyes and the mouth, behind which a face moves."""
 
 
 class Edge(StrEnum):
@@ -61,6 +68,10 @@ class Pose:
     """Radians."""
     axis: float = 0
     """Of the bend, in radians from upright."""
+    ripple: complex = 0
+    """The steepest slope of a wave one face long, and its phase."""
+    gloss: float = 0
+    """The brightness of a lamp's reflection, in grey levels."""
 
 
 def kind_of(seed: int) -> tuple[Trick, Edge]:
@@ -68,32 +79,37 @@ def kind_of(seed: int) -> tuple[Trick, Edge]:
     return list(Trick)[seed % len(Trick)], list(Edge)[seed % len(Edge)]
 
 
-def flat_attack(picture: Pixels, scene: Scene, seed: int) -> Iterator[Frame]:
+def flat_attack(picture: Pixels, scene: Scene, seed: int, light: str = "colour") -> Iterator[Frame]:
     """Whoever is in the scene holds a print before their face, and plays with it."""
     random = np.random.default_rng(seed)
     trick, edge = kind_of(seed)
-    sensor = Sensor.draw(random)
-    pose_at = _handling(trick, random.uniform(45, 110), random)
-    sheet_at = _sheets(picture, trick, edge, pose_at(0).face_width, random)
-    for time in sensor.times(SECONDS):
-        yield Frame(_film(sheet_at(time), pose_at(time), scene, time, sensor, random), time)
+    camera = Camera.draw(random, light)
+    width = 45 * 3 ** random.random()
+    pose_at = _handling(trick, width, random)
+    sheet_at = _sheets(picture, trick, edge, width, random)
+    for time in camera.times(SECONDS):
+        yield _film(sheet_at(time), pose_at, scene, time, camera, random)
 
 
-def swap(picture: Pixels, scene: Scene, seed: int, raised_at: float) -> Iterator[Frame]:
+def swap(
+    picture: Pixels, scene: Scene, seed: int, raised_at: float, light: str = "colour"
+) -> Iterator[Frame]:
     """The scene's live person is seen first, and then raises the print over their face."""
     random = np.random.default_rng(seed)
-    sensor = Sensor.draw(random)
+    camera = Camera.draw(random, light)
     width, rising = scene.face_width * random.uniform(1, 1.25), random.uniform(0.1, 0.6)
-    pose_at = _handling(Trick.MOVED, width, random)
+    held_at = _handling(Trick.MOVED, width, random)
     sheet = _printer(kind_of(seed)[1], width, random)(picture)
-    for time in sensor.times(raised_at + SECONDS):
-        to_go = max(0, raised_at - time) / rising
-        pixels = scene.at(time)
-        if to_go < 1:
-            pose = pose_at(time)
-            pose = replace(pose, shift=pose.shift / 3 + (0, 2 * width * to_go))
-            pixels = _film(sheet, pose, scene, time, sensor, random)
-        yield Frame(pixels, time)
+
+    def pose_at(time: float) -> Pose:
+        pose, to_go = held_at(time), max(0, raised_at - time) / rising
+        return replace(pose, shift=pose.shift / 3 + (0, 2 * width * to_go))
+
+    for time in camera.times(raised_at + 2):
+        if time > raised_at - rising:
+            yield _film(sheet, pose_at, scene, time, camera, random)
+        else:
+            yield Frame(LIGHTS[light](scene.at(time)), time)
 
 
 def _handling(trick: Trick, width: float, random: np.random.Generator) -> Callable[[float], Pose]:
@@ -107,17 +123,25 @@ def _handling(trick: Trick, width: float, random: np.random.Generator) -> Callab
     # Half are upright, the axis that best imitates a head.
     axis = random.choice((random.normal(0, 0.1), random.uniform(-np.pi / 2, np.pi / 2)))
     bulge = random.choice((1, 1, -1)) * random.uniform(0.4, 2)
+    # Slight movements pass for a head's more easily than wild ones.
+    reach *= random.choice((1, 1, 0.4))
+    gloss = random.choice((0, random.uniform(20, 110)))
 
     def pose_at(time: float) -> Pose:
         wave = np.sin(rates * time + phases)
-        pose = Pose(
-            0.25 * width * wave[:2], width * (1.1 + 0.1 * wave[2]), np.radians(reach) * wave[3:6]
-        )
+        shift = 0.25 * width * wave[:2] + 0.02 * width * np.sin(9 * rates[:2] * time)
+        angles = np.radians(reach) * wave[3:6]
+        pose = Pose(shift, width * (1.1 + 0.1 * wave[2]), angles, axis=axis, gloss=gloss)
+        if trick is Trick.CARRIED:
+            nearness = 1 / (2.5 - 1.5 * min(1, time / (SECONDS - 0.7)))
+            return replace(pose, face_width=1.3 * width * nearness, curvature=bulge / 2)
+        if trick is Trick.RIPPLED:
+            return replace(pose, curvature=bulge / 2, ripple=0.3 * np.exp(2j * rates[6] * time))
         if trick is Trick.FLEXED:
             return replace(pose, curvature=bulge * (0.3 + 0.7 * wave[6]), axis=axis + wave[7] / 2)
         if trick is Trick.CREASED:
-            return replace(pose, crease=bulge * (0.6 + 0.2 * wave[8]), axis=axis)
-        return replace(pose, curvature=bulge, axis=axis) if trick is Trick.BENT else pose
+            return replace(pose, crease=bulge * (0.6 + 0.2 * wave[8]))
+        return replace(pose, curvature=bulge) if trick in (Trick.BENT, Trick.HOLED) else pose
 
     return pose_at
 
@@ -152,9 +176,12 @@ def _sheets(
     """What the held surface shows at each moment."""
     run_off = _printer(edge, width, random)
     front = run_off(picture)
-    if trick not in (Trick.FINGERED, Trick.CUT, Trick.SLID):
+    if trick not in (Trick.FINGERED, Trick.HOLED, Trick.CUT, Trick.SLID):
         return lambda _: front
     rate, phase = random.uniform(0.3, 0.8) * 2 * np.pi, random.uniform(0, 2 * np.pi)
+    if trick is Trick.HOLED:
+        drift = random.normal(0, 2.5, 2)
+        return lambda time: _with_holes(front, drift * np.sin(rate * time + phase))
     if trick is Trick.FINGERED:
         reach = random.uniform(10, 50)
         return lambda time: _with_finger(front, reach * np.sin(rate * time + phase))
@@ -186,27 +213,46 @@ def _with_finger(sheet: Pixels, offset: float) -> Pixels:
     return covered
 
 
+def _with_holes(sheet: Pixels, offset: Floats) -> Pixels:
+    """The face behind the holes is the pictured one, which fits better than any attacker's."""
+    holes = np.zeros(sheet.shape[:2], np.uint8)
+    for centre in PORTRAIT_LANDMARKS[:2]:
+        cv2.ellipse(holes, (centre.tolist(), (26, 14), 0), (1,), -1)
+    cv2.ellipse(holes, (PORTRAIT_LANDMARKS[3:].mean(axis=0).tolist(), (48, 18), 0), (1,), -1)
+    behind = cv2.warpAffine(sheet, np.column_stack([np.eye(2), offset]), (PORTRAIT_SIDE,) * 2)
+    return cv2.copyTo(behind, holes, sheet.copy())
+
+
 def _film(
     sheet: Pixels,
-    pose: Pose,
+    pose_at: Callable[[float], Pose],
     scene: Scene,
     time: float,
-    sensor: Sensor,
+    camera: Camera,
     random: np.random.Generator,
-) -> Pixels:
-    cells = round(2 * pose.face_width / _RAY_SPACING)
+) -> Frame:
+    pose = pose_at(time)
+    cells = round(1.7 * pose.face_width / _RAY_SPACING)
     side = 2 * cells * _RAY_SPACING
     rays = (np.arange(-cells, cells, dtype=np.float32) + 0.5) * _RAY_SPACING
-    places = cv2.resize(_trace(pose, rays), (side, side))
-    layer = cv2.remap(sheet, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+    traced = _trace(pose, rays + np.float32(pose.shift[0]), rays + np.float32(pose.shift[1]))
+    layer = cv2.remap(sheet, cv2.resize(traced, (side, side)), None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
     light = 0.65 + 0.35 * np.cos(pose.angles[1] - 0.3) * np.cos(pose.angles[0])
-    layer = cv2.transform(layer, np.diag([light, light, light, 1]))
-    return sensor.lay(scene.at(time), layer, scene.nose - side / 2, random)
+    layer = cv2.multiply(layer, (light, light, light, 1))  # type: ignore[call-overload]
+    if pose.gloss:  # the reflection slides over the sheet as it tilts
+        apart = (traced - _CENTRE - 150 * pose.angles[1::-1]) / (22, 45)
+        glare = (pose.gloss * np.exp(-(apart**2).sum(axis=2))).astype(np.uint8)
+        glare = cv2.min(cv2.resize(glare, (side, side)), cv2.extractChannel(layer, 3))
+        layer = cv2.add(layer, cv2.merge([glare, glare, glare, np.zeros_like(glare)]))
+    velocity = (pose_at(time + 0.01).shift - pose.shift) / 0.01
+    corner = scene.nose + pose.shift - side / 2
+    return Frame(camera.film(scene.at(time), layer, corner, velocity, random), time)
 
 
-def _trace(pose: Pose, rays: Floats) -> Floats:
+def _trace(pose: Pose, columns: Floats, rows: Floats) -> Floats:
     """Where on the sheet each of a square of the camera's rays lands, in true perspective."""
     slope = pose.curvature * _ARC / PORTRAIT_FACE_WIDTH + pose.crease / 2 * np.tanh(_ARC / 3)
+    slope += (pose.ripple * np.exp(2j * np.pi * _ARC / PORTRAIT_FACE_WIDTH)).real
     profile = np.cumsum(np.exp(1j * slope)) * (_ARC[1] - _ARC[0])
     profile -= profile[len(_ARC) // 2]
 
@@ -216,7 +262,7 @@ def _trace(pose: Pose, rays: Floats) -> Floats:
     to_sheet = bend @ cv2.Rodrigues(pose.angles)[0]
     eye = to_sheet @ -np.array([*pose.shift, _FOCAL_LENGTH]) * PORTRAIT_FACE_WIDTH / pose.face_width
     across, along, away = (
-        a * rays + (b * rays[:, None] + c * _FOCAL_LENGTH) for a, b, c in to_sheet.tolist()
+        a * columns + (b * rows[:, None] + c * _FOCAL_LENGTH) for a, b, c in to_sheet.tolist()
     )
     bearing = np.arctan2(profile.real - eye[0], profile.imag - eye[2])
     hidden = np.flatnonzero(np.diff(bearing) <= 0)

@@ -1,48 +1,90 @@
-"""Synthetic turning heads: a portrait laid on a clay relief. Real turns are scarce."""
+"""Synthetic moving heads: a portrait laid on a relief. Real ones in the dark are scarce."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from enum import StrEnum
 
 import cv2
 import numpy as np
 
-from benchmarks.staging import PORTRAIT_FACE_WIDTH, PORTRAIT_SIDE, Scene, Sensor, head_outline
+from benchmarks.imaging import Camera
+from benchmarks.staging import PORTRAIT_FACE_WIDTH, PORTRAIT_SIDE, Scene, head_outline
 from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.camera.frame import Frame
 
 _CENTRE = PORTRAIT_SIDE // 2
-_HEAD = slice(_CENTRE - 125, _CENTRE + 90)
+_HEAD = slice(_CENTRE - 125, _CENTRE + 125)
+_START = 0.4
+
+
+class Movement(StrEnum):
+    TURN = "turn"
+    NOD = "nod"
+    LEAN = "lean"
+    """To one side and forwards."""
+    WALK_UP = "walk up"
+    """From half the size, to a camera that is mounted beside the path."""
 
 
 def turned(picture: Pixels, degrees: float) -> Pixels:
     """A portrait, had the head been turned towards the picture's right."""
+    return _rotated(picture, _RELIEF, degrees)
+
+
+def nodded(picture: Pixels, degrees: float) -> Pixels:
+    """A portrait, had the head been lowered."""
+    return cv2.transpose(_rotated(cv2.transpose(picture), _RELIEF.T, degrees))
+
+
+def moving_head(
+    picture: Pixels,
+    scene: Scene,
+    seed: int,
+    movement: Movement = Movement.TURN,
+    degrees: float = 20,
+    light: str = "colour",
+    start: Callable[[], float] = lambda: _START,
+    seconds: float = 3.5,
+) -> Iterator[Frame]:
+    """Faces the camera, and moves by `degrees` and back. `start` says when, and is asked at every
+    frame, so that the head can answer a prompt."""
+    random = np.random.default_rng(seed)
+    camera = Camera.draw(random, light)
+    full_zoom = random.uniform(50, 110) / PORTRAIT_FACE_WIDTH
+    angle, lasts = random.choice((-1, 1)) * degrees, random.uniform(1.2, 2.6)
+    roll = random.normal(0, 4) + (angle / 2 if movement is Movement.LEAN else 0)
+    yaw, pitch = {Movement.TURN: (1, 0), Movement.NOD: (0, 1)}.get(movement, (0.8, 0.6))
+    head = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA) * (head_outline()[..., None] // 255)
+    head = cv2.GaussianBlur(head, (0, 0), 0.4 / full_zoom)
+    size = round(2 * PORTRAIT_FACE_WIDTH * full_zoom)
+    before = np.zeros(2)
+    for time in camera.times(seconds):
+        elapsed = float(np.clip((time - start()) / lasts, 0, 1))
+        progress, zoom = np.sin(np.pi * elapsed) ** 2, full_zoom
+        if movement is Movement.WALK_UP:
+            zoom, progress = full_zoom / (2 - elapsed), 2 / (2 - elapsed) - 2
+        posed = nodded(turned(head, yaw * angle * progress), pitch * angle * progress)
+        place = cv2.getRotationMatrix2D((_CENTRE, _CENTRE), roll * progress, zoom).astype(float)
+        place[:, 2] += size / 2 - _CENTRE
+        shift = np.array([yaw, pitch]) * angle * progress * zoom / 2
+        layer = cv2.warpAffine(posed, place, (size, size))
+        corner, velocity = scene.nose - size / 2 + shift, (shift - before) * camera.frame_rate
+        before = shift
+        yield Frame(camera.film(scene.at(time), layer, corner, velocity, random), time)
+
+
+def _rotated(picture: Pixels, relief: Floats, degrees: float) -> Pixels:
+    if degrees == 0:
+        return picture
+    if degrees < 0:
+        return cv2.flip(_rotated(cv2.flip(picture, 1), relief[:, ::-1], -degrees), 1)
     columns = np.arange(PORTRAIT_SIDE, dtype=np.float32)
-    angle = np.radians(abs(degrees))
-    lands = (columns - _CENTRE) * np.cos(angle) + _RELIEF * np.sin(angle) + _CENTRE
+    angle = np.radians(degrees)
+    lands = (columns - _CENTRE) * np.cos(angle) + relief[_HEAD] * np.sin(angle) + _CENTRE
     # Seen from the side that turns away, so that the nose hides the cheek behind it.
     lands = np.maximum.accumulate(lands, axis=1)
     across, down = np.meshgrid(columns, columns)
-    across[_HEAD] = [np.interp(columns, row, columns) for row in lands[_HEAD]]
-    if degrees < 0:
-        across = PORTRAIT_SIDE - 1 - across[:, ::-1]
+    across[_HEAD] = [np.interp(columns, row, columns) for row in lands]
     return cv2.remap(picture, across, down, cv2.INTER_LINEAR)
-
-
-def turning_head(picture: Pixels, scene: Scene, seed: int, degrees: float = 40) -> Iterator[Frame]:
-    """Faces the camera, turns to one side, and comes back."""
-    random = np.random.default_rng(seed)
-    sensor = Sensor.draw(random)
-    zoom = random.uniform(45, 100) / PORTRAIT_FACE_WIDTH
-    side, seconds, roll = random.choice((-1, 1)), random.uniform(1.2, 3), random.normal(0, 5)
-    head = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA) * (head_outline()[..., None] // 255)
-    head = cv2.GaussianBlur(head, (0, 0), 0.4 / zoom)
-    size = round(PORTRAIT_SIDE * zoom)
-    for time in sensor.times(seconds + 0.8):
-        progress = np.sin(np.pi * np.clip((time - 0.4) / seconds, 0, 1)) ** 2
-        place = cv2.getRotationMatrix2D((_CENTRE, _CENTRE), roll * progress, zoom).astype(float)
-        place[:, 2] += size / 2 - _CENTRE
-        place[0, 2] += side * progress * 20 * zoom
-        layer = cv2.warpAffine(turned(head, side * degrees * progress), place, (size, size))
-        yield Frame(sensor.lay(scene.at(time), layer, scene.nose - size / 2, random), time)
 
 
 def _relief() -> Floats:

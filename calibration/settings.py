@@ -15,7 +15,7 @@ STRICTEST_RATE = 1e-9
 @dataclass(frozen=True)
 class Settings:
     models: Path | None = None
-    liveness: Liveness = Liveness.PASSIVE
+    liveness: Liveness = Liveness.BOTH
     stranger_rate: float = 1e-4
     strangers: Path | None = None
     verifier: str | None = None

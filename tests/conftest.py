@@ -85,7 +85,7 @@ def visits(shared):
 @pytest.fixture(scope="session")
 def trio_bundle(tmp_path_factory, shared, visits):
     people = {person: visits[person][:1] for person in "abc"}
-    return train(tmp_path_factory.mktemp("trio"), people, shared / "models")
+    return train(tmp_path_factory.mktemp("trio"), people, shared / "models", "--liveness=passive")
 
 
 @pytest.fixture

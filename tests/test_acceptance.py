@@ -12,13 +12,14 @@ from calibration.trainer import train_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
-from edge.system.settings.faces import FacePolicy
+from edge.system.settings.faces import FacePolicy, Liveness
 from tests.program import identify, train
 
 
 @pytest.fixture(scope="module")
 def kit(shared):
-    return assemble_kit(Settings(shared / "models"), residents=3)
+    """The clips last two seconds, and nobody in them answers a prompt to move."""
+    return assemble_kit(Settings(shared / "models", Liveness.PASSIVE), residents=3)
 
 
 @pytest.mark.parametrize("trio", ["".join(trio) for trio in itertools.combinations("abcde", 3)])

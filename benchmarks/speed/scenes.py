@@ -18,6 +18,7 @@ from edge.recognition.bundle.contents import Bundle, load_bundle, save_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.scoring.normalisation import threshold
 from edge.recognition.scoring.templates import Templates
+from edge.system.settings.faces import Liveness
 
 FPS = 30
 RESIDENTS = "abc"
@@ -38,7 +39,12 @@ def household(setting: Setting, names: str = RESIDENTS) -> Path:
     path = setting.scratch / f"{names}.bundle"
     if not path.exists():
         album = Album({name: visits(setting)[name][:1] for name in names})
-        save_bundle(train_bundle(album, assemble_kit(Settings(setting.models), len(names))), path)
+        save_bundle(
+            train_bundle(
+                album, assemble_kit(Settings(setting.models, Liveness.PASSIVE), len(names))
+            ),
+            path,
+        )
     return path
 
 

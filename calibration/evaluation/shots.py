@@ -22,7 +22,7 @@ from edge.recognition.enrolment.figures import FigureFinder
 from edge.recognition.enrolment.thumbnail import thumbnail
 from edge.recognition.features.sample import Samples
 from edge.recognition.visit.judge import Judge
-from edge.system.settings.faces import FacePolicy
+from edge.system.settings.faces import FacePolicy, Liveness
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Meter:
             return Shot(None, picture, hindrance or samples)
         if hindrance:
             return Shot(samples, picture, hindrance)
-        if self._judge.mode.needs_turn:
+        if self._judge.mode is Liveness.TURN:  # as in `identify`, a photo gets texture alone
             return Shot(samples, picture, Reason.TURN_HEAD)
         return Shot(samples, picture, objection=self._judge.objection(frame, face))
 

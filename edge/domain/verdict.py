@@ -11,10 +11,13 @@ class Reason(StrEnum):
     SPOOF = "spoof"
     NO_COLOUR = "no colour"
     TURN_HEAD = "turn your head"
+    HOLD_STILL = "hold still"
+    MISSED_PROMPT = "missed the prompt"
     TOO_MANY_TRIES = "too many tries"
     ALREADY_OPENED = "already opened"
     NO_FACE = "no face"
     TOO_FAR = "come closer"
+    TOO_NEAR = "step back"
     OUTSIDE_ZONE = "outside the zone"
     TURNED_AWAY = "face the camera"
     TOO_DARK = "too dark"
@@ -23,6 +26,14 @@ class Reason(StrEnum):
     UPTURNED = "not upright"
     TOO_BRIEF = "too brief"
     UNREADABLE = "unreadable"
+
+
+class Check(StrEnum):
+    """The parts of presentation attack detection, as the journal names them."""
+
+    TEXTURE = "texture check"
+    DEPTH = "depth check"
+    CHALLENGE = "night prompt"
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -37,6 +48,8 @@ class Verdict(msgspec.Struct, frozen=True):
     """Advice for the visitor, and no refusal yet."""
     picture: bytes | None = None
     """A JPEG of the face, if the journal keeps snapshots."""
+    check: Check | None = None
+    """Which liveness check refused."""
 
     @property
     def person(self) -> str | None:

@@ -4,6 +4,7 @@ import math
 import os
 import queue
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from edge.domain.errors import NoBundleError
@@ -14,6 +15,7 @@ from edge.recognition.detection.motion import Motion, is_dark
 from edge.recognition.detection.track import Track
 from edge.recognition.enrolment.capture_session import CaptureSession
 from edge.recognition.visit.judge import Judge
+from edge.recognition.visit.liveness_mode import for_real_pins
 from edge.recognition.visit.watcher import Watcher
 from edge.service.gallery_loader import load_gallery
 from edge.system.heap import give_back_freed_memory
@@ -45,7 +47,10 @@ def load_judge(job: Job) -> Judge:
     path = Path(os.fsdecode(job.encoded_bundle_path))
     if not path.exists():
         raise NoBundleError
-    judge = Judge(load_gallery(path), job.faces, _START)
+    bundle = load_gallery(path)
+    if job.real_pins:
+        bundle = replace(bundle, manifest=for_real_pins(bundle.manifest))
+    judge = Judge(bundle, job.faces, _START, infrared=job.camera.infrared)
     try:
         judge.rehearse()  # or the first visitor would wait for the networks to warm up
     except Exception as error:  # onnxruntime's errors share no narrower base

@@ -27,6 +27,7 @@ class Job(msgspec.Struct, frozen=True):
     """No frame is examined unless a `LookAgain` covers it."""
     snapshots: bool = False
     has_lamp: bool = False
+    real_pins: bool = True
 
 
 class Proceed(msgspec.Struct, frozen=True, tag=True):

@@ -8,7 +8,9 @@ from contextlib import suppress
 
 import pytest
 
+from calibration.demo.film import write_film
 from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.camera.files import read_frames
 from edge.system.settings.faces import Liveness
 from tests.rig.board import LATENESS, PATIENCE, has_ended, hollow_bundle, process_state, wait_until
 
@@ -78,6 +80,15 @@ class TestVisits:
             opened, locked = moves
             assert opened["person"] == person
             assert locked["time"] - opened["time"] == pytest.approx(0.5, abs=0.3)
+
+    def test_the_check_that_refused_is_named(self, board, trio_bundle, visits, tmp_path):
+        board.configure('faces.liveness = "both"')
+        board.install(trio_bundle)
+        write_film(tmp_path / "still.avi", [(next(read_frames(visits["a"][0])).pixels, 2)])
+        daemon = board.start("--mock-gpio", "--camera", tmp_path / "still.avi")
+        assert daemon.finish() == 0
+        [refusal] = [event for event in daemon.events if event["event"] in ("deny", "unlock")]
+        assert (refusal["reason"], refusal["by"]) == ("turn your head", "depth check")
 
 
 class TestInMidPulse:

@@ -124,11 +124,11 @@ def test_a_new_door_is_tested_saved_locked_at_boot_and_started(pi, photo):
     relay = ["4", "", "low", "yes", "yes", "yes", "yes"]
     parts = ["buzzer, exit-button wiegand", "", "", "", "none", "", "low"]
     rest = ["europe/paris", "y", "", PASSWORD, PASSWORD, "", "no"]
-    result = pi.set_up(["", "90", "", "fail-safe", "y", *relay, *parts, *rest], "camera")
+    result = pi.set_up(["", "90", "", "yes", "fail-safe", "y", *relay, *parts, *rest], "camera")
     assert result.returncode == 0, result
     assert "answer high or low" in result.stdout
     assert tomllib.loads(pi.config.read_text()) == {
-        "camera": {"source": "pi", "rotation": 90},
+        "camera": {"source": "pi", "rotation": 90, "infrared": True},
         "faces": {"liveness": "both"},
         "lock": {"kind": "fail-safe", "continuous_duty": True},
         "relay": {"pin": 4, "active_high": False},
@@ -154,7 +154,7 @@ def test_a_second_run_keeps_everything_and_shows_no_address(pi, refusing_port):
     )
     before, lines = read_config(pi.config), pi.config.read_text().splitlines()
     pi.ground(9)
-    result = pi.set_up(["rtsp//host/hunter2", "", "yes", *[""] * 14], "camera")
+    result = pi.set_up(["rtsp//host/hunter2", "", "yes", *[""] * 15], "camera")
     assert result.returncode == 0, result
     assert "cannot open the RTSP camera" in result.stdout
     assert not re.search(r"hunter2|127\.0", result.stdout + result.stderr)
@@ -249,7 +249,7 @@ def test_a_switch_is_shown_live_and_can_be_reversed_and_pins_swapped(pi):
 
 def test_the_command_on_simulated_pins(tmp_path, photo):
     parts = ["tamper", "", "", "", ""]
-    answers = lines_of(photo, "", "t", *STRIKE, *TESTED_RELAY, *parts, *NO_PAGE_OR_BUNDLE)
+    answers = lines_of(photo, "", "t", "", *STRIKE, *TESTED_RELAY, *parts, *NO_PAGE_OR_BUNDLE)
     result = facelatch("setup", "--state", tmp_path / "new", "--mock-gpio", input=answers)
     assert result.returncode == 0, result
     assert read_config(tmp_path / "new/door.toml").pins() == {"relay.pin": 17, "tamper.pin": 24}

@@ -92,7 +92,7 @@ def test_noise_is_no_face(judge, shape):
 
 
 def test_liveness_cannot_be_asked_of_a_bundle_without_its_network(bundle):
-    with pytest.raises(BundleError, match="--liveness passive"):
+    with pytest.raises(BundleError, match="--liveness both"):
         Judge(bundle, FacePolicy(liveness=Liveness.PASSIVE))
 
 

@@ -21,7 +21,7 @@ def test_its_people_get_in_on_other_photos_and_strangers_do_not(old_bundle, kind
     bundle, faces = old_bundle(kind)
     expected = {photo: name for name, photos in faces.visits.items() for photo in photos}
     expected |= dict.fromkeys(faces.strangers)
-    verdicts = identify(bundle, *expected)
+    verdicts = identify(bundle, *expected, "--no-liveness")
     assert {Path(verdict["source"]): verdict["person"] for verdict in verdicts} == expected
 
 
@@ -30,7 +30,7 @@ def test_people_can_still_be_added_and_forgotten(old_bundle, kind, tmp_path):
     bundle, faces = old_bundle(kind)
     door = Door(tmp_path / "state")
     door("install", bundle)
-    (door.state / "door.toml").write_text("relay.pulse_seconds = 0.5\n")
+    (door.state / "door.toml").write_text('relay.pulse_seconds = 0.5\nfaces.liveness = "passive"')
     door.add("Zoë", faces.newcomer)
     door("people", "forget", "first", "--yes")
     assert door.visit(faces.newcomer_visit) == ("unlock", "Zoë")

@@ -30,6 +30,7 @@ GRANTED = Cue(buzzer="##")
 DENIED = Cue(red_led="#" * 15, buzzer="#.#.#")
 MOVE = Cue(red_led="###...###...###")  # silent, for it also greets passers-by
 TURN = Cue("###...###...###", "...###...###...###", "#.#")
+STILL = Cue("#" * 30, "#" * 30)  # lasts until the latest that the night prompt can come
 SECOND_FACTOR = Cue("#." * 15, buzzer="#.#")
 KEY = Cue("#", buzzer="#")
 BELL = Cue(buzzer="####.######")
@@ -45,6 +46,8 @@ def cue_for(event: events.Event) -> Cue | None:
             return DENIED
         case events.Prompt(Reason.TURN_HEAD):
             return TURN
+        case events.Prompt(Reason.HOLD_STILL):
+            return STILL
         case events.Prompt(reason):
             return SECOND_FACTOR if reason in ASK_FOR.values() else MOVE
         case events.Doorbell():

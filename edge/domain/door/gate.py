@@ -142,7 +142,8 @@ class Gate:
         name, person_id = (person.name, person.id) if person else (None, None)
         nearest_name, nearest_id = (nearest.name, nearest.id) if nearest else (None, None)
         score, box = (verdict.score, verdict.box) if verdict else (None, None)
-        self._say(Deny(reason, name, nearest_name, score, box, None, person_id, nearest_id))
+        by = verdict.check.value if verdict and verdict.check else None
+        self._say(Deny(reason, name, nearest_name, score, box, by, person_id, nearest_id))
 
 
 def _holders(reading: Reading, rules: Rules) -> dict[str, Factor]:

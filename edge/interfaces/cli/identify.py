@@ -14,6 +14,8 @@ from edge.system.text import printable
 
 log = logging.getLogger(__name__)
 
+_TEXTURE_ALONE = "a photo is checked by texture alone, and the door also checks depth"
+
 
 def identify(
     bundle: Annotated[Path, typer.Argument(metavar="BUNDLE", help="From `facelatch train`.")],
@@ -30,7 +32,7 @@ def identify(
     from edge.recognition.camera.files import read_frames
     from edge.recognition.camera.folders import expand
     from edge.recognition.visit.judge import Judge
-    from edge.recognition.visit.replay import decide
+    from edge.recognition.visit.replay import decide, gets_texture_alone, peek
     from edge.system.side_by_side import on_other_cores
 
     sources = [source for path in paths for source in expand(path)]
@@ -38,18 +40,21 @@ def identify(
     judge = Judge(load_bundle(bundle), policy, on_other_cores())
     failed = False
     for source in sources:
+        note = None
         try:
-            verdict = decide(judge, read_frames(Path(source)))
+            is_photo, frames = peek(read_frames(Path(source)))
+            note = _TEXTURE_ALONE if gets_texture_alone(judge, is_photo=is_photo) else None
+            verdict = decide(judge, frames)
         except UnreadableError as error:
             log.error("%s: %s", printable(source), error)
             verdict = Verdict(Reason.UNREADABLE, 0)
             failed |= source in paths  # a folder may well hold other things too
-        print((_as_json if as_json else _as_text)(source, verdict), flush=True)
+        print((_as_json if as_json else _as_text)(source, verdict, note), flush=True)
     if failed:
         raise typer.Exit(1)
 
 
-def _as_json(source: str, verdict: Verdict) -> str:
+def _as_json(source: str, verdict: Verdict, note: str | None) -> str:
     return json.dumps(
         {
             "source": source,
@@ -59,11 +64,13 @@ def _as_json(source: str, verdict: Verdict) -> str:
             "score": verdict.score,
             "reason": verdict.reason,
         }
+        | ({"note": note} if note else {})
     )
 
 
-def _as_text(source: str, verdict: Verdict) -> str:
+def _as_text(source: str, verdict: Verdict, note: str | None) -> str:
+    end = f"; {note}" if note else ""
     if verdict.person:
-        return printable(f"{source}: open for {verdict.person} (score {verdict.score})")
+        return printable(f"{source}: open for {verdict.person} (score {verdict.score}){end}")
     nearest = f" (nearest {verdict.nearest}, score {verdict.score})" if verdict.nearest else ""
-    return printable(f"{source}: deny, {verdict.reason}{nearest}")
+    return printable(f"{source}: deny, {verdict.reason}{nearest}{end}")

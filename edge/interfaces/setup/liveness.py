@@ -1,14 +1,14 @@
 """Choosing how the door tells a face from a picture of one."""
 
-from edge.interfaces.setup.asking import choose, say
+from edge.interfaces.setup.asking import choose, say, yes
 from edge.interfaces.setup.job import Job
 from edge.system.settings.faces import Liveness
 
 _KEEP = "keep"
 _MODES = {
-    Liveness.BOTH: "visitors turn their head, and must look real. The safest; needs colour",
-    Liveness.TURN: "the head turn alone, for infrared cameras. A video on a phone passes",
-    Liveness.PASSIVE: "opens at a glance, and often for a printed photo too",
+    Liveness.BOTH: "the face must look like skin, and show depth as it moves. The safest",
+    Liveness.TURN: "depth alone. A video on a phone passes",
+    Liveness.PASSIVE: "texture alone. Opens at a glance, and often for a photo too",
 }
 
 
@@ -20,7 +20,16 @@ def choose_liveness(job: Job) -> None:
     if present is None and job.draft.original.relay.pin is None:
         answer = choose("Liveness", tuple(_MODES), Liveness.BOTH)
     else:
-        say(f"It is now {present or 'as the bundle says'}.")
+        say(f"It is now {present or 'as the bundle says, which by default is both'}.")
         answer = choose("Liveness", (*_MODES, _KEEP), _KEEP)
     if answer != _KEEP:
         job.draft.set("faces", {"liveness": str(answer)})
+    _ask_infrared(job)
+
+
+def _ask_infrared(job: Job) -> None:
+    say("A grey picture is refused, unless the camera turns infrared in the dark. At night the")
+    say("door then asks visitors to hold still, and to turn their head when it beeps.")
+    present = job.draft.config.camera.infrared
+    if (answer := yes("Does the camera turn infrared in the dark?", present)) != present:
+        job.draft.set("camera", {"infrared": answer})

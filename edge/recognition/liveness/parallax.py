@@ -1,122 +1,120 @@
-"""How far the nose moved between two views of a face, beyond what a sheet of paper could do.
+"""Telling the motion of a head from that of a sheet of paper.
 
-However paper is bent, some straight line through the nose stays straight. On a head none does.
-So the motion is fitted as a smooth warp, plus a fold of any profile, plus a nose, once for each
-direction that the fold may run in. For paper, one of those fits leaves the nose nothing to do.
+A surface that turns by a small angle θ shifts each point by θ × its height, apart from an affine
+warp. So the change per radian shows the surface's relief. However paper is bent, its height
+varies in one direction only. The change is therefore fitted with a fold of any profile plus a
+head's relief, once for each direction of fold. For paper, one of those fits needs no relief.
 """
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
-from edge.recognition.arrays import Floats, Pixels
-from edge.recognition.detection.align import (
-    CHIP_EYE_DISTANCE,
-    CHIP_LANDMARKS,
-    EYES_AND_MOUTH,
-    similarity,
-    warp,
-)
-from edge.recognition.detection.face import Face
+from edge.recognition.arrays import Floats
+from edge.recognition.liveness.registration import AFFINE, QUADRATIC, Reference, X, Y
 
-_SIDE = 64
-_EYE_DISTANCE = 26
-_TEMPLATE = (CHIP_LANDMARKS - CHIP_LANDMARKS[2]) / CHIP_EYE_DISTANCE
-_PLACES = np.dstack(np.meshgrid(*[np.arange(_SIDE, dtype=np.float32)] * 2))
-_OUTLIER = 0.3  # in a view's contrast; a blink or a glint should not steer the fit
 
-# Every other pixel about the nose tip. Lengths from here on are in eye distances.
-_ROWS, _COLUMNS = np.array(
+def _bump(x: float, y: float, width: float, height: float) -> Floats:
+    """Mirrored about the nose."""
+    return np.asarray(np.exp(-(((abs(X) - x) / width) ** 2) - ((Y - y) / height) ** 2))
+
+
+def _below(y: float, width: float) -> Floats:
+    return np.asarray(1 / (1 + np.exp((y - Y) / width)))
+
+
+# Heights in eye distances: the nose, the middle of the face, the eye sockets and the cheeks.
+_RELIEF = (
+    0.08 * _bump(0, -0.08, 0.2, 0.25)
+    + 0.25 * _bump(0, 0.05, 0.45, 0.55)
+    - 0.08 * _bump(0.4, -0.6, 0.3, 0.25)
+    - 0.4 * X**2
+    - 0.03 * Y**2
+)[None]
+_DOME = (-0.55 * X**2 - 0.2 * Y**2)[None]
+_STILL, _OUTWARDS = np.zeros_like(X), np.sign(X)
+_EXPRESSIONS = np.array(
     [
-        (row, column)
-        for row in range(-25, 26)
-        for column in range(-24, 25)
-        if (row + column) % 2 == 0 and np.hypot(row, column) < 25
+        (_STILL, _bump(0.4, -0.85, 0.4, 0.17)),  # brows
+        (_OUTWARDS * _bump(0.2, -0.8, 0.2, 0.17), _STILL),  # frown
+        (_STILL, _bump(0.5, -0.54, 0.22, 0.1)),  # eyelids
+        (_bump(0.5, -0.54, 0.16, 0.1), _STILL),  # gaze
+        (_STILL, _bump(0.5, -0.2, 0.3, 0.2)),  # cheeks
+        (_STILL, _bump(0, 0.4, 0.4, 0.13)),  # upper lip
+        (_STILL, _bump(0.45, 0.45, 0.25, 0.25)),  # corners of the mouth
+        (_OUTWARDS * _bump(0.45, 0.45, 0.25, 0.25), _STILL),
+        (_STILL, _below(0.52, 0.05) * np.exp(-((X / 0.6) ** 2))),  # lower lip
+        (_STILL, _below(0.7, 0.07)),  # jaw
     ]
-).T
-_X, _Y = np.array([_COLUMNS, _ROWS], np.float32) / _EYE_DISTANCE
-_INNER_FACE = (0.72, 0.95)  # any wider, and the scene behind a cut-out would move in it
-_NOSE = np.exp(-((_X / 0.2) ** 2) - ((_Y + 0.15) / 0.3) ** 2)
-_SMOOTH = np.array([np.ones_like(_X), _X, _Y, -(_X**2), -2 * _X * _Y, -(_Y**2)])
-_FOLD_ANGLES = np.radians([-67, -45, -27, -12, 0, 12, 27, 45, 67, 90])[:, None, None]
-_ACROSS_FOLD = (np.cos(_FOLD_ANGLES) * _X + np.sin(_FOLD_ANGLES) * _Y) / 0.14
+)
+_PERSPECTIVE = np.array([(X * X, X * Y), (X * Y, Y * Y)])
+_FOLD_ANGLES = np.radians(np.arange(0, 180, 15))[:, None, None]
+_ACROSS_FOLD = (np.cos(_FOLD_ANGLES) * X + np.sin(_FOLD_ANGLES) * Y) / 0.14
 _FOLDS = np.maximum(0, 1 - abs(_ACROSS_FOLD - np.arange(-4, 5)[:, None])).astype(np.float32)
+_RIDGE = 1e-4
+_LOOSE_RIDGE = 0.01  # for terms that may fall on smooth skin
+_FOLD_RIDGE = _LOOSE_RIDGE * np.eye(2 * _FOLDS.shape[1], dtype=np.float32)
 
 
-class View(NamedTuple):
-    """A face, upright and at one size, with the lighting taken out."""
+class Travel(NamedTuple):
+    """What a change shows, in radians of a head's rotation. Travels add up from view to view.
+    Each axis of 2 is sideways, then down."""
 
-    texture: Floats
-    nose: Floats
-    """In eye distances from the centre."""
-
-
-class Step(NamedTuple):
-    """Travel is sideways, in eye distances, and positive to the picture's right."""
-
-    parallax: Floats
-    """The nose's own travel, for each direction of fold."""
     bulge: Floats
-    """(2, 2): how far the middle of the face outran its rim, as a quadratic form in x and y."""
-    mismatch: float
-    """The share of the picture that no motion explains: 0 for the same, 1 for unrelated."""
+    """(2,): by the face's overall curve, which paper can imitate."""
+    relief: Floats
+    """(2, folds): by the relief, beyond what a fold in each direction explains."""
+    nose: Floats
+    """(2, folds): the same, if the paper may also twist and change its bend."""
+    smooth: Floats
+    """(2, 5): the terms in x, y, x², xy and y² of a smooth fit."""
+    unexplained: Floats
+    """(points,): what is left of the change after a head's rotation and expression."""
+
+    def plus(self, other: "Travel") -> "Travel":
+        return Travel(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
 
 
-def view_of(pixels: Pixels, face: Face) -> View:
-    places = _TEMPLATE[EYES_AND_MOUTH] * _EYE_DISTANCE + _SIDE / 2
-    upright = similarity(face.landmarks[EYES_AND_MOUTH], places)
-    crop = warp(pixels, upright, _SIDE, cv2.BORDER_REPLICATE)
-    grey = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    detail = cv2.GaussianBlur(grey, (5, 5), 0.8) - cv2.GaussianBlur(grey, (13, 13), 3)
-    energy = np.square(detail, dtype=np.float32)
-    floor = 0.5 * energy[16:48, 16:48].mean() + 0.1  # or the noise on smooth skin would count
-    nose = (upright @ (*face.landmarks[2], 1) - _SIDE / 2) / _EYE_DISTANCE
-    return View(detail / np.sqrt(cv2.blur(energy, (15, 15)) + floor), nose.astype(np.float32))
+class Parallax:
+    """Linear least squares on the changes since one reference view."""
 
+    def __init__(self, reference: Reference) -> None:
+        self._expressions = reference.changes_by(_EXPRESSIONS)
+        relief, affine, quadratic = map(reference.changes, (_RELIEF, AFFINE, QUADRATIC))
+        head = np.vstack([relief, affine, reference.changes_by(_PERSPECTIVE)])
+        self._head, self._head_fit = np.vstack([head, self._expressions]), self._solve(head)
+        self._bulge = self._solve(np.vstack([reference.changes(_DOME), affine]))[:2]
+        self._smooth = self._solve(quadratic)[: len(quadratic)].reshape(2, -1, len(X))[:, 1:]
 
-def measure_step(before: View, after: View) -> Step:
-    flow = _flow(before, after)
-    landed = _PLACES + flow
-    moved = cv2.remap(after.texture, landed[..., 0], landed[..., 1], cv2.INTER_CUBIC)
-    slopes = np.gradient((moved + before.texture) / 2)
+        folds = reference.changes(_FOLDS)
+        own = np.linalg.inv(folds @ folds.transpose(0, 2, 1) + _FOLD_RIDGE)
+        self._relief, self.variance = self._beyond_folds(head, folds, own)
+        """(2, folds): of the relief's travel, for a change of unit noise."""
+        self._nose, _ = self._beyond_folds(np.vstack([relief, quadratic]), folds, own)
 
-    column, row = np.round(before.nose * _EYE_DISTANCE + _SIDE / 2).astype(int)
-    at = np.clip(_ROWS + row, 0, _SIDE - 1) * _SIDE + np.clip(_COLUMNS + column, 0, _SIDE - 1)
-    x, y = _X + before.nose[0] / 2, _Y + before.nose[1]
-    inner = np.hypot(x / _INNER_FACE[0], y / _INNER_FACE[1]) < 1
-    first, second, down, across = (
-        picture.take(at) * inner for picture in (before.texture, moved, *slopes)
-    )
-    error = first - second
-    mismatch = error @ error / (first @ first + second @ second + 1e-6)
+    def travel(self, change: Floats) -> Travel:
+        return Travel(
+            bulge=self._bulge @ change,
+            relief=self._relief @ change,
+            nose=self._nose @ change,
+            smooth=self._smooth @ change,
+            unexplained=change - self._head_fit @ change @ self._head,
+        )
 
-    # Flow blurs over the nose, so it is only the starting point: the fit is to the pixels.
-    sideways, downwards = flow.reshape(-1, 2)[at].T
-    change = (across * sideways + down * downwards + error) / _EYE_DISTANCE
-    trust = 1 / np.sqrt(1 + (error / _OUTLIER) ** 2)
-    return Step(*_fit(across * trust, down * trust, change * trust), float(mismatch))
+    def _beyond_folds(self, model: Floats, folds: Floats, own: Floats) -> tuple[Floats, Floats]:
+        """The fit of a model's first two terms, with each fold eliminated, and its variance."""
+        terms, products = self._normal_equations(model)
+        shared = folds @ terms.T
+        absorbed = (own @ shared).transpose(0, 2, 1)
+        inverse = np.linalg.inv(products - absorbed @ shared)[:, :2]
+        fit = inverse @ terms - inverse @ absorbed @ folds
+        return fit.transpose(1, 0, 2), inverse.diagonal(axis1=1, axis2=2).T
 
+    def _solve(self, model: Floats) -> Floats:
+        terms, products = self._normal_equations(model)
+        return np.asarray(np.linalg.inv(products) @ terms)
 
-def _flow(before: View, after: View) -> Floats:
-    finder = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    finder.setFinestScale(0)
-    first, second = (
-        np.clip(view.texture * 50 + 128, 0, 255).astype(np.uint8) for view in (before, after)
-    )
-    flow = finder.calc(first, second, None)  # type: ignore[call-overload]
-    return np.asarray(cv2.GaussianBlur(flow, (5, 5), 0), np.float32)
-
-
-def _fit(across: Floats, down: Floats, change: Floats) -> tuple[Floats, Floats]:
-    """Least squares for `change = across × sideways travel + down × downward travel`."""
-    terms = np.vstack([_SMOOTH * down, _SMOOTH * across, _NOSE * across, change])
-    products = terms @ terms.T + 1e-4 * np.eye(len(terms))
-    wide, skew, tall = np.linalg.solve(products[:-2, :-2], products[:-2, -1])[-3:]
-
-    folds = np.concatenate([_FOLDS * across, _FOLDS * down], axis=1)
-    shared = folds @ terms.T
-    own = folds @ folds.transpose(0, 2, 1) + 0.01 * np.eye(folds.shape[1])
-    unfolded = products - shared.transpose(0, 2, 1) @ np.linalg.solve(own, shared)
-    parallax = np.linalg.solve(unfolded[:, :-1, :-1], unfolded[:, :-1, -1:])[:, -1, 0]
-    return parallax, np.array([[wide, skew], [skew, tall]])
+    def _normal_equations(self, model: Floats) -> tuple[Floats, Floats]:
+        terms = np.vstack([model, self._expressions])
+        ridge = [_RIDGE] * len(model) + [_LOOSE_RIDGE] * len(self._expressions)
+        return terms, terms @ terms.T + np.diag(np.array(ridge, np.float32))

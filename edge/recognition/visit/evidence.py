@@ -1,12 +1,12 @@
 """One face's visit: looks in, a verdict out. Pure: time comes in with each look."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from edge.domain.verdict import Reason, Verdict
+from edge.domain.verdict import Check, Reason, Verdict
 from edge.recognition.arrays import Floats, unit_length
 from edge.recognition.visit.attempts import PAUSE_PER_TRY, AttemptLimiter, threshold_rise
 
@@ -21,7 +21,10 @@ BLAMED_ON_THE_PICTURE = (Reason.COVERED, Reason.BLURRED, Reason.TOO_DARK)
 _LONGEST_PAUSE = 0.7  # so that the next in a queue is let in within a second
 _RECHECK_SECONDS = 1.0
 _DEEPEST_DOUBT = -12  # in looks: a resident wrongly taken for a photo must be able to recover
+_DEEPEST_ADVICE = -3  # so that whoever follows the advice gets in at once
+_ADVICE = (Reason.TOO_NEAR, Reason.BLURRED)
 _PROMPT_AFTER = 0.3
+_TIME_TO_MOVE = 8.0  # seconds of patience for a resident who has yet to show depth
 # A face that changes only a little in mid-visit may be the same stranger in a hat.
 _TRIES_INHERITED = 3
 
@@ -37,14 +40,26 @@ class Look(NamedTuple):
     """To know this face again, resident or not."""
     flaw: Reason | None = None
     """What is wrong with the picture, though it could be judged. A refusal is blamed on that."""
+    in_grey: bool = False
+    """At night, when the texture check is left out."""
+
+
+DepthObjection = Callable[[int, Look], tuple[Reason, Check] | None]
+"""From a person and the latest look at them, to why they must still wait."""
 
 
 class Visit:
     def __init__(
-        self, people: Sequence[str], threshold: float, limiter: AttemptLimiter, began: float
+        self,
+        people: Sequence[str],
+        threshold: float,
+        limiter: AttemptLimiter,
+        began: float,
+        depth: DepthObjection | None = None,
     ) -> None:
         self._people = people
         self._threshold = threshold
+        self._depth = depth
         self._limiter = limiter
         self._began = self._next_look = self._hindered_since = began
         self._pool: deque[Look] = deque(maxlen=2 * LOOKS_PER_TRY)
@@ -65,6 +80,11 @@ class Visit:
 
     def wants_look(self, now: float) -> bool:
         return now >= self._next_look
+
+    def hurry(self) -> None:
+        """The depth check may now pass, so whoever waits only for that needs no pause."""
+        if self._refusal.check in (Check.DEPTH, Check.CHALLENGE):
+            self._next_look = self._began
 
     @property
     def doubts_liveness(self) -> bool:
@@ -99,7 +119,9 @@ class Visit:
         self._looks += repeats
         self._hindrance = None
         if could_be_a_resident and look.objection is not Reason.NO_COLOUR:
-            self._live_lead = max(self._live_lead + (-1 if look.objection else 1), _DEEPEST_DOUBT)
+            deepest = _DEEPEST_ADVICE if look.objection in _ADVICE else _DEEPEST_DOUBT
+            lead = self._live_lead + (-1 if look.objection else 1)
+            self._live_lead = max(lead, min(deepest, self._live_lead))
         if self._looks % LOOKS_PER_TRY:
             if self._rounds == 0:
                 self._refusal = Verdict(Reason.TOO_BRIEF, look.time)
@@ -111,8 +133,11 @@ class Visit:
     def refusal(self, now: float, *, leaving: bool) -> Verdict | None:
         """Why the door has not opened, once patience has run out. Each reason is given once."""
         reason = self._refusal.reason
-        is_mismatch = reason in BLAMED_ON_THE_PICTURE and self._refusal.nearest is not None
-        waiting = not leaving and (now - self._began < PATIENCE or reason is Reason.TOO_BRIEF)
+        was_compared = self._refusal.nearest is not None and self._refusal.check is None
+        is_mismatch = was_compared and reason in BLAMED_ON_THE_PICTURE
+        is_asked_to_move = reason is Reason.TURN_HEAD and self._refusal.check is not None
+        patience = _TIME_TO_MOVE if is_asked_to_move else PATIENCE
+        waiting = not leaving and (now - self._began < patience or reason is Reason.TOO_BRIEF)
         if waiting or self.admitted is not None or reason in self._reported:
             return None
         self._reported.add(reason)
@@ -135,34 +160,50 @@ class Visit:
     def _weigh(self, now: float) -> Verdict | None:
         scores = np.array([look.scores for look in self._pool])
         best = int(scores.mean(axis=0).argmax())
-        reason = self._outcome(scores[:, best], now)
+        reason, check = self._outcome(scores[:, best], now)
         flaws = [look.flaw for look in self._pool if look.flaw]
         if reason is Reason.NO_MATCH and 2 * len(flaws) > len(scores):
             reason = flaws[-1]
-        verdict = Verdict(reason, now, self._people[best], round(float(scores[:, best].mean()), 2))
+        if reason is Reason.MATCH and self._depth:
+            in_grey = any(look.in_grey for look in self._pool)
+            latest = self._pool[-1]._replace(in_grey=in_grey)
+            reason, check = self._depth(best, latest) or (reason, check)
+            self._tries = 0  # the face has matched, and waiting is no try
+        score = round(float(scores[:, best].mean()), 2)
+        verdict = Verdict(reason, now, self._people[best], score, check=check)
         if reason is Reason.MATCH:
             self.admitted, self._next_look = best, now + _RECHECK_SECONDS
             return verdict
         if reason is not Reason.TOO_MANY_TRIES or self._refusal.nearest is None:
             self._refusal = verdict
+        if check and reason in _ADVICE and reason not in self._prompted:
+            self._prompted.add(reason)
+            return Verdict(reason, now, prompt=True)
         return None
 
-    def _outcome(self, scores: Floats, now: float) -> Reason:
+    def _outcome(self, scores: Floats, now: float) -> tuple[Reason, Check | None]:
         """Each look must show the person and be live, or a live stranger could lend liveness to a
         photo. A fake takes no try, or a photo could use up its subject's. A NaN refuses."""
         alike = scores.mean() >= self._threshold and scores.min() >= self._threshold - SUPPORT
         objections = [look.objection for look in self._pool if look.objection]
         if objections:
-            return objections[-1] if alike or 2 * len(objections) > len(scores) else Reason.NO_MATCH
+            [(objection, _)] = Counter(reversed(objections)).most_common(1)
+            mostly = 2 * len(objections) > len(scores)
+            if not (alike or mostly):
+                return Reason.NO_MATCH, None
+            # A live face fails now and then, and must not tighten the door for it.
+            if objection is Reason.SPOOF and not mostly and self._live_lead > 0:
+                return Reason.TOO_BRIEF, Check.TEXTURE
+            return objection, Check.TEXTURE
         if alike and self._live_lead < self._limiter.live_lead_needed(now):
-            return Reason.SPOOF if self._live_lead <= 0 else Reason.TOO_BRIEF
+            return Reason.SPOOF if self._live_lead <= 0 else Reason.TOO_BRIEF, Check.TEXTURE
         signature = unit_length(np.sum([look.signature for look in self._pool], axis=0))
         tries = self._limiter.tries_of(signature, now, if_new=min(self._tries, _TRIES_INHERITED))
         if not tries.take(now):
-            return Reason.TOO_MANY_TRIES
+            return Reason.TOO_MANY_TRIES, None
         self._tries = tries.count
         bar = self._threshold + threshold_rise(tries.count) + self._limiter.tightening(now)
         if not (alike and scores.mean() >= bar):
-            return Reason.NO_MATCH
+            return Reason.NO_MATCH, None
         self._limiter.admitted(tries)
-        return Reason.MATCH
+        return Reason.MATCH, None

@@ -13,17 +13,21 @@ from edge.recognition.detection.face import Face
 from edge.recognition.detection.orientation import is_upturned
 from edge.recognition.detection.quality import badly_placed
 from edge.recognition.features.sample import Sampler
-from edge.recognition.liveness.texture import PassiveLiveness
+from edge.recognition.liveness.colour import is_grey
+from edge.recognition.liveness.texture import TextureCheck
 from edge.recognition.visit.evidence import SUPPORT, Look
 from edge.system.errors import BundleError
-from edge.system.settings.faces import FacePolicy
+from edge.system.settings.faces import FacePolicy, Liveness
 from edge.system.side_by_side import Start, in_turn
 
 
 class Judge:
     """Holds the running networks, and remembers nothing."""
 
-    def __init__(self, bundle: Bundle, policy: FacePolicy, start: Start = in_turn) -> None:
+    def __init__(
+        self, bundle: Bundle, policy: FacePolicy, start: Start = in_turn, *, infrared: bool = False
+    ) -> None:
+        """With `infrared`, a grey picture is left to the night prompt, and not refused."""
         self._start = start
         self.policy = policy
         self.manifest = bundle.manifest
@@ -31,15 +35,16 @@ class Judge:
         self.sample = Sampler(bundle.networks.verifier, bundle.manifest.front_end)
         self.matcher = bundle.matcher
         self.mode = policy.liveness_for(bundle.manifest.liveness)
-        self._liveness = None
+        self.infrared = infrared and self.mode is not Liveness.OFF
+        self._texture = None
         if self.mode.needs_network:
             if bundle.networks.liveness is None:
                 raise BundleError(
-                    "passive liveness is asked for, but the bundle has no network for it. "
-                    "Train again with --liveness passive, or for an infrared camera set "
+                    f"liveness `{self.mode}` needs the texture network, which the bundle lacks. "
+                    "Train again with --liveness both, or check depth alone with "
                     '`faces.liveness = "turn"`.'
                 )
-            self._liveness = PassiveLiveness(bundle.networks.liveness)
+            self._texture = TextureCheck(bundle.networks.liveness)
 
     def rehearse(self) -> None:
         """Run every network once, so that one which loads but does not fit is found in time."""
@@ -62,16 +67,19 @@ class Judge:
         return Reason.TOO_FAR if face.width < self.policy.min_width * width else badly_placed(face)
 
     def objection(self, frame: Frame, face: Face) -> Reason | None:
-        """Passive liveness's, if that is on."""
-        return self._liveness.objection(frame.pixels, face) if self._liveness else None
+        """The texture check's, if that is on."""
+        return self._texture.objection(frame.pixels, face) if self._texture else None
 
     def look(self, frame: Frame, face: Face, *, doubt: bool = True) -> Look | Reason:
         """Without `doubt`, liveness is checked only for a face that could be a resident's."""
-        if hindrance := self.not_asking(frame, face):
-            return hindrance
+        return self.not_asking(frame, face) or self.examine(frame, face, doubt=doubt)
+
+    def examine(self, frame: Frame, face: Face, *, doubt: bool = True) -> Look | Reason:
+        """As `look`, wherever the face is."""
         if not self.manifest.people:
             return Reason.NO_MATCH
-        check = partial(self.objection, frame, face)
+        in_grey = self.infrared and is_grey(frame.pixels)
+        check = (lambda: None) if in_grey else partial(self.objection, frame, face)
         objection = self._start(check) if doubt else check
         sample = self.sample(frame.pixels, face)
         if isinstance(sample, Reason):
@@ -89,4 +97,5 @@ class Judge:
             doubted,
             features.signatures[0],
             self.matcher.encoder.flaw_of(features, 0),
+            in_grey,
         )

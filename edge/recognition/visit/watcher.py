@@ -1,6 +1,7 @@
 """Frames in, verdicts out: every face in view has a visit of its own."""
 
 import math
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,11 +12,12 @@ from edge.recognition.camera.frame import Frame
 from edge.recognition.detection.face import Face
 from edge.recognition.detection.snapshot import snapshot
 from edge.recognition.detection.track import Track, Tracker
+from edge.recognition.liveness.challenge import Misses
 from edge.recognition.scoring.levels import Levels
 from edge.recognition.visit.attempts import AttemptLimiter
+from edge.recognition.visit.depth_gate import DepthGate
 from edge.recognition.visit.evidence import SUPPORT, Look, Visit
 from edge.recognition.visit.judge import Judge
-from edge.recognition.visit.turning import TurningFace
 from edge.system.settings.faces import FacePolicy
 
 AWAY_SECONDS = 3.0
@@ -27,18 +29,29 @@ _SAME_SIGNATURE = 0.9  # cosine between two models' signatures of one picture
 @dataclass
 class _Visitor:
     visit: Visit
-    turning: TurningFace | None
+    gate: DepthGate | None
     admitted: str | None = None
     """Outlasts the visit, which also ends when a hand hides the face."""
     look: Look | Reason | None = None
 
     def is_idle(self, now: float) -> bool:
-        is_turning = self.turning is not None and self.visit.admitted is None
-        return not (is_turning or self.visit.wants_look(now))
+        is_measured = self.gate is not None and self.visit.admitted is None
+        return not (is_measured or self.visit.wants_look(now))
 
 
 class Watcher:
-    def __init__(self, judge: Judge, *, snapshots: bool = False) -> None:
+    def __init__(
+        self,
+        judge: Judge,
+        *,
+        snapshots: bool = False,
+        texture_alone: bool = False,
+        chance: random.Random | None = None,
+    ) -> None:
+        """`texture_alone` is for a photo, which cannot move. `chance` times the night prompt."""
+        self._texture_alone = texture_alone
+        self._chance = chance or random.SystemRandom()
+        self._misses = Misses()
         self._judge = judge
         self._snapshots = snapshots
         # Faces too far to count are followed too, so that they can be told to come closer.
@@ -110,19 +123,34 @@ class Watcher:
         return bool(new.signature @ old.signature >= _SAME_SIGNATURE)
 
     def _new_visitor(self, now: float, admitted: str | None = None) -> _Visitor:
-        turning = TurningFace(self._judge) if self._judge.mode.needs_turn else None
-        return _Visitor(self._new_visit(now), turning, admitted)
+        judge = self._judge
+        is_gated = judge.infrared or (judge.mode.needs_depth and not self._texture_alone)
+        gate = DepthGate(judge, self._misses, self._chance) if is_gated else None
+        return _Visitor(self._new_visit(now, gate), gate, admitted)
 
-    def _new_visit(self, now: float) -> Visit:
+    def _new_visit(self, now: float, gate: DepthGate | None) -> Visit:
         manifest = self._judge.manifest
-        return Visit(manifest.people, manifest.threshold, self._limiter, now)
+        return Visit(
+            manifest.people,
+            manifest.threshold,
+            self._limiter,
+            now,
+            gate.objection if gate else None,
+        )
 
     def _weigh(self, visitor: _Visitor, track: Track) -> Iterator[Verdict]:
         frame = track.frame
         if visitor.admitted:
             self._last_seen[visitor.admitted] = frame.time
         if visitor.visit.over:
-            visitor.visit = self._new_visit(frame.time)
+            successor = self._new_visitor(frame.time)
+            visitor.visit, visitor.gate = successor.visit, successor.gate
+        if visitor.gate and visitor.visit.admitted is None:
+            prompt = visitor.gate.follow(track)
+            if prompt:
+                yield Verdict(prompt, frame.time, prompt=True)
+            if visitor.gate.has_news:
+                visitor.visit.hurry()
         verdict = self._look(visitor, frame, track.face) if track.is_new else None
         if verdict and verdict.person:
             # A face that was hidden for a moment comes back as a new track.
@@ -142,15 +170,10 @@ class Watcher:
 
     def _look(self, visitor: _Visitor, frame: Frame, face: Face) -> Verdict | None:
         visit = visitor.visit
-        turning = visitor.turning if visit.admitted is None else None
-        if turning:
-            turning.follow(frame, face)
         if not visit.wants_look(frame.time):
             return None
         if frame.is_held and visitor.look:
             look = visitor.look
-        elif turning:
-            look = turning.look(frame, face)
         else:
             look = visitor.look = self._judge.look(frame, face, doubt=visit.doubts_liveness)
         if isinstance(look, Reason):

@@ -10,7 +10,9 @@ Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 class Liveness(StrEnum):
     PASSIVE = "passive"
+    """The texture check alone."""
     TURN = "turn"
+    """The depth check alone."""
     BOTH = "both"
     OFF = "off"
 
@@ -19,7 +21,7 @@ class Liveness(StrEnum):
         return self in (Liveness.PASSIVE, Liveness.BOTH)
 
     @property
-    def needs_turn(self) -> bool:
+    def needs_depth(self) -> bool:
         return self in (Liveness.TURN, Liveness.BOTH)
 
 

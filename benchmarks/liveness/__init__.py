@@ -1,0 +1,1 @@
+"""Presentation attack detection, against synthetic attacks and real live faces."""

@@ -1,0 +1,118 @@
+"""The depth check by itself."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.flat_attacks import Trick, flat_attack, kind_of
+from benchmarks.liveness.material import TURNING_CLIP, follow_faces, proofs, shows_depth
+from benchmarks.relief_heads import Movement, moving_head
+from benchmarks.screen_attacks import screen_attack
+from benchmarks.staging import Scene, in_grey, portrait
+from calibration.demo.film import porch
+from calibration.networks.sources import DETECTOR, ModelStore
+from edge.recognition.camera.files import read_frames
+from edge.recognition.camera.frame import Frame
+from edge.recognition.detection.detect import Detector
+from edge.recognition.detection.quality import badly_placed, nose_offset
+from edge.recognition.liveness.depth import DepthCheck
+from edge.recognition.liveness.depth_models import MODELS
+from edge.recognition.liveness.movement import Evidence
+
+WALL = Scene([Frame(porch(None), 0)], np.array([320.0, 240.0]), 70)
+
+
+@pytest.fixture(scope="module")
+def detector(models):
+    return Detector(ModelStore(models).onnx(DETECTOR))
+
+
+@pytest.fixture(scope="module")
+def portraits(detector, orl):
+    return [portrait(detector, photos[0]) for photos in orl[:4]]
+
+
+@pytest.fixture(scope="module")
+def head(detector, portraits):
+    [track] = follow_faces(detector, moving_head(portraits[0], WALL, seed=1))
+    return track
+
+
+def retimed(track, rate):
+    return [(Frame(frame.pixels, n / rate), face) for n, (frame, face) in enumerate(track)]
+
+
+@pytest.mark.parametrize("filmed", [lambda frame: frame, in_grey], ids=["colour", "grey"])
+def test_a_real_turn_passes(detector, shared, filmed):
+    assert shows_depth(detector, map(filmed, read_frames(shared / "data" / TURNING_CLIP)))
+
+
+def test_the_small_movements_of_talking_pass(detector, shared):
+    assert shows_depth(detector, read_frames(shared / "data/clips/moving/liveportrait-s18.mp4"))
+
+
+@pytest.mark.parametrize("movement", Movement)
+def test_most_heads_pass_by_any_movement_in_dim_light(detector, portraits, movement):
+    films = (moving_head(face, WALL, 4, movement, light="dim grey") for face in portraits)
+    assert sum(shows_depth(detector, film) for film in films) >= 3
+
+
+def test_a_still_head_does_not(detector, portraits):
+    assert not shows_depth(detector, moving_head(portraits[1], WALL, 4, degrees=0))
+
+
+def test_the_proof_spans_the_movement_and_can_be_recognised(head):
+    check = DepthCheck()
+    movement = next(filter(None, (check.follow(*sighting) for sighting in head)))
+    frames, faces = zip(*movement.sightings, strict=True)
+    assert len({frame.time for frame in frames}) == 3
+    assert np.ptp([nose_offset(face)[0] for face in faces]) > 0.02
+    assert not any(map(badly_placed, faces))
+
+
+@pytest.mark.parametrize("rate", [2, -10], ids=["gaps", "clock runs back"])
+def test_views_that_do_not_follow_each_other_prove_nothing(head, rate):
+    assert not list(proofs(retimed(head, rate)))
+
+
+@pytest.mark.parametrize("level", [0, 255])
+def test_blank_frames_prove_nothing(head, level):
+    blank = [(Frame(np.full_like(f.pixels, level), f.time), face) for f, face in head]
+    assert not list(proofs(blank))
+
+
+def test_cutting_between_the_ends_of_a_turn_fails(head):
+    furthest = max(head, key=lambda s: abs(nose_offset(s[1])[0] - nose_offset(head[0][1])[0]))
+    assert not list(proofs(retimed(([head[0]] * 4 + [furthest] * 4) * 4, 15)))
+
+
+def test_landmarks_that_sweep_over_a_still_picture_fail(head):
+    frame, face = head[0]
+    nose = np.outer(np.arange(5) == 2, (0.005 * face.width, 0))
+    sweep = [(frame, replace(face, landmarks=face.landmarks + n * nose)) for n in range(-10, 10)]
+    assert not list(proofs(retimed(sweep, 15)))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_no_measure_makes_up_for_a_missing_one(model):
+    ideal = Evidence(*[0] * len(Evidence._fields))
+    ideal = ideal._replace(**{name: limit.enough for name, limit in model.limits.items()})
+    assert model.score(ideal) == 0
+    for name in model.limits:
+        for value in (0, np.nan):
+            assert model.score(ideal._replace(**{name: value})) < model.min_score
+
+
+@pytest.mark.parametrize("trick", Trick)
+def test_no_synthetic_print_passes(detector, portraits, trick):
+    seeds = [seed for seed in range(2 * len(Trick)) if kind_of(seed)[0] is trick]
+    for picture, seed in zip(portraits, seeds, strict=False):
+        tracks = follow_faces(detector, flat_attack(picture, WALL, seed))
+        assert tracks
+        assert not any(list(proofs(track)) for track in tracks)
+
+
+def test_no_synthetic_screen_passes(detector, portraits):
+    for seed, picture in enumerate(portraits):
+        assert not shows_depth(detector, screen_attack(picture, seed))
