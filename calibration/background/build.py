@@ -25,7 +25,7 @@ _NETWORK_COHORT_PRIOR, _CLASSIC_COHORT_PRIOR = 30, 1
 # People who share a door are often related, and a classic map sees more in a real shared camera
 # than in any imitation. These are judgements, made with real sets' scores in view.
 _NETWORK_MARGINS = Margins(always=0, small_household=1.45)
-_CLASSIC_MARGINS = Margins(always=0.25, small_household=6.3)
+_CLASSIC_MARGINS = Margins(always=0.4, small_household=6.3)
 
 
 def build_background(

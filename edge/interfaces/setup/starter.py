@@ -20,7 +20,7 @@ def offer_starter(job: Job) -> None:
     if job.models:
         say(f"It is made from the networks in {job.models}.")
     else:
-        say("Making it downloads three face networks, 24 MB in all. Nothing is sent.")
+        say("Making it downloads three face networks, 5 MB in all. Nothing is sent.")
     question = "Make one now?"
     # Enter alone starts no download for an owner who has no page to add people on.
     default = bool(job.models or job.draft.config.web)
