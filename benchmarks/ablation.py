@@ -13,7 +13,7 @@ from calibration.evaluation.shots import Corpus
 from calibration.evaluation.tradeoff import Scores
 from calibration.evaluation.trials import bundle_for, visits_to
 from calibration.kit import Kit
-from calibration.report.wording import percent
+from calibration.wording import percent
 from edge.recognition.arrays import Floats, unit_length
 from edge.recognition.features.sample import Samples
 

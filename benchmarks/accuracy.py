@@ -19,8 +19,8 @@ from calibration.evaluation.shots import Corpus, Meter, Shot, measure_corpus
 from calibration.evaluation.summary import Summary
 from calibration.evaluation.trials import run_trials
 from calibration.kit import Kit, assemble_kit
-from calibration.report.wording import percent
 from calibration.settings import Settings
+from calibration.wording import percent
 from edge.recognition.camera.files import read_frames
 from edge.system.settings.faces import Liveness
 

@@ -12,7 +12,7 @@ from calibration.evaluation.shots import Corpus
 from calibration.evaluation.trials import Attempt, Trial
 from calibration.kit import Kit
 from calibration.photos.album import Album
-from calibration.report.wording import percent
+from calibration.wording import percent
 
 COLUMNS = "Residents refused", "Strangers let in", "Strangers' scores: 99%", "Highest"
 GLASSES = ("p04", "p05", "p12", "p14")

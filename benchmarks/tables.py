@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from calibration.evaluation.rates import Rate, attempts_of
 from calibration.evaluation.summary import Summary
-from calibration.report.wording import percent
+from calibration.wording import percent
 
 RATE_COLUMNS = "Residents refused (95%)", "Not judged", "Wrong name", "Strangers let in", "At most"
 

@@ -8,8 +8,8 @@ import typer
 
 from calibration import options
 from calibration.commandline import needing, print_lines
-from calibration.report.wording import counted
 from calibration.settings import Settings, parse_rate
+from calibration.wording import counted
 from edge.system.errors import FacelatchError
 from edge.system.settings.faces import Liveness
 
@@ -35,18 +35,18 @@ def train(
     with needing("train"):
         from calibration import console
         from calibration.destination import check_bundle_destination, check_report_destination
-        from calibration.photos import shelves
+        from calibration.photos import cache_folders
         from calibration.photos.album import open_album
 
     rate = parse_rate(stranger_rate)
     settings = Settings(models, liveness, rate, strangers, verifier, preprocessing, front_end, grid)
-    shelves.remove_abandoned_shelves()
+    cache_folders.remove_abandoned_caches()
     if no_cache:
-        shelves.remove_shelf(photos)
+        cache_folders.remove_cache(photos)
     try:
         album = open_album(photos)
     except FacelatchError:
-        shelves.remove_shelf(photos)  # the last person may have been deleted
+        cache_folders.remove_cache(photos)  # the last person may have been deleted
         raise
     check_bundle_destination(output)
     if report:
@@ -64,7 +64,7 @@ def train(
 
     kit = assemble_kit(settings, len(album.files))
     found = read_faces(
-        album, kit, None if no_cache else shelves.open_shelf(photos), portraits=portraits
+        album, kit, None if no_cache else cache_folders.open_cache(photos), portraits=portraits
     )
     bundle = enrol(found, kit)
     save_bundle(bundle, output)

@@ -15,8 +15,8 @@ from calibration import console
 from calibration.background.cameras import CAMERAS, Camera
 from calibration.background.crowd import Crowd, photograph
 from calibration.photos.album import LOOSE, read_album
-from calibration.report.wording import one_in
 from calibration.subpattern import Labels
+from calibration.wording import one_in
 from edge.recognition.arrays import unit_length
 from edge.recognition.detection.detect import Detector
 from edge.recognition.features.sample import Sampler, Samples

@@ -7,15 +7,15 @@ from pathlib import Path
 import msgspec
 
 from calibration import console
+from calibration.fingerprint import fingerprint_of
 from calibration.household import fit_household
 from calibration.kit import Kit
 from calibration.networks.sources import VERIFIERS
 from calibration.photos.album import Album
 from calibration.photos.cache import CachedFinder
-from calibration.photos.harvest import Harvest, SamplesByPerson, harvest
-from calibration.photos.recipe import recipe_of
-from calibration.report.wording import listed
+from calibration.photos.reading import EnrolmentFaces, SamplesByPerson, read_album_faces
 from calibration.tightening import tightened_threshold
+from calibration.wording import listed
 from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.detection.detect import Detector
@@ -33,15 +33,19 @@ def train_bundle(album: Album, kit: Kit, *, demo: bool = False) -> Bundle:
 
 
 def read_faces(
-    album: Album, kit: Kit, shelf: Path | None = None, *, portraits: bool = False
-) -> Harvest:
-    """Nothing is cached without a `shelf`, and portraits never are."""
+    album: Album, kit: Kit, cache_folder: Path | None = None, *, portraits: bool = False
+) -> EnrolmentFaces:
+    """Nothing is cached without a `cache_folder`, and portraits never are."""
     agreement = kit.agreement()
     find = FigureFinder(
         Detector(kit.networks.detector), kit.sampler(), agreement, portraits=portraits
     )
-    cached = CachedFinder(find, shelf, recipe_of(kit)) if shelf and not portraits else None
-    found = harvest(album, cached or find, agreement.levels)
+    cached = (
+        CachedFinder(find, cache_folder, fingerprint_of(kit))
+        if cache_folder and not portraits
+        else None
+    )
+    found = read_album_faces(album, cached or find, agreement.levels)
     if cached:
         cached.forget_unused()
     console.list_left_out(found.left_out)
@@ -51,7 +55,7 @@ def read_faces(
     return found
 
 
-def _leave_out_faceless(found: Harvest) -> None:
+def _leave_out_faceless(found: EnrolmentFaces) -> None:
     """A household can mend one photo at once. A large site should not have to wait for it."""
     people = len(found.figures)
     if len(found.faceless) > (_FACELESS_SHARE * people if people >= _LARGE_SITE else 0):
@@ -64,7 +68,7 @@ def _leave_out_faceless(found: Harvest) -> None:
         del found.figures[person]
 
 
-def enrol(found: Harvest, kit: Kit, *, demo: bool = False) -> Bundle:
+def enrol(found: EnrolmentFaces, kit: Kit, *, demo: bool = False) -> Bundle:
     samples = SamplesByPerson(found.figures)
     bundle = fit_bundle(samples, kit, demo=demo)
     if kit.negatives:

@@ -8,7 +8,7 @@ import pytest
 from calibration.demo.film import porch, write_film
 from calibration.demo.supplies import copy_models, sample_faces
 from calibration.kit import assemble_kit
-from calibration.photos.shelves import CACHE_VARIABLE
+from calibration.photos.cache_folders import CACHE_VARIABLE
 from calibration.settings import Settings
 from edge.system.settings.faces import Liveness
 from tests.program import train

@@ -16,7 +16,7 @@ from PIL import Image
 
 from benchmarks.speed.setting import Row, Setting
 from calibration.photos.album import open_album
-from calibration.photos.shelves import CACHE_VARIABLE
+from calibration.photos.cache_folders import CACHE_VARIABLE
 
 _WORKER = Path(__file__).with_name("training_worker.py")
 # A child's peak memory starts from its parent's, so a small process stands in between.

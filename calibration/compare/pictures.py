@@ -15,8 +15,8 @@ from calibration import console
 from calibration.evaluation.collection import open_collection
 from calibration.networks.sources import DETECTOR, ModelStore
 from calibration.parallel import read_each
-from calibration.report.wording import counted, listed
 from calibration.subpattern import Labels
+from calibration.wording import counted, listed
 from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.camera.files import read_frames
 from edge.recognition.detection.align import cut_chip

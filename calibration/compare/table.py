@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from calibration.compare.contest import Contest
-from calibration.report.wording import counted
+from calibration.wording import counted
 from edge.recognition.arrays import Floats
 
 _HEADINGS = "Method", "Accuracy %", "Spread", "Features", "Fit ms", "Query ms"

@@ -7,7 +7,7 @@ from pathlib import Path
 from calibration import console
 from calibration.background.crowd import is_background
 from calibration.photos.album import LOOSE, Album, read_album
-from calibration.report.wording import listed
+from calibration.wording import listed
 from edge.system.errors import FacelatchError
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from calibration.photos.album import Album
-from calibration.report.wording import counted
+from calibration.wording import counted
 from edge.system.errors import FacelatchError
 
 HOUSEHOLD = 10

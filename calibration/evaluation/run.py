@@ -7,8 +7,8 @@ from calibration.evaluation.summary import Summary
 from calibration.evaluation.trials import run_trials
 from calibration.kit import assemble_kit
 from calibration.photos.album import Album
-from calibration.report.wording import counted
 from calibration.settings import Settings
+from calibration.wording import counted
 from edge.system.errors import FacelatchError
 
 

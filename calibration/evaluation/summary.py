@@ -12,8 +12,8 @@ from calibration.evaluation.draws import Plan
 from calibration.evaluation.rates import Rate, attempts_of, is_error
 from calibration.evaluation.shots import Corpus
 from calibration.evaluation.trials import Attempt, Trial
-from calibration.report.wording import counted, listed, one_in, percent
 from calibration.settings import Settings
+from calibration.wording import counted, listed, one_in, percent
 
 
 class Finding(StrEnum):

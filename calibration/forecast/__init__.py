@@ -6,7 +6,7 @@ from calibration.forecast.advice import advise, not_enrolled
 from calibration.forecast.lookalikes import find_doubles, warn_of_lookalikes
 from calibration.forecast.residents import Resident, assess_residents
 from calibration.kit import Kit
-from calibration.photos.harvest import Harvest
+from calibration.photos.reading import EnrolmentFaces
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.visit.attempts import threshold_rise
 
@@ -24,7 +24,7 @@ def first_try_bar(threshold: float) -> float:
     return threshold + threshold_rise(1)
 
 
-def make_forecast(found: Harvest, bundle: Bundle, kit: Kit) -> Forecast:
+def make_forecast(found: EnrolmentFaces, bundle: Bundle, kit: Kit) -> Forecast:
     threshold = bundle.manifest.threshold
     bar, usual_scores = first_try_bar(threshold), kit.background.resident_scores
     residents = list(assess_residents(found.figures, bundle.matcher, usual_scores, bar))

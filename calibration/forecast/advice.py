@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from calibration.background.statistics import PHOTO_COUNTS
 from calibration.forecast.residents import Resident
-from calibration.report.wording import counted, listed, one_in
+from calibration.wording import counted, listed, one_in
 
 STRANGERS_A_YEAR = 1000
 

@@ -6,15 +6,15 @@ import numpy as np
 
 from calibration.forecast.residents import Resident
 from calibration.kit import Kit
-from calibration.photos.harvest import Harvest
-from calibration.report.wording import listed
+from calibration.photos.reading import EnrolmentFaces
+from calibration.wording import listed
 from edge.recognition.arrays import unit_length
 
 _TOO_NEAR, _RESEMBLES = 1.0, 2.0  # below the threshold
 _PEOPLE_AT_ONCE = 256
 
 
-def find_doubles(found: Harvest, kit: Kit) -> list[tuple[str, str]]:
+def find_doubles(found: EnrolmentFaces, kit: Kit) -> list[tuple[str, str]]:
     names = list(found.figures)
     means = [np.mean([f.signature for f in figures], axis=0) for figures in found.figures.values()]
     signatures, twin = unit_length(np.array(means)), kit.agreement().levels.twin

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from calibration.compare.table import aligned, spread
-from calibration.report.wording import counted
+from calibration.wording import counted
 from edge.recognition.arrays import Floats
 
 

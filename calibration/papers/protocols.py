@@ -10,7 +10,7 @@ from calibration.papers import direct, gabor, haar, msng, subpattern
 from calibration.papers.bench import Bench
 from calibration.papers.curves import Curves
 from calibration.papers.databases import Database, find_databases
-from calibration.report.wording import listed
+from calibration.wording import listed
 from edge.system.errors import FacelatchError
 
 Protocol = Callable[[Bench], Iterator[Curves]]

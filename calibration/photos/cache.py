@@ -15,8 +15,8 @@ from pathlib import Path
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
+from calibration.photos.cache_folders import clear_cache
 from calibration.photos.packing import pack, unpack
-from calibration.photos.shelves import clear_shelf
 from edge.recognition.enrolment.figures import Scene
 
 _NONCE = 12
@@ -26,18 +26,20 @@ _LARGEST_FILE = 1 << 28  # hashing a longer clip would cost more than reading it
 class CachedFinder:
     """A cache that is damaged, full or swept by another run costs only time."""
 
-    def __init__(self, find: Callable[[Path], Scene], shelf: Path, recipe: bytes) -> None:
-        """`recipe` stands for everything besides the photo that decides what `find` gives."""
+    def __init__(
+        self, find: Callable[[Path], Scene], cache_folder: Path, fingerprint: bytes
+    ) -> None:
+        """`fingerprint` stands for everything besides the photo that decides what `find` gives."""
         self._find = find
-        self._shelf = shelf
-        self._recipe = recipe
+        self._cache_folder = cache_folder
+        self._fingerprint = fingerprint
         self._used: set[str] = set()
 
     def __call__(self, path: Path) -> Scene:
         key = self._key(path)
         if key is None:
             return self._find(path)
-        entry = self._shelf / hashlib.sha256(key).hexdigest()
+        entry = self._cache_folder / hashlib.sha256(key).hexdigest()
         self._used.add(entry.name)
         with suppress(OSError, InvalidTag, ValueError):
             return _read(entry, key, path)
@@ -48,14 +50,14 @@ class CachedFinder:
         return scene
 
     def forget_unused(self) -> None:
-        clear_shelf(self._shelf, keeping=self._used)
+        clear_cache(self._cache_folder, keeping=self._used)
 
     def _key(self, path: Path) -> bytes | None:
         with suppress(OSError):
             if path.is_file() and path.stat().st_size <= _LARGEST_FILE:
                 with path.open("rb") as file:
                     content = hashlib.file_digest(file, "sha256").digest()
-                return hmac.digest(content, self._recipe, "sha256")
+                return hmac.digest(content, self._fingerprint, "sha256")
         return None
 
 

@@ -11,7 +11,7 @@ from calibration.evaluation.tradeoff import Scores
 from calibration.forecast import first_try_bar
 from calibration.report import charts
 from calibration.report.page import Person, Portrait, write_page
-from calibration.report.wording import counted, percent
+from calibration.wording import counted, percent
 
 
 def write_evaluation_report(path: Path, folder: Path, summary: Summary) -> None:

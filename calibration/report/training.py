@@ -8,15 +8,15 @@ from calibration.evaluation.tradeoff import Scores
 from calibration.forecast import Forecast
 from calibration.forecast.residents import Resident
 from calibration.kit import Kit
-from calibration.photos.harvest import Harvest
+from calibration.photos.reading import EnrolmentFaces
 from calibration.report import charts
 from calibration.report.page import Person, Portrait, write_page
-from calibration.report.wording import counted
+from calibration.wording import counted
 from edge.recognition.bundle.contents import Bundle
 
 
 def write_training_report(
-    path: Path, found: Harvest, bundle: Bundle, kit: Kit, forecast: Forecast
+    path: Path, found: EnrolmentFaces, bundle: Bundle, kit: Kit, forecast: Forecast
 ) -> None:
     residents, bar = forecast.residents, forecast.bar
     own = np.concatenate([resident.held_out for resident in residents])
@@ -44,7 +44,7 @@ def write_training_report(
     )
 
 
-def _person(resident: Resident, found: Harvest, bar: float) -> Person:
+def _person(resident: Resident, found: EnrolmentFaces, bar: float) -> Person:
     facts = [counted(len(resident.files), "file")]
     if resident.refused_another_day is not None:
         facts.append(f"typically {resident.refused_another_day:.0%} of first tries refused")

@@ -5,7 +5,7 @@ import pytest
 
 from calibration.forecast import make_forecast
 from calibration.photos.album import Album
-from calibration.photos.harvest import Harvest
+from calibration.photos.reading import EnrolmentFaces
 from calibration.trainer import enrol, read_faces
 from edge.recognition.detection.quality import Flaws
 
@@ -17,7 +17,7 @@ def faces(orl, kit):
 
 
 def forecast(kit, **figures):
-    found = Harvest(figures, {}, {})
+    found = EnrolmentFaces(figures, {}, {})
     return make_forecast(found, enrol(found, kit), kit)
 
 
@@ -34,7 +34,7 @@ def test_a_clean_household_gets_no_warning_and_a_few_lines(kit, faces):
 
 def test_a_held_out_score_is_that_of_a_bundle_trained_without_the_file(kit, faces):
     held_out = forecast(kit, ann=faces[0][:4], bob=faces[1]).residents[0].held_out[0]
-    matcher = enrol(Harvest({"ann": faces[0][1:4], "bob": faces[1]}, {}, {}), kit).matcher
+    matcher = enrol(EnrolmentFaces({"ann": faces[0][1:4], "bob": faces[1]}, {}, {}), kit).matcher
     retrained = matcher.scores(matcher.encoder(faces[0][0].samples))[0, 0]
     assert held_out == pytest.approx(retrained, abs=0.2)
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.photos import shelves
+from calibration.fingerprint import fingerprint_of
+from calibration.photos import cache_folders
 from calibration.photos.cache import CachedFinder
 from calibration.photos.packing import pack
-from calibration.photos.recipe import recipe_of
 from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.figures import FigureFinder
 from edge.recognition.features.kinds import FrontEnd
@@ -18,7 +18,7 @@ from tests.program import facelatch, lay_out
 
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv(shelves.CACHE_VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setenv(cache_folders.CACHE_VARIABLE, str(tmp_path / "cache"))
     return tmp_path / "cache"
 
 
@@ -36,10 +36,10 @@ def photo(tmp_path, orl):
 def measured(find, photo):
     """Reads the photo through the cache, and tells whether it had to be measured."""
 
-    def read(recipe=b"recipe", path=photo):
+    def read(fingerprint=b"fingerprint", path=photo):
         calls = []
-        shelf = shelves.open_shelf(photo.parent)
-        scene = CachedFinder(lambda p: calls.append(p) or find(p), shelf, recipe)(path)
+        cache_folder = cache_folders.open_cache(photo.parent)
+        scene = CachedFinder(lambda p: calls.append(p) or find(p), cache_folder, fingerprint)(path)
         assert pack(scene) == pack(find(path))
         return bool(calls)
 
@@ -51,7 +51,7 @@ def entries(cache):
 
 
 def test_only_a_changed_photo_or_recipe_is_measured_again(measured, photo, orl):
-    assert [measured(), measured(), measured(b"another recipe")] == [True, False, True]
+    assert [measured(), measured(), measured(b"another fingerprint")] == [True, False, True]
     assert not measured(path=shutil.copyfile(photo, photo.with_name("renamed")))
     before = photo.stat()
     photo.write_bytes(orl[1][0].read_bytes())
@@ -64,17 +64,17 @@ def test_a_photo_that_changes_while_it_is_read_is_not_cached(find, photo, orl, c
     def swap_and_find(path):
         return find(shutil.copyfile(orl[1][0], path))
 
-    CachedFinder(swap_and_find, shelves.open_shelf(photo.parent), b"")(photo)
+    CachedFinder(swap_and_find, cache_folders.open_cache(photo.parent), b"")(photo)
     assert entries(cache) == []
 
 
-def test_the_recipe_follows_the_networks_and_the_options(kit):
+def test_the_fingerprint_follows_the_networks_and_the_options(kit):
     others = [
         replace(kit, networks=kit.networks._replace(verifier=None)),
         replace(kit, networks=kit.networks._replace(detector=b"another")),
         replace(kit, front_end=FrontEnd.HAAR),
     ]
-    assert len(set(map(recipe_of, [kit, *others]))) == 4
+    assert len(set(map(fingerprint_of, [kit, *others]))) == 4
 
 
 def test_an_entry_is_private_and_unreadable_and_its_damage_is_mended(measured, find, photo, cache):
@@ -91,7 +91,7 @@ def test_an_entry_is_private_and_unreadable_and_its_damage_is_mended(measured, f
 
 def test_runs_that_sweep_each_other_lose_only_time(find, photo):
     def run(number):
-        cached = CachedFinder(find, shelves.open_shelf(photo.parent), bytes([number % 2]))
+        cached = CachedFinder(find, cache_folders.open_cache(photo.parent), bytes([number % 2]))
         scene = cached(photo)
         cached.forget_unused()
         return pack(scene)
@@ -102,17 +102,17 @@ def test_runs_that_sweep_each_other_lose_only_time(find, photo):
 
 def test_a_shelf_goes_when_its_folder_does_or_lies_idle(tmp_path):
     kept, gone, idle = folders = [tmp_path / name for name in ("kept", "gone", "idle")]
-    shelf_of = {folder: folder.mkdir() or shelves.open_shelf(folder) for folder in folders}
+    shelf_of = {folder: folder.mkdir() or cache_folders.open_cache(folder) for folder in folders}
     gone.rename(tmp_path / "moved")
     os.utime(shelf_of[idle] / "folder", (0, 0))
-    shelves.remove_abandoned_shelves()
-    assert [folder for folder, shelf in shelf_of.items() if shelf.exists()] == [kept]
+    cache_folders.remove_abandoned_caches()
+    assert [folder for folder, cache_folder in shelf_of.items() if cache_folder.exists()] == [kept]
 
 
 def test_a_cache_that_cannot_be_made_is_done_without(tmp_path, cache, capsys):
     cache.touch()
-    shelves.remove_abandoned_shelves()
-    assert shelves.open_shelf(tmp_path) is None
+    cache_folders.remove_abandoned_caches()
+    assert cache_folders.open_cache(tmp_path) is None
     assert "Nothing is cached" in capsys.readouterr().err
 
 

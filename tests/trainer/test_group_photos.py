@@ -4,7 +4,7 @@ from PIL import Image
 
 from calibration.demo.film import porch, write_film
 from calibration.photos.album import Album
-from calibration.photos.harvest import harvest
+from calibration.photos.reading import read_album_faces
 from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.choice import FOREGROUND, TWO_PEOPLE, UNCLEAR
 from edge.recognition.enrolment.figures import FigureFinder
@@ -14,7 +14,7 @@ from edge.recognition.enrolment.figures import FigureFinder
 def read(kit):
     agreement = kit.agreement()
     find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
-    return lambda *files: harvest(Album({"ann": list(files)}), find, agreement.levels)
+    return lambda *files: read_album_faces(Album({"ann": list(files)}), find, agreement.levels)
 
 
 @pytest.fixture

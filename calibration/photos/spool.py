@@ -8,10 +8,10 @@ from collections.abc import Iterator, MutableMapping
 from calibration.photos.packing import pack, unpack
 from edge.recognition.enrolment.figures import Figure
 
-_BYTES_IN_MEMORY = 32 << 20  # about a thousand photos
+_BYTES_IN_MEMORY = 32 << 20
 
 
-class Stash(MutableMapping[str, list[Figure]]):
+class Spool(MutableMapping[str, list[Figure]]):
     """Every look-up makes a fresh copy. The file is private, and goes when the process does."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from calibration.parallel import reading
 from calibration.photos.album import Album
-from calibration.photos.stash import Stash
+from calibration.photos.spool import Spool
 from edge.recognition.enrolment.choice import choose_faces
 from edge.recognition.enrolment.figures import Figure, Scene
 from edge.recognition.features.sample import Samples
@@ -14,7 +14,7 @@ from edge.recognition.scoring.levels import Levels
 
 
 @dataclass(frozen=True)
-class Harvest:
+class EnrolmentFaces:
     figures: MutableMapping[str, list[Figure]]
     """By person: one from each usable file. Together they may not fit in memory."""
     left_out: dict[Path, str]
@@ -40,8 +40,8 @@ class SamplesByPerson(Mapping[str, Sequence[Samples]]):
         return len(self.figures)
 
 
-def harvest(album: Album, find: Callable[[Path], Scene], levels: Levels) -> Harvest:
-    result = Harvest(Stash(), dict(album.left_out), {})
+def read_album_faces(album: Album, find: Callable[[Path], Scene], levels: Levels) -> EnrolmentFaces:
+    result = EnrolmentFaces(Spool(), dict(album.left_out), {})
     with reading("Reading", [p for paths in album.files.values() for p in paths], find) as scenes:
         for person, paths in album.files.items():
             found = {path: next(scenes) for path in paths}

@@ -16,9 +16,9 @@ from calibration.kit import Kit
 from calibration.photos.packing import pack
 
 
-def recipe_of(kit: Kit) -> bytes:
+def fingerprint_of(kit: Kit) -> bytes:
     """The source is its own version number, which nobody can forget to raise."""
-    folders = Path(edge.__file__).parent, Path(__file__).parent
+    folders = Path(edge.__file__).parent, Path(__file__).with_name("photos")
     sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
     libraries = [library.__version__ for library in (cv2, np, onnxruntime, pi_heif, PIL)]
     networks = kit.networks.detector, kit.networks.verifier
