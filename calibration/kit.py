@@ -1,5 +1,6 @@
 """Everything that training needs besides the residents' photos."""
 
+import json
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from calibration.negatives import Demand, Negatives, read_negatives
 from calibration.networks import arcface
 from calibration.networks.sources import DETECTOR, LIVENESS, VERIFIERS, ModelStore
 from calibration.settings import Settings
+from calibration.wording import one_in
 from edge.recognition.bundle.contents import Networks
 from edge.recognition.detection.align import CHIP_SIDE
 from edge.recognition.detection.detect import Detector
@@ -70,6 +72,8 @@ def assemble_kit(settings: Settings, residents: int) -> Kit:
     console.say("Calibrating on the strangers, through imitation cameras. This takes minutes.")
     crowd = negatives.through_cameras(detector, sample)
     background = build_background(crowd, grid, {"data": "the owner's own strangers"})
+    measured = one_in(json.loads(background.provenance)["measured_rate"])
+    console.say(f"Measured down to {measured} pairs of faces. Rarer rates are extrapolated.")
     return Kit(settings, front_end, networks, background, negatives)
 
 

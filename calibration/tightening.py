@@ -59,6 +59,9 @@ def _against_each_other(
         own = residents[first : first + batch, None] == people
         templates = Templates.of(features, first_photos(own, _PHOTOS_ENROLLED))
         comparison = Comparison.of(features, templates, size)
+        # Scored as at the real door, whose margin is smaller if it has more residents.
+        sums = comparison.cohort_sums * (len(manifest.people) - 1) / max(size - 1, 1)
+        comparison = comparison._replace(cohort_sums=sums, household=len(manifest.people))
         households = matcher.impostors.scores(comparison).reshape(len(people), -1, size)
         strangers = ~own.T.reshape(households.shape).any(axis=-1)
         peaks = np.where(strangers[..., None], households, -np.inf).reshape(own.T.shape)

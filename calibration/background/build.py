@@ -24,8 +24,8 @@ from edge.recognition.scoring.templates import Templates
 _NETWORK_COHORT_PRIOR, _CLASSIC_COHORT_PRIOR = 30, 1
 # People who share a door are often related, and a classic map sees more in a real shared camera
 # than in any imitation. These are judgements, made with real sets' scores in view.
-_NETWORK_MARGINS = Margins(always=0, small_household=1.45)
-_CLASSIC_MARGINS = Margins(always=0.4, small_household=6.3)
+_NETWORK_MARGINS = Margins(always=0, small_household=1.4, terms={"shared_cover": 0.6})
+_CLASSIC_MARGINS = Margins(always=0.2, small_household=4, terms={"shared_nuisance": 2})
 
 
 def build_background(

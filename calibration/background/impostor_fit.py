@@ -21,6 +21,8 @@ class Margins(NamedTuple):
 
     always: float
     small_household: float
+    terms: dict[str, float]
+    """Added to the weights of these terms."""
 
 
 class Fit(NamedTuple):
@@ -33,6 +35,8 @@ class Fit(NamedTuple):
 
 def fit_impostor_model(doors: dict[Door, Impostors], cohort: Cohort, margins: Margins) -> Fit:
     offset, crowding, scales = _most_likely(Impostors.join(list(doors.values())))
+    for term, margin in margins.terms.items():
+        scales[Terms._fields.index(term)] += margin * scales[0]
     rate = max(_MEASURED_RATE, _FEWEST_EVENTS / min(door.counts.sum() for door in doors.values()))
 
     def widened(factor: float) -> Fit:

@@ -106,12 +106,8 @@ def _sample(
     bar = np.quantile(cosines[impostor], 1 - TAIL)
     kept = impostor & ((cosines > bar) | (random.random(own.shape) < _SAMPLED))
     face, template = np.nonzero(kept)
-    pairs = comparison._replace(
-        faces=Features(*(column[face] for column in comparison.faces)),
-        listed=template[:, None],
-        cosines=cosines[kept][:, None],
-        cohort_sums=comparison.cohort_sums[kept][:, None],
-    )
+    faces = Features(*(column[face] for column in comparison.faces))
+    pairs = comparison._replace(faces=faces).pairs((face[:, None], template[:, None]))
     return Impostors(
         closeness(cosines[kept]),
         np.hstack(measure_terms(pairs, cohort)),

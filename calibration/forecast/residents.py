@@ -68,19 +68,20 @@ def assess_residents(
         # Many people at once, since one pass over the templates then serves them all.
         faces = Features(*map(np.concatenate, zip(*(one.faces for one in group), strict=True)))
         comparison = Comparison.of(faces, matcher.templates)
-        ends = np.cumsum([len(one.faces.blocks) for one in group])[:-1]
-        parts = (
-            np.split(matcher.scores_of(comparison), ends),
-            np.split(comparison.cohort_sums, ends),
+        scores, ends = (
+            matcher.scores_of(comparison),
+            np.cumsum([len(o.faces.blocks) for o in group]),
         )
-        for one, scores, cohort_sums in zip(group, *parts, strict=True):
-            others = _per_file(one) @ scores
+        for one, end in zip(group, ends, strict=True):
+            rows = slice(end - len(one.faces.blocks), end)
+            own = comparison._replace(faces=one.faces).pairs((rows, [one.person]))
+            others = _per_file(one) @ scores[rows]
             others[:, one.person] = -np.inf
             yield Resident(
                 one.name,
                 [figure.path for figure in one.figures],
                 _usual_flaws(one.figures),
-                _held_out_scores(matcher, one, cohort_sums[:, one.person], len(names)),
+                _held_out_scores(matcher, one, own),
                 others.max(axis=1),
                 [names[other] for other in others.argmax(axis=1)],
                 refused_share(usual_scores, len(names), len(one.figures), bar),
@@ -112,7 +113,7 @@ def _per_file(one: _Encoded) -> Floats:
     return np.repeat(np.diag(np.reciprocal(counts, dtype=np.float32)), counts, axis=1)
 
 
-def _held_out_scores(matcher: Matcher, one: _Encoded, cohort_sums: Floats, people: int) -> Floats:
+def _held_out_scores(matcher: Matcher, one: _Encoded, whole: Comparison) -> Floats:
     """Each file's score on the person's template, made afresh without that file."""
     per_file = _per_file(one)
     if len(per_file) == 1:
@@ -120,7 +121,7 @@ def _held_out_scores(matcher: Matcher, one: _Encoded, cohort_sums: Floats, peopl
     templates = Templates.of(one.faces, (per_file.sum(axis=0) - per_file) / (len(per_file) - 1))
     own = per_file.argmax(axis=0)[:, None]
     cosines = np.take_along_axis(templates.cosines(one.faces), own, axis=1)
-    comparison = Comparison(one.faces, templates, own, cosines, cohort_sums[:, None], people)
+    comparison = whole._replace(templates=templates, listed=own, cosines=cosines)
     return per_file @ matcher.impostors.scores(comparison)[:, 0]
 
 

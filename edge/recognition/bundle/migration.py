@@ -35,6 +35,7 @@ _CROWDING = 7  # among the flaws
 
 _SHARED_CAMERA = 0.4
 """The likeness in the nuisance subspace that stands in for one that is no longer measured."""
+_CLOSELY_SHARED = 0.7  # where today's squared likeness agrees with format 1's plain one
 _NETWORK_COHORT_PRIOR, _CLASSIC_COHORT_PRIOR = 9, 0.5
 
 
@@ -70,7 +71,7 @@ def _on_the_network(old: Mapping[str, Floats], threshold: float) -> Matcher:
     weights = weights._replace(
         crowding=weights.crowding * threshold,  # it is no part of the scale
         # A camera that brings everyone nearer by d adds d / (1 - mean) to the closeness.
-        cohort=np.asarray(2 / (1 - mean) / threshold),
+        cohort=np.asarray(1 / (1 - mean) / threshold),
     )
     margin = camera / slope / threshold * 2**0.5
     cohort = Cohort(mean, _NETWORK_COHORT_PRIOR)
@@ -101,7 +102,7 @@ def _on_the_classic_map(old: Mapping[str, Floats], threshold: float) -> Matcher:
     alone, many = bars[_ALONE], bars[_TEN_OR_MORE]
     weights = _weights(np.maximum(alone, many), _CLASSIC)._replace(
         cohort=many[_COHORT].sum(),
-        shared_nuisance=alone[_NUISANCE].sum(),
+        shared_nuisance=np.maximum(alone[_NUISANCE].sum() / _CLOSELY_SHARED, many[_NUISANCE].sum()),
     )
     camera = many[_NUISANCE] @ (_SHARED_CAMERA, _SHARED_CAMERA**2, 0)
     offset = (many[_CONSTANT] + camera) * threshold

@@ -40,7 +40,7 @@ class OcclusionDetector:
 
     def is_covered(self, chances: Floats) -> NDArray[np.bool_]:
         """Surely enough to say so. A network that gives only a vector is wrong too often."""
-        return np.logical_and(chances > _SURE, self.hides.shape[1] > 1)
+        return chances > (_SURE if self.hides.shape[1] > 1 else 1)
 
     def visibility(self, chances: Floats) -> Floats:
         """(faces, sub-patterns): 1 where uncovered. Never 0, so some sub-pattern always counts."""

@@ -9,11 +9,13 @@ class Levels(NamedTuple):
     """Cosines between signatures."""
 
     same: float
+    """From here up, two photos are taken for one person's."""
     lead: float
     """By how much the chosen face of a group must beat the next."""
     doubtful: float
     """Below this, a photo that is kept deserves the owner's eye."""
     different: float
+    """Below this, a photo is taken for someone else than a person's other photos show."""
     stranger: float
     """Below this, even two single photos show different people."""
     twin: float

@@ -36,6 +36,8 @@ class Matcher:
             raise ValueError("its templates and its networks do not belong together")
         if any(len(column) != people for column in self.templates):
             raise ValueError("it does not hold one template for each person")
-        if self.impostors.scale <= 0 or min(map(float, self.impostors.weights)) < 0:
-            raise ValueError("its score normalisation has a weight below zero")
+        model = self.impostors
+        numbers = np.array([model.scale, model.margin, model.cohort.prior, *model.weights], float)
+        if not (np.isfinite(numbers).all() and numbers.min() >= 0 and model.scale > 0):
+            raise ValueError("its score normalisation has a weight below zero, or not finite")
         self.scores(self.encoder.blank())

@@ -2,15 +2,15 @@
 
 Impostors' cosines c have a tail that falls as a power of (1 - c). So
 
-    score = (-log(1 - c) - offset - weight × crowding) / (scale + Σ weight × other term)
+    score = (-log(1 - c) - offset - weight × crowding) / (scale + Σ weight × other term + margin)
 
 is minus the logarithm, to base 10, of the false match rate. The terms name the conditions under
-which different people look more alike. A margin is added in quadrature to those terms that
-show a shared camera.
+which different people look more alike. The margin is added in quadrature to the last four terms,
+which are other signs of the shared camera that it allows for.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,17 +36,18 @@ class Terms(NamedTuple):
     shared_cover: Floats
     """Both sides are covered alike."""
     cohort: Floats
-    """The face is nearer than usual to the other residents. This term and those below it are signs
-    of a shared camera. The larger the cohort, the less the others count."""
+    """The face is nearer than usual to the other residents, as at a camera that they share."""
     shared_nuisance: Floats
-    """Both sides have the same pose and light. Only without a network."""
+    """The two share more of their pose and light than the face does with the other residents.
+    Only without a network."""
     shared_blur: Floats
     shared_shadow: Floats
     shared_flaws: Floats
-    """Both sides are grey, small, dark or turned."""
+    """Both sides are grey, small, dark or turned. These three fade as the household grows, because
+    the cohort then shows the same thing."""
 
 
-_CAMERA_TERMS = len(Terms._fields) - Terms._fields.index("cohort")
+_CAMERA_TERMS = len(Terms._fields) - Terms._fields.index("shared_nuisance")
 
 
 class Comparison(NamedTuple):
@@ -59,6 +60,8 @@ class Comparison(NamedTuple):
     cosines: Floats
     cohort_sums: Floats
     """The sum of the face's cosines to the rest of that template's household."""
+    nuisance_excess: Floats
+    """The pair's cosine in the nuisance subspace, less the face's mean to that rest."""
     household: int
 
     @classmethod
@@ -66,19 +69,25 @@ class Comparison(NamedTuple):
         """Against all, as one household or as several of that size in a row."""
         cosines = templates.cosines(faces)
         size = household or max(cosines.shape[1], 1)
-        grouped = cosines.reshape(len(cosines), -1, size)
-        others = (grouped.sum(axis=-1, keepdims=True) - grouped).reshape(cosines.shape)
+
+        def sum_of_others(pairs: Floats) -> Floats:
+            grouped = pairs.reshape(len(pairs), -1, size)
+            return np.reshape(grouped.sum(axis=-1, keepdims=True) - grouped, pairs.shape)
+
+        nuisance = np.maximum(faces.nuisance @ templates.nuisance.T, 0)
+        excess = nuisance - sum_of_others(nuisance) / size
         listed = np.broadcast_to(np.arange(cosines.shape[1]), cosines.shape)
-        return cls(faces, templates, listed, cosines, others, size)
+        return cls(faces, templates, listed, cosines, sum_of_others(cosines), excess, size)
 
     def nearest(self, count: int) -> "Comparison":
         if self.cosines.shape[1] <= count:
             return self
         places = np.argpartition(self.cosines, -count)[:, -count:]
-        rows = np.arange(len(places))[:, None], places
-        return self._replace(
-            listed=self.listed[rows], cosines=self.cosines[rows], cohort_sums=self.cohort_sums[rows]
-        )
+        return self.pairs((np.arange(len(places))[:, None], places))
+
+    def pairs(self, index: Any) -> "Comparison":
+        """With each array indexed so. The caller sees to it that `faces` still fits the rows."""
+        return self._replace(**{name: getattr(self, name)[index] for name in self._fields[2:-1]})
 
 
 @dataclass(frozen=True)
@@ -119,13 +128,12 @@ def measure_terms(comparison: Comparison, cohort: Cohort) -> Terms:
     others = comparison.household - 1
     excess = (comparison.cohort_sums - others * cohort.usual) / (others + cohort.prior)
     unknown = cohort.prior / (others + cohort.prior)
-    nuisance = np.einsum("fn,fln->fl", faces.nuisance, templates.nuisance[listed])
     shared = Flaws(*np.moveaxis(np.minimum(faces.flaws[:, None], templates.flaws[listed]), -1, 0))
     covers = faces.occlusion[:, None], templates.occlusion[listed]
     return Terms(
         crowding=np.minimum(faces.crowding[:, None], templates.crowding[listed]),
         cohort=np.maximum(excess, 0),
-        shared_nuisance=unknown * np.maximum(nuisance, 0),
+        shared_nuisance=np.maximum(comparison.nuisance_excess, 0) ** 2,
         shared_blur=np.asarray(unknown * shared.blur),
         shared_shadow=np.asarray(unknown * shared.shadow),
         shared_flaws=np.asarray(unknown * (shared.grey + shared.small + shared.dark + shared.turn)),
