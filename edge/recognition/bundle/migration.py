@@ -35,7 +35,6 @@ _CROWDING = 7  # among the flaws
 
 _SHARED_CAMERA = 0.4
 """The likeness in the nuisance subspace that stands in for one that is no longer measured."""
-_CLOSELY_SHARED = 0.7  # where today's squared likeness agrees with format 1's plain one
 _NETWORK_COHORT_PRIOR, _CLASSIC_COHORT_PRIOR = 9, 0.5
 
 
@@ -102,10 +101,9 @@ def _on_the_classic_map(old: Mapping[str, Floats], threshold: float) -> Matcher:
     alone, many = bars[_ALONE], bars[_TEN_OR_MORE]
     weights = _weights(np.maximum(alone, many), _CLASSIC)._replace(
         cohort=many[_COHORT].sum(),
-        shared_nuisance=np.maximum(alone[_NUISANCE].sum() / _CLOSELY_SHARED, many[_NUISANCE].sum()),
+        shared_nuisance=np.maximum(alone[_NUISANCE].sum(), many[_NUISANCE].sum()),
     )
-    camera = many[_NUISANCE] @ (_SHARED_CAMERA, _SHARED_CAMERA**2, 0)
-    offset = (many[_CONSTANT] + camera) * threshold
+    offset = many[_CONSTANT] * threshold
     margin = max(float(alone[_CONSTANT] - many[_CONSTANT]), 0) * 2**0.5
     cohort = Cohort(0, _CLASSIC_COHORT_PRIOR)
     features = old["templates.lda"].reshape(people, blocks, length // blocks)
