@@ -138,6 +138,20 @@ def test_a_mismatch_is_blamed_on_a_poor_picture_and_still_takes_a_try():
     assert limiter.tries_of(face, 0, if_new=0).count == 1
 
 
+def test_each_stranger_is_reported_and_counted_once_however_the_picture_is_blamed():
+    limiter, reasons = AttemptLimiter(LEVELS), []
+    visit = Visit(["Ann", "Bob"], THRESHOLD, limiter, 0)
+    visit.skip(Reason.TOO_DARK, 0)
+    reasons.append(visit.refusal(PATIENCE, leaving=False).reason)
+    stays = [(0, Reason.TOO_DARK), (0, Reason.COVERED), (0, None), (1, None)]
+    for second in range(20):
+        face, flaw = stays[second // 5]
+        visit.add(Look(3 + second, np.array(STRANGER), None, np.eye(2)[face], flaw))
+        reasons += [no.reason for no in [visit.refusal(3 + second, leaving=False)] if no]
+    assert reasons == ["too dark", "too dark", "uncover your face", "no match", "no match"]
+    assert limiter.tightening(30) == 0
+
+
 def test_a_refusal_waits_for_patience_and_is_given_once():
     visit = Visit(["Ann"], THRESHOLD, AttemptLimiter(LEVELS), 0)
     visit.skip(Reason.TOO_FAR, 0)

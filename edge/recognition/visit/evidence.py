@@ -67,7 +67,8 @@ class Visit:
         self._hindrance: Reason | None = None
         self._refusal = Verdict(Reason.TOO_BRIEF, began)
         self._prompted: set[Reason] = set()
-        self._reported: set[Reason] = set()
+        self._reported: set[tuple[Reason, bool]] = set()
+        """Each reason, and whether it stood for a mismatch."""
         self.admitted: int | None = None
         self.over = False
         """The face that was admitted has given way to another."""
@@ -126,22 +127,22 @@ class Visit:
             if self._rounds == 0:
                 self._refusal = Verdict(Reason.TOO_BRIEF, look.time)
             return None
-        self._rounds += 1
-        self._next_look = look.time + min(PAUSE_PER_TRY * self._rounds, _LONGEST_PAUSE)
+        self._pause(look.time)
         return self._weigh(look.time)
 
     def refusal(self, now: float, *, leaving: bool) -> Verdict | None:
         """Why the door has not opened, once patience has run out. Each reason is given once."""
         reason = self._refusal.reason
         was_compared = self._refusal.nearest is not None and self._refusal.check is None
-        is_mismatch = was_compared and reason in BLAMED_ON_THE_PICTURE
+        is_mismatch = was_compared and reason in (Reason.NO_MATCH, *BLAMED_ON_THE_PICTURE)
         is_asked_to_move = reason is Reason.TURN_HEAD and self._refusal.check is not None
         patience = _TIME_TO_MOVE if is_asked_to_move else PATIENCE
         waiting = not leaving and (now - self._began < patience or reason is Reason.TOO_BRIEF)
-        if waiting or self.admitted is not None or reason in self._reported:
+        if waiting or self.admitted is not None or (reason, is_mismatch) in self._reported:
             return None
-        self._reported.add(reason)
-        if is_mismatch or reason in (Reason.NO_MATCH, Reason.SPOOF):
+        is_first_mismatch = is_mismatch and not any(earlier for _, earlier in self._reported)
+        self._reported.add((reason, is_mismatch))
+        if is_first_mismatch or reason is Reason.SPOOF:
             self._limiter.refused(now)
         if reason is Reason.SPOOF:
             self._limiter.spoofed(now)
@@ -152,10 +153,19 @@ class Visit:
         levels = self._limiter.levels
         likeness = look.signature @ self._pool[-1].signature if self._pool else 1
         if likeness < levels.same_visitor:
+            if self._looks < LOOKS_PER_TRY:  # or ever-changing faces would never have to pause
+                self._pause(look.time)
             self._pool.clear()
             self._looks, self._live_lead = 0, min(self._live_lead, 0)
-        if likeness < levels.different:
+        if likeness < levels.same:
             self._tries = 0
+            if self._reported:  # the newcomer's refusal is news too
+                self._reported.clear()
+                self._began, self._refusal = look.time, Verdict(Reason.TOO_BRIEF, look.time)
+
+    def _pause(self, now: float) -> None:
+        self._rounds += 1
+        self._next_look = now + min(PAUSE_PER_TRY * self._rounds, _LONGEST_PAUSE)
 
     def _weigh(self, now: float) -> Verdict | None:
         scores = np.array([look.scores for look in self._pool])
