@@ -59,14 +59,15 @@ main()
 """
 
 
-def _start(stack: ExitStack, count: int) -> Porch:
+def _start(stack: ExitStack, count: int, *options: str) -> Porch:
     # The stand-in pins are files, which must neither wait for the disk nor count as written to it.
     board = Board(Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/dev/shm"))))
     board.state = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     board.places = Places.of(board.state)
     stack.callback(board.switch_off)
     porch = Porch(board, pulse=0.1)
-    board.set_clock(0, synchronised=True)
+    if not options:
+        board.set_clock(0, synchronised=True)
     if count:
         rules, hours = Rules(generation=1), parse_schedule("daily 00:00-24:00")
         version = Version(rules.door, 1)
@@ -77,8 +78,14 @@ def _start(stack: ExitStack, count: int) -> Porch:
         )
         RulesStore(board.places).rewrite(msgspec.structs.replace(rules, people=people))
         path = board.places.journal
-        fill(Journal(path, JournalConfig()), history(_ENTRIES, time.time()), path)
-    porch.daemon = Daemon(board.python("-c", _WATCHED, "run", "--json", "--state", board.state))
+        ids = list(people)
+        entries = (
+            msgspec.structs.replace(entry, person=entry.person and random.choice(ids))
+            for entry in history(_ENTRIES, time.time())
+        )
+        fill(Journal(path, JournalConfig()), entries, path)
+    arguments = "run", "--json", "--state", board.state, *options
+    porch.daemon = Daemon(board.python("-c", _WATCHED, *arguments))
     porch.daemon.expect("fault")
     time.sleep(3)  # the first check of both copies
     return porch
@@ -110,12 +117,15 @@ def _measure(porch: Porch, label: str, actions: list[Callable[[], object]]) -> N
 def main(count: int) -> None:
     print("| | Times | KB, median | KB, most | Stall in ms, median | Stall in ms, most |")
     with ExitStack() as stack:
-        porch = _start(stack, count - _TIMES)
+        wired = _start(stack, count)
+        _measure(wired, "An opening", [partial(_open, wired, count)] * _TIMES)
+        wired.board.switch_off()
+        # The stand-ins for lgpio and the clock make system calls that would pass for stalls.
+        porch = _start(stack, count - _TIMES, "--mock-gpio")
         ask = porch.owner.ask
         everyone = ask(messages.ListPeople(), list[messages.Listing])
         chosen = [person.id for person in random.sample(everyone, _TIMES)]
         _measure(porch, "Idle", [partial(time.sleep, 0.1)] * _TIMES)
-        _measure(porch, "An opening", [partial(_open, porch)] * _TIMES)
         edits: dict[str, Callable[[str], messages.Request]] = {
             "Add someone": lambda who: messages.EditPerson(f"New {who}", Edit(), new=True),
             "Change hours": lambda who: messages.EditPerson(who, Edit("mon-fri 08:00-18:00")),
@@ -127,13 +137,13 @@ def main(count: int) -> None:
         with piped(porch.owner, messages.WriteBackup(), None, outgoing=False) as (pipe, _):
             backup = pipe.read()
         restore = messages.Restore(approval=APPROVE_ALL)
-        _measure(porch, "Restore", [partial(restore_backup, porch.owner, backup, restore)])
-        new = _start(stack, 0)
+        _measure(porch, "Restore", [partial(restore_backup, porch.owner, backup, restore)] * 5)
+        new = _start(stack, 0, "--mock-gpio")
         _measure(new, "Restore, new card", [partial(restore_backup, new.owner, backup, restore)])
 
 
-def _open(porch: Porch) -> None:
-    porch.enter(1)
+def _open(porch: Porch, count: int) -> None:
+    porch.enter(random.randint(1, count))
     time.sleep(0.1)
 
 

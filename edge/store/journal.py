@@ -96,18 +96,18 @@ class Journal:
             "id < ?": query.before,
         }
         given = {test: value for test, value in tests.items() if value is not None}
-        among = {"event": query.kinds, "person": subjects}
-        lists = [
-            f"{key} IN ({','.join('?' * len(wanted))})" for key, wanted in among.items() if wanted
-        ]
         newest = query.after is None
         with self._open() as database:
-            rows = database.execute(
-                _select(
-                    query.pictures, " AND ".join([*given, *lists]), "DESC" if newest else "ASC"
-                ),
-                (*given.values(), *query.kinds, *subjects, query.limit),
-            ).fetchall()
+            # With one value the index gives the order too, and nothing has to be sorted.
+            used = "SELECT 1 FROM events WHERE person = ? LIMIT 1"
+            subjects = [v for v in subjects if database.execute(used, (v,)).fetchone()] or subjects
+            among = {"event": query.kinds, "person": subjects}
+            lists = [f"{k} IN ({','.join('?' * len(v))})" for k, v in among.items() if v]
+            select = _select(
+                query.pictures, " AND ".join([*given, *lists]), "DESC" if newest else "ASC"
+            )
+            values = (*given.values(), *query.kinds, *subjects, query.limit)
+            rows = database.execute(select, values).fetchall()
         return list(map(_entry, reversed(rows) if newest else rows))
 
     def ends(self) -> tuple[Stamp, Stamp] | None:

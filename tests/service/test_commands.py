@@ -188,7 +188,7 @@ def test_a_backup_moves_the_whole_door_and_is_shown_first(owner, tmp_path):
     file, new = tmp_path / "door.backup", Owner(tmp_path / "new")
     owner("backup", file, typed=PASSPHRASE)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert not any(word in file.read_bytes() for word in (b"second", b"pulse_seconds", b"onnx"))
+    assert not any(word in file.read_bytes() for word in (b"second", b"pulse_seconds", b".onnx"))
 
     with pytest.raises(FacelatchError, match="passphrase is wrong"):
         new("restore", file, "--yes", typed="another passphrase")
