@@ -92,6 +92,7 @@ class _Setup:
             on_request=config.scan_button is not None,
             snapshots=config.journal.snapshots,
             has_lamp=config.lamp is not None,
+            real_pins=not self.mock_gpio,
         )
 
     def check(self, manifest: Manifest) -> None:

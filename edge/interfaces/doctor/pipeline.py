@@ -12,6 +12,7 @@ from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.probes.requests import TimePipeline, Timings, probe, source_of
 from edge.recognition.bundle.archive import FORMAT_VERSION, Manifest, read_manifest
 from edge.recognition.camera.source import CameraError
+from edge.recognition.visit.liveness_mode import for_real_pins
 from edge.system.settings.config import Config, ConfigError
 
 _SLOWER = "Check power and cooling, or use a faster Pi."
@@ -33,7 +34,7 @@ def check_bundle(door: DoorState) -> Iterator[Check]:
     if unfit := _unfit_for_real_pins(door, manifest, config):
         yield unfit
     timings = probe(TimePipeline(os.fsencode(path), config), Timings)
-    liveness = config.faces.liveness_for(manifest.liveness)
+    liveness = config.faces.liveness_for(for_real_pins(manifest).liveness)
     yield Check("bundle", "ok", f"runs. Faces: {timings.faces}. Liveness: {liveness}.")
     yield from _worth_training_again(manifest)
     yield judge_speed(timings)
