@@ -21,7 +21,6 @@ class JournalWriter:
         self._read_clock = read_clock
         self._changed = threading.Condition()
         self._waiting: deque[Entry] = deque()
-        self._is_due = False
         self._lost = 0
         self.failure: str | None = None
         threading.Thread(target=self._write_entries, name="journal", daemon=True).start()
@@ -33,16 +32,12 @@ class JournalWriter:
                 return
             kept = picture if len(self._waiting) < _BACKLOG_WITH_PICTURES else None
             self._waiting.append(Entry.of(event, *self._read_clock(), kept))
-            # The end of a pulse waits for the next write, which halves what an opening costs.
-            self._is_due |= event != events.Lock(events.PULSE_ENDED)
             self._changed.notify_all()
 
     def flush(self, seconds: float = 2.0) -> bool:
         """Wait until all that is recorded so far is on disk, unless the journal is failing."""
         with self._changed:
             last = self._waiting[-1] if self._waiting else None
-            self._is_due |= last is not None
-            self._changed.notify_all()
 
             def written() -> bool:
                 return not any(entry is last for entry in self._waiting)
@@ -52,8 +47,8 @@ class JournalWriter:
     def _write_entries(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._waiting and (self._is_due or self.failure))
-                batch, self._is_due = list(self._waiting), False
+                self._changed.wait_for(lambda: self._waiting)
+                batch = list(self._waiting)
             failure = None
             try:
                 self._journal.append(batch)
