@@ -12,7 +12,7 @@ from calibration.evaluation.draws import Draw
 from calibration.evaluation.shots import Corpus
 from calibration.evaluation.tradeoff import Scores
 from calibration.evaluation.trials import bundle_for, visits_to
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.wording import percent
 from edge.recognition.arrays import Floats, unit_length
 from edge.recognition.features.sample import Samples
@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
 
 
 def compare_matchers(
-    doors: Sequence[tuple[Draw, Corpus]], kit: Kit, rival: Rival | None
+    doors: Sequence[tuple[Draw, Corpus]], inputs: TrainingInputs, rival: Rival | None
 ) -> dict[str, Outcome]:
     """Pooled over the draws, by matcher."""
     pooled = defaultdict(list)
@@ -44,7 +44,7 @@ def compare_matchers(
         paths, visitors = zip(*visits_to(draw, corpus.album), strict=True)
         is_own = np.array(visitors)[:, None] == np.array(list(draw))
         rivals = [(RIVAL, rival.scores(draw, paths))] if rival else []
-        for name, scores in (*rivals, *_our_scores(draw, paths, corpus, kit)):
+        for name, scores in (*rivals, *_our_scores(draw, paths, corpus, inputs)):
             best, is_resident = scores.max(axis=1), is_own.any(axis=1)
             rightly = is_own[np.arange(len(scores)), scores.argmax(axis=1)]
             own = np.where(rightly, best, -np.inf)[is_resident]
@@ -65,15 +65,15 @@ def refusal_rows(sets: Mapping[str, Mapping[str, Outcome]], *, shared: bool) -> 
 
 
 def _our_scores(
-    draw: Draw, visits: Sequence[Path], corpus: Corpus, kit: Kit
+    draw: Draw, visits: Sequence[Path], corpus: Corpus, inputs: TrainingInputs
 ) -> Iterator[tuple[str, Floats]]:
     """(visits, residents), and -inf wherever the door's gates leave nothing to compare."""
-    bundle, shots = bundle_for(draw, corpus, kit), [corpus.shots[path] for path in visits]
+    bundle, shots = bundle_for(draw, corpus, inputs), [corpus.shots[path] for path in visits]
     judged = {row: s.samples for row, s in enumerate(shots) if s.samples and not s.hindrance}
     samples, matcher = Samples.join(list(judged.values())), bundle.matcher
     faces = matcher.encoder(samples)
     parts: dict[str, Floats] = {}
-    if kit.networks.verifier:
+    if inputs.networks.verifier:
         own = [[corpus.shots[path].samples for path in draw[n]] for n in bundle.manifest.people]
         means = [_embeddings(Samples.join(list(filter(None, files)))).mean(0) for files in own]
         parts["The network's own embedding"] = _embeddings(samples) @ unit_length(np.array(means)).T

@@ -15,7 +15,7 @@ from calibration.evaluation.draws import Draw, Plan
 from calibration.evaluation.shots import Corpus, Meter, measure_corpus
 from calibration.evaluation.summary import Summary
 from calibration.evaluation.trials import bundle_for, run_trials
-from calibration.kit import Kit, assemble_kit
+from calibration.inputs import TrainingInputs, gather_inputs
 from calibration.settings import Settings
 from calibration.trainer import fit_bundle
 from edge.recognition.bundle.contents import Bundle
@@ -38,8 +38,8 @@ _FLAG_DRAWS = 10
 def benchmark(data: Path, models: Path | None = None) -> None:
     """DATA holds caltech, orl, yale, lfw, yaleb and clips/visits."""
     plan = Plan()
-    kit = assemble_kit(Settings(models, Liveness.OFF), plan.household)
-    meter, judge = Meter(kit), Judge(fit_bundle({}, kit), FacePolicy())
+    inputs = gather_inputs(Settings(models, Liveness.OFF), plan.household)
+    meter, judge = Meter(inputs), Judge(fit_bundle({}, inputs), FacePolicy())
     rows, flags = [], []
     for name, folder in SETS.items():
         corpus = measure_corpus(
@@ -48,16 +48,16 @@ def benchmark(data: Path, models: Path | None = None) -> None:
         draws = plan.draw(corpus.album)
         portraits = _portraits(draws, judge, partial(_from_photo, meter))
         for label, trained in (("all added", 0), (f"{_TRAINED} added to {_TRAINED}", _TRAINED)):
-            rows.append(_row(f"{name}, {label}", plan, draws, corpus, kit, portraits, trained))
-        flags.append([name, *_flagged(draws[:_FLAG_DRAWS], corpus, kit, portraits)])
+            rows.append(_row(f"{name}, {label}", plan, draws, corpus, inputs, portraits, trained))
+        flags.append([name, *_flagged(draws[:_FLAG_DRAWS], corpus, inputs, portraits)])
 
-    kit = replace(kit, settings=replace(kit.settings, liveness=Liveness.PASSIVE))
-    corpus = measure_corpus(open_collection(data / "clips/visits"), Meter(kit))
+    inputs = replace(inputs, settings=replace(inputs.settings, liveness=Liveness.PASSIVE))
+    corpus = measure_corpus(open_collection(data / "clips/visits"), Meter(inputs))
     portraits = _portraits(clip_draws(corpus, 1), judge, partial(_from_camera, judge))
     for size in (1, 3):
         draws = clip_draws(corpus, size)
         label = f"Clips by guided capture, household of {size}"
-        rows.append(_row(label, Plan(size, 1, len(draws)), draws, corpus, kit, portraits, 0))
+        rows.append(_row(label, Plan(size, 1, len(draws)), draws, corpus, inputs, portraits, 0))
     print_table("People added at the door", RATE_COLUMNS, rows)
     print_table("Flagged as someone already there", ["A resident", "A newcomer"], flags)
 
@@ -81,10 +81,12 @@ def _from_camera(judge: Judge, clip: Path) -> list[bytes]:
     return list(next(capture for capture in captures if capture.done).portraits)
 
 
-def _enrol(portraits: Portraits, trained: int, draw: Draw, corpus: Corpus, kit: Kit) -> Bundle:
+def _enrol(
+    portraits: Portraits, trained: int, draw: Draw, corpus: Corpus, inputs: TrainingInputs
+) -> Bundle:
     people = list(draw.items())
     added = {name: [s for path in own for s in portraits[path]] for name, own in people[trained:]}
-    bundle = bundle_for(dict(people[:trained]), corpus, kit)
+    bundle = bundle_for(dict(people[:trained]), corpus, inputs)
     added = {name: files for name, files in added.items() if files}
     new = templates_of(added.values(), bundle.matcher.encoder)
     vectors = *pack_templates(bundle.matcher.templates), *pack_templates(new)
@@ -98,7 +100,7 @@ def _row(
     plan: Plan,
     draws: list[Draw],
     corpus: Corpus,
-    kit: Kit,
+    inputs: TrainingInputs,
     portraits: Portraits,
     trained: int,
 ) -> list[str]:
@@ -107,17 +109,19 @@ def _row(
         trial._replace(
             attempts=[a for a in trial.attempts if a.visitor not in list(trial.draw)[:trained]]
         )
-        for trial in run_trials(draws, corpus, kit, partial(_enrol, portraits, trained))
+        for trial in run_trials(draws, corpus, inputs, partial(_enrol, portraits, trained))
     ]
-    return rate_cells(label, Summary(kit.settings, plan, corpus, trials))
+    return rate_cells(label, Summary(inputs.settings, plan, corpus, trials))
 
 
-def _flagged(draws: list[Draw], corpus: Corpus, kit: Kit, portraits: Portraits) -> Iterator[str]:
+def _flagged(
+    draws: list[Draw], corpus: Corpus, inputs: TrainingInputs, portraits: Portraits
+) -> Iterator[str]:
     """Each household meets the people of the other draws, with photos that it has not enrolled."""
-    judge = Judge(fit_bundle({}, kit), FacePolicy())
+    judge = Judge(fit_bundle({}, inputs), FacePolicy())
     outcomes: dict[bool, list[bool]] = {True: [], False: []}
     for draw in draws:
-        bundle = _enrol(portraits, 0, draw, corpus, kit)
+        bundle = _enrol(portraits, 0, draw, corpus, inputs)
         judge.manifest, judge.matcher = bundle.manifest, bundle.matcher
         for name, paths in (person for others in draws for person in others.items()):
             fresh = [s for path in paths if path not in draw.get(name, ()) for s in portraits[path]]

@@ -10,7 +10,7 @@ from calibration.evaluation.draws import Draw, Plan
 from calibration.evaluation.rates import is_error
 from calibration.evaluation.shots import Corpus
 from calibration.evaluation.trials import Attempt, Trial
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.photos.album import Album
 from calibration.wording import percent
 
@@ -42,8 +42,8 @@ def across_series(plan: Plan, corpus: Corpus) -> list[tuple[Draw, Corpus]]:
     return doors(1) + doors(2)
 
 
-def most_crowded(corpus: Corpus, kit: Kit) -> set[str]:
-    encoder = kit.background.faces.encoder()
+def most_crowded(corpus: Corpus, inputs: TrainingInputs) -> set[str]:
+    encoder = inputs.background.faces.encoder()
     crowding = {
         name: np.mean([encoder(samples).crowding for samples in usable])
         for name, paths in corpus.album.files.items()

@@ -55,20 +55,20 @@ def train(
         check_report_destination(report)
     with needing("train"):  # these take a second, which a slip should not wait for
         from calibration.forecast import make_forecast
-        from calibration.kit import assemble_kit
+        from calibration.inputs import gather_inputs
         from calibration.trainer import enrol, read_faces
 
         if report:
             from calibration.report.training import write_training_report
     from edge.recognition.bundle.contents import save_bundle
 
-    kit = assemble_kit(settings, len(album.files))
+    inputs = gather_inputs(settings, len(album.files))
     found = read_faces(
-        album, kit, None if no_cache else cache_folders.open_cache(photos), portraits=portraits
+        album, inputs, None if no_cache else cache_folders.open_cache(photos), portraits=portraits
     )
-    bundle = enrol(found, kit)
+    bundle = enrol(found, inputs)
     save_bundle(bundle, output)
-    forecast = make_forecast(found, bundle, kit)
+    forecast = make_forecast(found, bundle, inputs)
     for warning in forecast.warnings[:_WARNINGS_SHOWN]:
         console.say(f"Warning: {warning}")
     if more := len(forecast.warnings[_WARNINGS_SHOWN:]):
@@ -76,7 +76,7 @@ def train(
     people = counted(len(bundle.manifest.people), "person")
     print_lines([f"Wrote {output}: {people}, liveness {liveness}.", *forecast.advice])
     if report:
-        write_training_report(report, found, bundle, kit, forecast)
+        write_training_report(report, found, bundle, inputs, forecast)
         console.say(f"The report is in {report}.")
 
 
@@ -89,13 +89,13 @@ def starter(
     """Make a bundle of no one, for a door whose people are all added at the door."""
     with needing("starter"):
         from calibration.destination import check_bundle_destination
-        from calibration.kit import assemble_kit
+        from calibration.inputs import gather_inputs
         from calibration.trainer import fit_bundle
     from edge.recognition.bundle.contents import save_bundle
 
     check_bundle_destination(output)
-    kit = assemble_kit(Settings(models, liveness, parse_rate(stranger_rate)), residents=0)
-    save_bundle(fit_bundle({}, kit), output)
+    inputs = gather_inputs(Settings(models, liveness, parse_rate(stranger_rate)), residents=0)
+    save_bundle(fit_bundle({}, inputs), output)
     print_lines([f"Wrote {output}: no one yet, liveness {liveness}."])
 
 

@@ -12,16 +12,16 @@ import pi_heif
 import PIL
 
 import edge
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.photos.packing import pack
 
 
-def fingerprint_of(kit: Kit) -> bytes:
+def fingerprint_of(inputs: TrainingInputs) -> bytes:
     """The source is its own version number, which nobody can forget to raise."""
     folders = Path(edge.__file__).parent, Path(__file__).with_name("photos")
     sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
     libraries = [library.__version__ for library in (cv2, np, onnxruntime, pi_heif, PIL)]
-    networks = kit.networks.detector, kit.networks.verifier
-    signing = kit.front_end, kit.background.faces.encoder()
+    networks = inputs.networks.detector, inputs.networks.verifier
+    signing = inputs.front_end, inputs.background.faces.encoder()
     parts = sources, libraries, sys.version, platform.machine(), networks, signing
     return hashlib.sha256(pack(parts)).digest()

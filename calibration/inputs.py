@@ -30,7 +30,7 @@ _FINEST_GRID = 10
 
 
 @dataclass(frozen=True)
-class Kit:
+class TrainingInputs:
     settings: Settings
     front_end: FrontEnd
     networks: Networks
@@ -44,7 +44,7 @@ class Kit:
         return Agreement(self.background.faces.encoder())
 
 
-def assemble_kit(settings: Settings, residents: int) -> Kit:
+def gather_inputs(settings: Settings, residents: int) -> TrainingInputs:
     store = ModelStore(settings.models)
     settings = _completed(settings, store)
     front_end = settings.front_end or FrontEnd.NETWORK
@@ -58,13 +58,15 @@ def assemble_kit(settings: Settings, residents: int) -> Kit:
                 "default front end and grid. For anything else, give it strangers' photos with "
                 "--strangers DIR."
             )
-        return Kit(settings, front_end, networks, Background.load(str(settings.verifier)), None)
+        return TrainingInputs(
+            settings, front_end, networks, Background.load(str(settings.verifier)), None
+        )
     least = _PEOPLE_TO_CHECK if is_shipped else _PEOPLE_TO_LEARN
     detector, sample = Detector(networks.detector), Sampler(networks.verifier, front_end)
     demand = Demand(settings.stranger_rate, residents, least)
     negatives = read_negatives(settings.strangers, demand, detector, sample)
     if is_shipped:
-        return Kit(
+        return TrainingInputs(
             settings, front_end, networks, Background.load(str(settings.verifier)), negatives
         )
     from calibration.background.build import build_background  # scikit-learn loads slowly
@@ -74,7 +76,7 @@ def assemble_kit(settings: Settings, residents: int) -> Kit:
     background = build_background(crowd, grid, {"data": "the owner's own strangers"})
     measured = one_in(json.loads(background.provenance)["measured_rate"])
     console.say(f"Measured down to {measured} pairs of faces. Rarer rates are extrapolated.")
-    return Kit(settings, front_end, networks, background, negatives)
+    return TrainingInputs(settings, front_end, networks, background, negatives)
 
 
 def _completed(settings: Settings, store: ModelStore) -> Settings:

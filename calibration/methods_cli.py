@@ -1,7 +1,6 @@
 """`compare` and `reproduce`. Free of numpy, so that help is quick."""
 
 import json
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,18 +8,11 @@ import typer
 
 from calibration import options
 from calibration.commandline import needing, print_lines
+from calibration.papers.names import Paper
 from edge.interfaces.cli.options import Json
 
 Repeats = Annotated[int, typer.Option(metavar="N", min=1, help="Random splits.")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="Of the first split.")]
-
-
-class Paper(StrEnum):
-    SUBPATTERN = "subpattern"
-    HAAR = "haar"
-    MSNG = "msng"
-    GABOR = "gabor"
-    DIRECT = "direct"
 
 
 def compare(

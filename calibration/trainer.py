@@ -9,7 +9,7 @@ import msgspec
 from calibration import console
 from calibration.fingerprint import fingerprint_of
 from calibration.household import fit_household
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.networks.sources import VERIFIERS
 from calibration.photos.album import Album
 from calibration.photos.cache import CachedFinder
@@ -28,20 +28,24 @@ _LARGE_SITE = 50
 _FACELESS_SHARE = 0.2  # any more, and something is wrong with the whole folder
 
 
-def train_bundle(album: Album, kit: Kit, *, demo: bool = False) -> Bundle:
-    return enrol(read_faces(album, kit), kit, demo=demo)
+def train_bundle(album: Album, inputs: TrainingInputs, *, demo: bool = False) -> Bundle:
+    return enrol(read_faces(album, inputs), inputs, demo=demo)
 
 
 def read_faces(
-    album: Album, kit: Kit, cache_folder: Path | None = None, *, portraits: bool = False
+    album: Album,
+    inputs: TrainingInputs,
+    cache_folder: Path | None = None,
+    *,
+    portraits: bool = False,
 ) -> EnrolmentFaces:
     """Nothing is cached without a `cache_folder`, and portraits never are."""
-    agreement = kit.agreement()
+    agreement = inputs.agreement()
     find = FigureFinder(
-        Detector(kit.networks.detector), kit.sampler(), agreement, portraits=portraits
+        Detector(inputs.networks.detector), inputs.sampler(), agreement, portraits=portraits
     )
     cached = (
-        CachedFinder(find, cache_folder, fingerprint_of(kit))
+        CachedFinder(find, cache_folder, fingerprint_of(inputs))
         if cache_folder and not portraits
         else None
     )
@@ -68,11 +72,11 @@ def _leave_out_faceless(found: EnrolmentFaces) -> None:
         del found.figures[person]
 
 
-def enrol(found: EnrolmentFaces, kit: Kit, *, demo: bool = False) -> Bundle:
+def enrol(found: EnrolmentFaces, inputs: TrainingInputs, *, demo: bool = False) -> Bundle:
     samples = SamplesByPerson(found.figures)
-    bundle = fit_bundle(samples, kit, demo=demo)
-    if kit.negatives:
-        bar = threshold(kit.settings.stranger_rate, len(samples))
+    bundle = fit_bundle(samples, inputs, demo=demo)
+    if inputs.negatives:
+        bar = threshold(inputs.settings.stranger_rate, len(samples))
         raised = bundle.manifest.threshold
         outcome = f"raise it to {raised:.2f}" if raised > bar else "bear it out"
         console.say(f"The threshold was {bar:.2f}, and your strangers {outcome}.")
@@ -84,17 +88,19 @@ def enrol(found: EnrolmentFaces, kit: Kit, *, demo: bool = False) -> Bundle:
     return dataclasses.replace(bundle, portraits=portraits)
 
 
-def fit_bundle(samples: Mapping[str, Sequence[Samples]], kit: Kit, *, demo: bool = False) -> Bundle:
+def fit_bundle(
+    samples: Mapping[str, Sequence[Samples]], inputs: TrainingInputs, *, demo: bool = False
+) -> Bundle:
     """`samples` holds each person's, file by file."""
     people = tuple(samples)
-    matcher = fit_household(samples.values(), kit.background)
-    rate, liveness = kit.settings.stranger_rate, kit.settings.liveness
+    matcher = fit_household(samples.values(), inputs.background)
+    rate, liveness = inputs.settings.stranger_rate, inputs.settings.liveness
     bar = threshold(rate, len(people))
-    named = str(kit.settings.verifier)
+    named = str(inputs.settings.verifier)
     verifier = named if named in (*VERIFIERS, "none") else "own"
-    model = kit.front_end, verifier, FORMAT_VERSION
+    model = inputs.front_end, verifier, FORMAT_VERSION
     manifest = Manifest(FORMAT_VERSION, people, rate, bar, liveness, demo, *model)
-    if kit.negatives and people:
-        raised = tightened_threshold(manifest, matcher, kit.negatives)
+    if inputs.negatives and people:
+        raised = tightened_threshold(manifest, matcher, inputs.negatives)
         manifest = msgspec.structs.replace(manifest, threshold=raised)
-    return Bundle(manifest, kit.networks, matcher)
+    return Bundle(manifest, inputs.networks, matcher)

@@ -7,7 +7,7 @@ import pytest
 
 from calibration.demo.film import porch, write_film
 from calibration.demo.supplies import copy_models, sample_faces
-from calibration.kit import assemble_kit
+from calibration.inputs import gather_inputs
 from calibration.photos.cache_folders import CACHE_VARIABLE
 from calibration.settings import Settings
 from edge.system.settings.faces import Liveness
@@ -50,8 +50,8 @@ def models(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def kit(models):
-    return assemble_kit(Settings(models, Liveness.OFF), residents=3)
+def inputs(models):
+    return gather_inputs(Settings(models, Liveness.OFF), residents=3)
 
 
 @pytest.fixture(scope="session")

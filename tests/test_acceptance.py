@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from calibration.kit import assemble_kit
+from calibration.inputs import gather_inputs
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.trainer import train_bundle
@@ -17,15 +17,15 @@ from tests.program import identify, train
 
 
 @pytest.fixture(scope="module")
-def kit(shared):
+def inputs(shared):
     """The clips last two seconds, and nobody in them answers a prompt to move."""
-    return assemble_kit(Settings(shared / "models", Liveness.PASSIVE), residents=3)
+    return gather_inputs(Settings(shared / "models", Liveness.PASSIVE), residents=3)
 
 
 @pytest.mark.parametrize("trio", ["".join(trio) for trio in itertools.combinations("abcde", 3)])
-def test_one_clip_each_opens_for_a_trio_and_nobody_else(trio, visits, shared, kit):
+def test_one_clip_each_opens_for_a_trio_and_nobody_else(trio, visits, shared, inputs):
     album = Album({person: visits[person][:1] for person in trio})
-    judge = Judge(train_bundle(album, kit), FacePolicy())
+    judge = Judge(train_bundle(album, inputs), FacePolicy())
 
     def opens_for(clip):
         return decide(judge, read_frames(clip)).person

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from benchmarks.speed.setting import Setting
-from calibration.kit import assemble_kit
+from calibration.inputs import gather_inputs
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.trainer import train_bundle
@@ -41,7 +41,7 @@ def household(setting: Setting, names: str = RESIDENTS) -> Path:
         album = Album({name: visits(setting)[name][:1] for name in names})
         save_bundle(
             train_bundle(
-                album, assemble_kit(Settings(setting.models, Liveness.PASSIVE), len(names))
+                album, gather_inputs(Settings(setting.models, Liveness.PASSIVE), len(names))
             ),
             path,
         )

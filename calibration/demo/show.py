@@ -12,7 +12,7 @@ from calibration.demo.film import porch, write_film
 from calibration.demo.sheet import Panel, write_sheet
 from calibration.demo.supplies import FACES_CREDIT, copy_models, sample_faces
 from calibration.destination import check_destination
-from calibration.kit import assemble_kit
+from calibration.inputs import gather_inputs
 from calibration.networks.sources import VERIFIERS, ModelStore
 from calibration.photos.album import Album
 from calibration.settings import Settings
@@ -67,8 +67,8 @@ def _train(album: Album, folder: Path, models: Path | None) -> None:
             "The default face network, Intel's, is not to be had here. Using dlib's in its place."
         )
         verifier = "dlib"
-    kit = assemble_kit(Settings(folder, Liveness.OFF, verifier=verifier), len(album.files))
-    save_bundle(train_bundle(album, kit, demo=True), folder / "demo.bundle")
+    inputs = gather_inputs(Settings(folder, Liveness.OFF, verifier=verifier), len(album.files))
+    save_bundle(train_bundle(album, inputs, demo=True), folder / "demo.bundle")
 
 
 def _daemon_events(folder: Path) -> Iterator[dict[str, Any]]:

@@ -5,7 +5,7 @@ from calibration.evaluation.draws import HOUSEHOLD, PHOTOS_EACH, Plan, fit_sizes
 from calibration.evaluation.shots import Meter, measure_corpus
 from calibration.evaluation.summary import Summary
 from calibration.evaluation.trials import run_trials
-from calibration.kit import assemble_kit
+from calibration.inputs import gather_inputs
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.wording import counted
@@ -20,8 +20,8 @@ def evaluate_album(
     draws: int,
     seed: int,
 ) -> Summary:
-    kit = assemble_kit(settings, fit_sizes(album, household, photos_each)[0])
-    corpus = measure_corpus(album, Meter(kit))
+    inputs = gather_inputs(settings, fit_sizes(album, household, photos_each)[0])
+    corpus = measure_corpus(album, Meter(inputs))
     console.list_left_out(corpus.album.left_out)
     # Again, because some files may have proved unreadable.
     plan = Plan(*fit_sizes(corpus.album, household, photos_each), draws, seed)
@@ -32,4 +32,6 @@ def evaluate_album(
             f"The folder is too small for the usual draw, so each household is "
             f"{counted(plan.household, 'person')} with {counted(plan.photos_each, 'file')} each."
         )
-    return Summary(kit.settings, plan, corpus, run_trials(plan.draw(corpus.album), corpus, kit))
+    return Summary(
+        inputs.settings, plan, corpus, run_trials(plan.draw(corpus.album), corpus, inputs)
+    )

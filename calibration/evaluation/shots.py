@@ -7,7 +7,7 @@ from pathlib import Path
 
 from calibration.background.crowd import central_face
 from calibration.evaluation.collection import without
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
@@ -47,10 +47,10 @@ class Corpus:
 
 
 class Meter:
-    def __init__(self, kit: Kit) -> None:
-        self._judge = Judge(fit_bundle({}, kit), FacePolicy())
+    def __init__(self, inputs: TrainingInputs) -> None:
+        self._judge = Judge(fit_bundle({}, inputs), FacePolicy())
         self._sample = self._judge.sample
-        self._find_figures = FigureFinder(self._judge.detector, self._sample, kit.agreement())
+        self._find_figures = FigureFinder(self._judge.detector, self._sample, inputs.agreement())
 
     def __call__(self, path: Path) -> Shot:
         opening = list(itertools.islice(read_frames(path), 2))

@@ -8,7 +8,7 @@ from calibration import console
 from calibration.evaluation.door import ClipJudge, decide_photos
 from calibration.evaluation.draws import Draw
 from calibration.evaluation.shots import Corpus
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.parallel import read_each
 from calibration.photos.album import Album
 from calibration.trainer import fit_bundle
@@ -44,28 +44,28 @@ def visits_to(draw: Draw, album: Album) -> Iterator[tuple[Path, str]]:
         yield from ((path, name) for path in paths if path not in draw.get(name, ()))
 
 
-def bundle_for(draw: Draw, corpus: Corpus, kit: Kit) -> Bundle:
+def bundle_for(draw: Draw, corpus: Corpus, inputs: TrainingInputs) -> Bundle:
     """A resident with no usable file is not in it, and so is always refused."""
     usable = {
         name: samples
         for name, paths in draw.items()
         if (samples := [found for path in paths if (found := corpus.shots[path].samples)])
     }
-    return fit_bundle(usable, kit)
+    return fit_bundle(usable, inputs)
 
 
 def run_trials(
     draws: Sequence[Draw],
     corpus: Corpus,
-    kit: Kit,
-    enrol: Callable[[Draw, Corpus, Kit], Bundle] = bundle_for,
+    inputs: TrainingInputs,
+    enrol: Callable[[Draw, Corpus, TrainingInputs], Bundle] = bundle_for,
 ) -> list[Trial]:
     clips = [path for path, shot in corpus.shots.items() if shot.is_clip]
     visits = [dict(visits_to(draw, corpus.album)) for draw in draws]
     bundles, verdicts = [], []
     with console.progress("Visiting", len(draws)) as advance:
         for draw, visitors in zip(draws, visits, strict=True):
-            bundle = enrol(draw, corpus, kit)
+            bundle = enrol(draw, corpus, inputs)
             photos = {path: shot for path in visitors if not (shot := corpus.shots[path]).is_clip}
             said = decide_photos(bundle, list(photos.values()))
             verdicts.append(dict(zip(photos, said, strict=True)))

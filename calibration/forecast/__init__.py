@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from calibration.forecast.advice import advise, not_enrolled
 from calibration.forecast.lookalikes import find_doubles, warn_of_lookalikes
 from calibration.forecast.residents import Resident, assess_residents
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.photos.reading import EnrolmentFaces
 from edge.recognition.bundle.contents import Bundle
 from edge.recognition.visit.attempts import threshold_rise
@@ -24,11 +24,11 @@ def first_try_bar(threshold: float) -> float:
     return threshold + threshold_rise(1)
 
 
-def make_forecast(found: EnrolmentFaces, bundle: Bundle, kit: Kit) -> Forecast:
+def make_forecast(found: EnrolmentFaces, bundle: Bundle, inputs: TrainingInputs) -> Forecast:
     threshold = bundle.manifest.threshold
-    bar, usual_scores = first_try_bar(threshold), kit.background.resident_scores
+    bar, usual_scores = first_try_bar(threshold), inputs.background.resident_scores
     residents = list(assess_residents(found.figures, bundle.matcher, usual_scores, bar))
-    with_network = kit.networks.verifier is not None
+    with_network = inputs.networks.verifier is not None
     advice = advise(residents, bundle.manifest.stranger_rate, bar, with_network=with_network)
-    warnings = warn_of_lookalikes(residents, find_doubles(found, kit), threshold)
+    warnings = warn_of_lookalikes(residents, find_doubles(found, inputs), threshold)
     return Forecast(residents, bar, warnings, [*not_enrolled(found.faceless), *advice])

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from calibration.forecast.residents import Resident
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.photos.reading import EnrolmentFaces
 from calibration.wording import listed
 from edge.recognition.arrays import unit_length
@@ -14,10 +14,10 @@ _TOO_NEAR, _RESEMBLES = 1.0, 2.0  # below the threshold
 _PEOPLE_AT_ONCE = 256
 
 
-def find_doubles(found: EnrolmentFaces, kit: Kit) -> list[tuple[str, str]]:
+def find_doubles(found: EnrolmentFaces, inputs: TrainingInputs) -> list[tuple[str, str]]:
     names = list(found.figures)
     means = [np.mean([f.signature for f in figures], axis=0) for figures in found.figures.values()]
-    signatures, twin = unit_length(np.array(means)), kit.agreement().levels.twin
+    signatures, twin = unit_length(np.array(means)), inputs.agreement().levels.twin
     doubles = []
     for start in range(0, len(names), _PEOPLE_AT_ONCE):
         rest = signatures[start:]

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from calibration import console
-from calibration.compare.cli import Paper
 from calibration.methods.base import TooLittleDataError
 from calibration.papers import direct, gabor, haar, msng, subpattern
 from calibration.papers.bench import Bench
 from calibration.papers.curves import Curves
 from calibration.papers.databases import Database, find_databases
+from calibration.papers.names import Paper
 from calibration.wording import listed
 from edge.system.errors import FacelatchError
 

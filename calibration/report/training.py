@@ -7,7 +7,7 @@ import numpy as np
 from calibration.evaluation.tradeoff import Scores
 from calibration.forecast import Forecast
 from calibration.forecast.residents import Resident
-from calibration.kit import Kit
+from calibration.inputs import TrainingInputs
 from calibration.photos.reading import EnrolmentFaces
 from calibration.report import charts
 from calibration.report.page import Person, Portrait, write_page
@@ -16,7 +16,7 @@ from edge.recognition.bundle.contents import Bundle
 
 
 def write_training_report(
-    path: Path, found: EnrolmentFaces, bundle: Bundle, kit: Kit, forecast: Forecast
+    path: Path, found: EnrolmentFaces, bundle: Bundle, inputs: TrainingInputs, forecast: Forecast
 ) -> None:
     residents, bar = forecast.residents, forecast.bar
     own = np.concatenate([resident.held_out for resident in residents])
@@ -26,16 +26,16 @@ def write_training_report(
         "Residents on each other (stand-ins)": each_other,
     }
     strangers, label = each_other, "Stand-in strangers"
-    if kit.negatives:
+    if inputs.negatives:
         label = "Your strangers"
-        faces = bundle.matcher.encoder(kit.negatives.crowd.by_camera[0])
+        faces = bundle.matcher.encoder(inputs.negatives.crowd.by_camera[0])
         strangers = groups[label] = bundle.matcher.scores(faces).max(axis=1)
     write_page(
         path,
         "training.html",
         [_person(one, found, bar) for one in sorted(residents, key=lambda r: -r.refusals(bar))],
         household=counted(len(residents), "person"),
-        settings=kit.settings,
+        settings=inputs.settings,
         forecast=forecast,
         distributions=charts.distributions(groups, bar),
         tradeoff=charts.tradeoff(Scores(own, strangers), bar, label),

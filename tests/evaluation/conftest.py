@@ -12,5 +12,5 @@ def six_people(tmp_path_factory, orl):
 
 
 @pytest.fixture(scope="session")
-def corpus(six_people, kit):
-    return measure_corpus(open_collection(six_people), Meter(kit))
+def corpus(six_people, inputs):
+    return measure_corpus(open_collection(six_people), Meter(inputs))

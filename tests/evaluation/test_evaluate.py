@@ -23,8 +23,8 @@ from edge.system.settings.faces import FacePolicy
 from tests.program import facelatch, identify, lay_out, the_error, train
 
 
-def test_a_draw_is_decided_as_train_and_identify_decide_it(tmp_path, models, corpus, kit):
-    [trial] = run_trials(Plan(3, 2, draws=1).draw(corpus.album), corpus, kit)
+def test_a_draw_is_decided_as_train_and_identify_decide_it(tmp_path, models, corpus, inputs):
+    [trial] = run_trials(Plan(3, 2, draws=1).draw(corpus.album), corpus, inputs)
     bundle = train(tmp_path, trial.draw, models, "--liveness=off")
     lines = identify(bundle, *(attempt.path for attempt in trial.attempts))
     verdicts = [attempt.verdict for attempt in trial.attempts]
@@ -36,24 +36,24 @@ def test_a_draw_is_decided_as_train_and_identify_decide_it(tmp_path, models, cor
     assert np.abs(gaps).max() < 1
 
 
-def test_a_clip_is_a_whole_visit_to_each_household(tmp_path, orl, kit):
+def test_a_clip_is_a_whole_visit_to_each_household(tmp_path, orl, inputs):
     photos = lay_out(tmp_path, {"ann": orl[0][:4], "bob": orl[1][:4]})
     clip = photos / "ann/late.avi"
     write_film(clip, [(porch(None), 0.3), (porch(orl[0][9]), 0.7)])
-    corpus = measure_corpus(open_collection(photos), Meter(kit))
+    corpus = measure_corpus(open_collection(photos), Meter(inputs))
     draws = [{name: paths[:4]} for name, paths in corpus.album.files.items()]
     said = [
         attempt.verdict
-        for trial in run_trials(draws, corpus, kit)
+        for trial in run_trials(draws, corpus, inputs)
         for attempt in trial.attempts
         if attempt.path == clip
     ]
-    judges = [Judge(train_bundle(Album(draw), kit), FacePolicy()) for draw in draws]
+    judges = [Judge(train_bundle(Album(draw), inputs), FacePolicy()) for draw in draws]
     assert said == [decide(judge, read_frames(clip)) for judge in judges]
     assert [verdict.person for verdict in said] == ["ann", None]
 
 
-def test_the_central_face_is_the_subject(orl, kit):
+def test_the_central_face_is_the_subject(orl, inputs):
     def tile(photo, zoom):
         face = Image.open(photo).convert("RGB")
         return face.resize((round(face.width * zoom), round(face.height * zoom)))
@@ -61,25 +61,25 @@ def test_the_central_face_is_the_subject(orl, kit):
     scene = Image.new("RGB", (560, 300), "grey")
     scene.paste(tile(orl[1][0], 1.8), (20, 50))
     scene.paste(tile(orl[0][0], 1.3), (220, 80))
-    assert Meter(kit).subject(np.array(scene)).centre[0] == pytest.approx(280, abs=20)
+    assert Meter(inputs).subject(np.array(scene)).centre[0] == pytest.approx(280, abs=20)
 
 
-def test_no_face_and_a_wrong_name_are_both_refusals(corpus, kit):
+def test_no_face_and_a_wrong_name_are_both_refusals(corpus, inputs):
     files = corpus.album.files
     blank, swapped = files["p0"][5:]
     changed = {blank: Shot(None, hindrance=Reason.NO_FACE), swapped: corpus.shots[files["p1"][0]]}
     corpus = Corpus(corpus.album, corpus.shots | changed)
-    trials = run_trials([{name: files[name][:5] for name in ("p0", "p1")}], corpus, kit)
-    summary = Summary(kit.settings, Plan(2, 5, 1), corpus, trials)
+    trials = run_trials([{name: files[name][:5] for name in ("p0", "p1")}], corpus, inputs)
+    summary = Summary(inputs.settings, Plan(2, 5, 1), corpus, trials)
     assert summary.reasons == {"no face": 1, "wrong name": 1}
     assert (summary.refused.errors, summary.refused.visits) == (2, 4)
     assert "Residents let in under the wrong name: 1 (p0 as p1)." in summary.lines()
 
 
-def test_a_resident_who_could_not_enrol_is_refused(corpus, kit):
+def test_a_resident_who_could_not_enrol_is_refused(corpus, inputs):
     enrolled = corpus.album.files["p0"][0]
     shots = corpus.shots | {enrolled: replace(corpus.shots[enrolled], samples=None)}
-    [trial] = run_trials([{"p0": [enrolled]}], Corpus(corpus.album, shots), kit)
+    [trial] = run_trials([{"p0": [enrolled]}], Corpus(corpus.album, shots), inputs)
     assert {attempt.verdict.reason for attempt in trial.attempts} == {Reason.NO_MATCH}
 
 

@@ -114,5 +114,5 @@ def test_sp_lda_as_published_reaches_95_percent_on_orl(shared):
 
 
 def test_help_loads_no_numpy():
-    code = "import sys, calibration.compare.cli; sys.exit('numpy' in sys.modules)"
+    code = "import sys, calibration.methods_cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -7,7 +7,7 @@ import cv2
 import pytest
 
 from benchmarks import disguises
-from calibration.kit import assemble_kit
+from calibration.inputs import gather_inputs
 from calibration.photos.album import Album
 from calibration.settings import Settings
 from calibration.trainer import train_bundle
@@ -22,8 +22,8 @@ from edge.system.settings.faces import FacePolicy, Liveness
 
 
 @pytest.fixture(scope="module")
-def kit(shared):
-    return assemble_kit(Settings(shared / "models", Liveness.OFF), residents=10)
+def inputs(shared):
+    return gather_inputs(Settings(shared / "models", Liveness.OFF), residents=10)
 
 
 @pytest.fixture(scope="module")
@@ -33,9 +33,9 @@ def people(shared):
 
 
 @pytest.fixture(scope="module")
-def judge(kit, people):
+def judge(inputs, people):
     residents = {name: people[name][:4] for name in list(people)[::2]}
-    return Judge(train_bundle(Album(residents), kit), FacePolicy())
+    return Judge(train_bundle(Album(residents), inputs), FacePolicy())
 
 
 def wearing(disguise, photo, judge):
@@ -74,18 +74,18 @@ def test_an_upturned_face_opens_nothing_and_is_blamed(judge, people):
 @pytest.mark.parametrize(
     ("disguise", "cause"), [(disguises.mask, "uncovered face"), (disguises.upside_down, "upside")]
 )
-def test_enrolment_refuses_and_says_why(kit, judge, people, disguise, cause, tmp_path, capsys):
+def test_enrolment_refuses_and_says_why(inputs, judge, people, disguise, cause, tmp_path, capsys):
     files = [tmp_path / f"{number}.png" for number in range(4)]
     for file, photo in zip(files, people["man_01"], strict=False):
         cv2.imwrite(str(file), wearing(disguise, photo, judge))
     with pytest.raises(FacelatchError, match="no usable photo"):
-        train_bundle(Album({"man_01": files}), kit)
+        train_bundle(Album({"man_01": files}), inputs)
     assert cause in " ".join(capsys.readouterr().err.split())
 
 
-def test_a_heavily_compressed_resident_gets_in_or_the_picture_is_blamed(kit, visits, tmp_path):
+def test_a_heavily_compressed_resident_gets_in_or_the_picture_is_blamed(inputs, visits, tmp_path):
     ffmpeg = shutil.which("ffmpeg") or pytest.skip("needs ffmpeg")
-    judge = Judge(train_bundle(Album({p: visits[p][:1] for p in "abc"}), kit), FacePolicy())
+    judge = Judge(train_bundle(Album({p: visits[p][:1] for p in "abc"}), inputs), FacePolicy())
     for person in "abcd":
         clip = tmp_path / f"{person}.mp4"
         encode = "-v", "error", "-i", visits[person][1], "-c:v", "libx264", "-crf", "36", clip
@@ -99,9 +99,9 @@ def test_a_heavily_compressed_resident_gets_in_or_the_picture_is_blamed(kit, vis
 
 @pytest.mark.parametrize("lingered", [40, 40.3, 40.6])
 def test_a_resident_who_takes_a_lingering_strangers_place_is_in_within_a_second(
-    visits, kit, lingered
+    visits, inputs, lingered
 ):
-    door = Watcher(Judge(train_bundle(Album({"a": visits["a"][:1]}), kit), FacePolicy()))
+    door = Watcher(Judge(train_bundle(Album({"a": visits["a"][:1]}), inputs), FacePolicy()))
     stranger, resident = (next(read_frames(visits[person][1])).pixels for person in "da")
     for count in range(round(10 * lingered)):
         assert not any(verdict.person for verdict in door.see(Frame(stranger, count / 10)))

@@ -23,8 +23,8 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def find(kit):
-    return FigureFinder(Detector(kit.networks.detector), kit.sampler(), kit.agreement())
+def find(inputs):
+    return FigureFinder(Detector(inputs.networks.detector), inputs.sampler(), inputs.agreement())
 
 
 @pytest.fixture
@@ -68,13 +68,13 @@ def test_a_photo_that_changes_while_it_is_read_is_not_cached(find, photo, orl, c
     assert entries(cache) == []
 
 
-def test_the_fingerprint_follows_the_networks_and_the_options(kit):
+def test_the_fingerprint_follows_the_networks_and_the_options(inputs):
     others = [
-        replace(kit, networks=kit.networks._replace(verifier=None)),
-        replace(kit, networks=kit.networks._replace(detector=b"another")),
-        replace(kit, front_end=FrontEnd.HAAR),
+        replace(inputs, networks=inputs.networks._replace(verifier=None)),
+        replace(inputs, networks=inputs.networks._replace(detector=b"another")),
+        replace(inputs, front_end=FrontEnd.HAAR),
     ]
-    assert len(set(map(fingerprint_of, [kit, *others]))) == 4
+    assert len(set(map(fingerprint_of, [inputs, *others]))) == 4
 
 
 def test_an_entry_is_private_and_unreadable_and_its_damage_is_mended(measured, find, photo, cache):

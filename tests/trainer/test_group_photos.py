@@ -11,9 +11,9 @@ from edge.recognition.enrolment.figures import FigureFinder
 
 
 @pytest.fixture(scope="module")
-def read(kit):
-    agreement = kit.agreement()
-    find = FigureFinder(Detector(kit.networks.detector), kit.sampler(), agreement)
+def read(inputs):
+    agreement = inputs.agreement()
+    find = FigureFinder(Detector(inputs.networks.detector), inputs.sampler(), agreement)
     return lambda *files: read_album_faces(Album({"ann": list(files)}), find, agreement.levels)
 
 
