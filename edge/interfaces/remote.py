@@ -11,6 +11,7 @@ from typing import IO
 from edge.control.remote_messages import Condition, RemoteJob
 from edge.domain.door.alarms import Trouble
 from edge.system.errors import FacelatchError
+from edge.system.heap import die_first_if_memory_runs_out
 from edge.system.processes import read_job, take_standard_output, to_line
 
 _RETRY_SECONDS = 5
@@ -20,6 +21,7 @@ _NICENESS = 10  # whoever is at the door comes first
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the control process
     os.nice(_NICENESS)
+    die_first_if_memory_runs_out()
     pipe, job = take_standard_output(), read_job(RemoteJob)
     for wanted, trouble, module in (
         (job.config.web, Trouble.PAGE, "edge.interfaces.web.server"),

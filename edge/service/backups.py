@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from edge.domain.imports.backup import propose_backup
 from edge.domain.names import FORGOTTEN
+from edge.domain.people import Version
 from edge.domain.rules import Mode, Rules
 from edge.recognition.bundle.archive import read_manifest
 from edge.service import imports
@@ -92,10 +93,16 @@ def _as_import(door: Context, backup: Backup, unpacked: Path) -> tuple[imports.I
         door.gallery.check(manifest := read_manifest(bundle))
         labels = face_ids_by_label(manifest.people, backup.with_portraits)
     stored = backup.rules(labels if bundle else None)
-    if bundle is None and door.gallery.has_sound_model():
+    # A folder may since have been trained on someone else, whose face has the same id.
+    is_older = stored.generation > 0 and door.rules.includes(
+        Version(stored.door, stored.generation)
+    )
+    keeps_faces = is_older and door.gallery.has_sound_model() and door.gallery.templates.is_sound()
+    if not keeps_faces:
+        backup.extract(templates.FILE, unpacked)
+    if keeps_faces or (bundle is None and door.gallery.has_sound_model()):
         bundle = door.places.bundle
         labels = face_ids_by_label(door.gallery.labels() or (), door.gallery.portraits.face_ids())
-    backup.extract(templates.FILE, unpacked)
     stored = replace(stored, time_zone=_time_zone(stored, backup))
     # The zone in the door's own door.toml stands.
     keeps_zone = door.config.site.time_zone or stored.time_zone == (

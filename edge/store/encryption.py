@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import threading
 import unicodedata
 from collections.abc import Iterator
 from typing import IO
@@ -14,6 +15,7 @@ from edge.system.errors import FacelatchError
 SHORTEST_PASSPHRASE = 10
 _AGE = b"age-encryption.org/v1\n-> scrypt "
 _VERSION_1 = b"facelatch-backup\x01"
+_DERIVING = threading.Lock()  # age's scrypt takes hundreds of MB, so one at a time
 _SALT, _CHUNK, _TAG = 16, 1 << 18, 16
 
 
@@ -24,7 +26,8 @@ def check_passphrase(passphrase: str) -> None:
 
 
 def encrypt(plain: bytes, passphrase: str) -> bytes:
-    return bytes(pyrage.passphrase.encrypt(plain, _as_text(passphrase)))
+    with _DERIVING:
+        return bytes(pyrage.passphrase.encrypt(plain, _as_text(passphrase)))
 
 
 def decrypt(file: IO[bytes], passphrase: str) -> bytes:
@@ -36,7 +39,8 @@ def decrypt(file: IO[bytes], passphrase: str) -> bytes:
     if start != _AGE:
         raise NotABackupError
     try:
-        return bytes(pyrage.passphrase.decrypt(file.read(), _as_text(passphrase)))
+        with _DERIVING:
+            return bytes(pyrage.passphrase.decrypt(file.read(), _as_text(passphrase)))
     except pyrage.DecryptError as error:
         raise _wrong_passphrase(f" ({error})") from None
 

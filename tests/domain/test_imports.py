@@ -88,6 +88,11 @@ class TestBundles:
         rules = installed(rename(rules, "Ann", "Anna"), ["Ann", "Anna"], training="two")
         assert (rules.people[anna].face.label, refusal(rules)) == ("Anna", "waiting for approval")
 
+    def test_the_forgotten_stay_out_under_their_id(self):
+        rules = add(Rules(), "Sam")
+        [sam] = rules.people
+        assert names(installed(forget(rules, sam), [sam], APPROVE_ALL)) == []
+
     def test_a_label_that_fits_two_namesakes_is_left_out_and_an_id_will_do(self):
         rules = add(add(Rules(), "Sam"), "Sam")
         assert propose_bundle(rules, ["Sam"], "one").ambiguous == ["Sam"]
@@ -135,6 +140,10 @@ class TestApprovedBackups:
         backup = with_holidays(backup, date(2027, 12, 25))
         door = with_holidays(backup if same_door else restored(door, backup))
         assert restored(door, backup).holidays == set()
+
+
+def test_someone_forgotten_on_a_new_card_does_not_return_under_their_old_id(rules):
+    assert names(restored(forget(add(Rules(), "Ann"), "Ann"), rules)) == ["Bob"]
 
 
 def test_on_a_new_card_an_older_backup_undoes_nothing_of_a_newer(rules):

@@ -16,8 +16,10 @@ def propose_backup(rules: Rules, backup: Rules, has_template: Callable[[str], bo
     proposal = _with_tombstones(rules, backup) if is_news else rules
     people = {person.id: person for person in proposal.people.values()}
     for theirs in backup.people.values():
-        if theirs.id not in proposal.forgotten:
-            ours = people.get(theirs.id)
+        ours = people.get(theirs.id)
+        if theirs.id not in proposal.forgotten and (
+            ours or not _forgotten_since(theirs, rules, backup)
+        ):
             if theirs.face and not has_template(theirs.face.id):
                 theirs = replace(theirs, face=None)
             person = _merged(ours, theirs, rules, backup) if ours else theirs
@@ -36,6 +38,13 @@ def propose_backup(rules: Rules, backup: Rules, has_template: Callable[[str], bo
         lockdown=rules.lockdown or backup.lockdown,
         hold=None,
         lost=False,
+    )
+
+
+def _forgotten_since(person: Person, rules: Rules, backup: Rules) -> bool:
+    """By name: someone who was added afresh on a new card had another id there."""
+    return any(
+        rules.has_forgotten_name(n) and not backup.has_forgotten_name(n) for n in person.names
     )
 
 

@@ -38,7 +38,9 @@ def propose_bundle(rules: Rules, labels: Sequence[str], training: str) -> Bundle
             if person.id not in trained
             if label in (person.name, person.id) or every_label.isdisjoint((person.name, person.id))
         ]
-        was_forgotten = rules.has_forgotten_name(label) or id_from_name(label) in rules.forgotten
+        was_forgotten = rules.has_forgotten_name(label) or not rules.forgotten.isdisjoint(
+            (label, id_from_name(label))
+        )
         if was_forgotten and not candidates:
             proposal.forgotten.append(label)
         elif (person := _likeliest(candidates or [_newcomer(rules, label)], label)) is None:

@@ -3,10 +3,10 @@
 import os
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from edge.interfaces.probes.requests import Film, LoadPicamera, Probe, ReadSwitches, TimePipeline
 from edge.system.errors import FacelatchError
+from edge.system.heap import die_first_if_memory_runs_out
 from edge.system.processes import serve_one
 from edge.system.settings.config import Config
 
@@ -34,7 +34,7 @@ def _carry_out(request: Probe) -> object:
 def _give_way_to_the_door() -> None:
     with suppress(OSError, AttributeError):
         os.nice(19)
-        Path("/proc/self/oom_score_adj").write_text("1000")
+    die_first_if_memory_runs_out()
 
 
 def _active_switches(config: Config) -> list[str]:
