@@ -8,7 +8,7 @@ demo: .venv/demo.installed
 	$(BIN)/facelatch demo $(if $(wildcard $(SHARED)/models),--models $(SHARED)/models)
 
 test: .venv/dev.installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 check: .venv/dev.installed
 	$(BIN)/ruff check .

@@ -35,7 +35,7 @@ _CROWDING = 7  # among the flaws
 
 _SHARED_CAMERA = 0.4
 """The likeness in the nuisance subspace that stands in for one that is no longer measured."""
-_NETWORK_COHORT_PRIOR, _CLASSIC_COHORT_PRIOR = 9, 0.5
+_NETWORK_COHORT_PRIOR, _CLASSIC_COHORT_PRIOR = 9, 0.1
 
 
 def from_version_1(manifest: Manifest, old: Mapping[str, Floats]) -> tuple[Manifest, Matcher]:
@@ -104,7 +104,8 @@ def _on_the_classic_map(old: Mapping[str, Floats], threshold: float) -> Matcher:
         shared_nuisance=np.maximum(alone[_NUISANCE].sum(), many[_NUISANCE].sum()),
     )
     offset = many[_CONSTANT] * threshold
-    margin = max(float(alone[_CONSTANT] - many[_CONSTANT]), 0) * 2**0.5
+    # Half of what a household of one paid extra. The margin fades more slowly than that did.
+    margin = max(float(alone[_CONSTANT] - many[_CONSTANT]), 0) / 2**0.5
     cohort = Cohort(0, _CLASSIC_COHORT_PRIOR)
     features = old["templates.lda"].reshape(people, blocks, length // blocks)
     impostors = ImpostorModel(cohort, offset, 1 / slopes[_TEN_OR_MORE], weights, margin)
