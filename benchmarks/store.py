@@ -29,7 +29,9 @@ from edge.domain.schedule import parse_schedule
 from edge.hardware.switches import POLL_SECONDS
 from edge.interfaces.client.backups import restore_backup
 from edge.interfaces.client.piping import piped
-from edge.service import messages
+from edge.service.messages.base import Request
+from edge.service.messages.imports import Restore, WriteBackup
+from edge.service.messages.people import EditPerson, Listing, ListPeople, Rename, SetStanding
 from edge.store.journal import Journal
 from edge.store.rules import RulesStore
 from edge.system.places import Places
@@ -123,20 +125,20 @@ def main(count: int) -> None:
         # The stand-ins for lgpio and the clock make system calls that would pass for stalls.
         porch = _start(stack, count - _TIMES, "--mock-gpio")
         ask = porch.owner.ask
-        everyone = ask(messages.ListPeople(), list[messages.Listing])
+        everyone = ask(ListPeople(), list[Listing])
         chosen = [person.id for person in random.sample(everyone, _TIMES)]
         _measure(porch, "Idle", [partial(time.sleep, 0.1)] * _TIMES)
-        edits: dict[str, Callable[[str], messages.Request]] = {
-            "Add someone": lambda who: messages.EditPerson(f"New {who}", Edit(), new=True),
-            "Change hours": lambda who: messages.EditPerson(who, Edit("mon-fri 08:00-18:00")),
-            "Rename": lambda who: messages.Rename(who, f"Renamed {who}"),
-            "Revoke": lambda who: messages.SetStanding(who, Standing.REVOKED),
+        edits: dict[str, Callable[[str], Request]] = {
+            "Add someone": lambda who: EditPerson(f"New {who}", Edit(), new=True),
+            "Change hours": lambda who: EditPerson(who, Edit("mon-fri 08:00-18:00")),
+            "Rename": lambda who: Rename(who, f"Renamed {who}"),
+            "Revoke": lambda who: SetStanding(who, Standing.REVOKED),
         }
         for label, request in edits.items():
             _measure(porch, label, [partial(ask, request(who)) for who in chosen])
-        with piped(porch.owner, messages.WriteBackup(), None, outgoing=False) as (pipe, _):
+        with piped(porch.owner, WriteBackup(), None, outgoing=False) as (pipe, _):
             backup = pipe.read()
-        restore = messages.Restore(approval=APPROVE_ALL)
+        restore = Restore(approval=APPROVE_ALL)
         _measure(porch, "Restore", [partial(restore_backup, porch.owner, backup, restore)] * 5)
         new = _start(stack, 0, "--mock-gpio")
         _measure(new, "Restore, new card", [partial(restore_backup, new.owner, backup, restore)])

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from benchmarks.soak import card
 from edge.domain.people import CLOCK_UNKNOWN, Standing
-from edge.service.messages import SetStanding
+from edge.service.messages.people import SetStanding
 from edge.store.rules import RulesStore
 from edge.store.rules_file import read_copy
 from edge.system.errors import FacelatchError

@@ -24,10 +24,12 @@ from edge.domain.changes import Actor
 from edge.domain.edits import Edit
 from edge.domain.events import Deny
 from edge.recognition.bundle.archive import model_tag, read_archive, read_manifest, write_archive
-from edge.service import messages
 from edge.service.context import Caller, Context
 from edge.service.dispatch import carry_out
 from edge.service.face_jobs import MODEL_FILE, Rebuild
+from edge.service.messages.base import Request
+from edge.service.messages.imports import Install
+from edge.service.messages.people import EditPerson
 from edge.store.entries import Query
 from edge.store.journal import Journal
 from edge.store.ownership import own_state
@@ -126,11 +128,11 @@ def _write(door: Context, write: _Write) -> None:
         assert door.writer.flush(30)
         return
     upload = door.places.state.parent / "upload.bundle"
-    request: messages.Request = messages.EditPerson(_RESIDENT, Edit(consent=str(write.number)))
+    request: Request = EditPerson(_RESIDENT, Edit(consent=str(write.number)))
     if write.kind == "bundle":
         members = {"filling": bytes(_FILLING), "number": b"%d" % write.number}
         write_archive(upload, manifest_of(person=_RESIDENT), members)
-        request = messages.Install(upload.name)
+        request = Install(upload.name)
     with upload.open("a+b") as file:
         carry_out(door, Caller(Actor("soak"), time.monotonic(), file), request)
 

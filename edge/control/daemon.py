@@ -42,7 +42,7 @@ from edge.service import dispatch
 from edge.service.bundles import install_file
 from edge.service.context import Context
 from edge.service.maintenance import Maintenance, recover_faces
-from edge.service.messages import Install, Installed
+from edge.service.messages.imports import Install, Installed
 from edge.store.ownership import own_state
 from edge.system.errors import BundleError, FacelatchError
 from edge.system.places import Places

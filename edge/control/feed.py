@@ -6,7 +6,7 @@ from collections import deque
 
 from edge.domain.events import Event
 from edge.domain.live_view import Capture, View
-from edge.service.messages import Happening, News
+from edge.service.messages.history import Happening, News
 
 _EVENTS_KEPT = 500
 _EVENT_WAIT_SECONDS = 5.0

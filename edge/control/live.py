@@ -14,7 +14,8 @@ from edge.domain.events import Event
 from edge.domain.live_view import Capture, FaceInView, View
 from edge.domain.rules import Rules
 from edge.service.link import Link
-from edge.service.messages import News, Status
+from edge.service.messages.door import Status
+from edge.service.messages.history import News
 from edge.system.errors import FacelatchError
 from edge.vision.messages import Show, StartCapture
 

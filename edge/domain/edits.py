@@ -32,6 +32,10 @@ class Edit(msgspec.Struct, frozen=True, omit_defaults=True):
     pin: str | None = None
     consent: str | None = None
 
+    @property
+    def may_widen(self) -> bool:
+        return self != Edit(remove_cards=self.remove_cards, pin=None if self.pin else self.pin)
+
     def __str__(self) -> str:
         """For the journal, which must hold no PIN, and no note that could name the person."""
         return ", ".join(

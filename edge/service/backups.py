@@ -16,7 +16,7 @@ from edge.service import imports
 from edge.service.context import Caller, Context
 from edge.service.gallery import face_ids_by_label
 from edge.service.listings import described, listings
-from edge.service.messages import Restore, Restored, WriteBackup
+from edge.service.messages.imports import Restore, Restored, WriteBackup
 from edge.store import templates
 from edge.store.backup import BUNDLE, SETTINGS, Backup, open_backup, write_backup
 from edge.store.entries import Entry, person_id_in

@@ -13,7 +13,7 @@ from edge.recognition.bundle.archive import (
 )
 from edge.service import imports
 from edge.service.context import Caller, Context
-from edge.service.messages import Install, Installed
+from edge.service.messages.imports import Install, Installed
 from edge.system.errors import BundleError
 from edge.system.private import spooled
 

@@ -2,49 +2,66 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from itertools import chain
-from typing import IO, Any
+from operator import or_
+from typing import IO, Any, cast
 
 import msgspec
 
 from edge.domain.changes import Actor
 from edge.domain.errors import UntimelyError
-from edge.service import backups, bundles, enrolment, history, messages, modes, people, timekeeping
+from edge.service import backups, bundles, enrolment, history, modes, people, timekeeping
 from edge.service.context import Caller, Context
-from edge.service.freshness import lifetime
+from edge.service.messages.base import Envelope, Request
+from edge.service.messages.door import (
+    EditHolidays,
+    GetStatus,
+    GetView,
+    SetClock,
+    SetHoldSchedule,
+    SetMode,
+    TrustClock,
+    UnlockOnce,
+)
+from edge.service.messages.faces import AddFace, GetCapture, GetPortraits, StartCapture
+from edge.service.messages.history import GetEvents, Note, ReadChanges, ReadLog
+from edge.service.messages.imports import Install, Restore, WriteBackup
+from edge.service.messages.people import EditPerson, Forget, ListPeople, Rename, SetStanding
 from edge.system.errors import Answer, ErrorReport, FacelatchError
 
 FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
-    messages.GetStatus: modes.status,
-    messages.GetView: modes.view,
-    messages.UnlockOnce: modes.unlock,
-    messages.SetMode: modes.set_mode,
-    messages.SetHoldSchedule: modes.set_hold_schedule,
-    messages.TrustClock: timekeeping.trust_clock,
-    messages.SetClock: timekeeping.set_clock,
-    messages.EditHolidays: timekeeping.edit_holidays,
-    messages.ListPeople: people.list_people,
-    messages.EditPerson: people.edit_person,
-    messages.Rename: people.rename,
-    messages.SetStanding: people.set_standing,
-    messages.Forget: people.forget,
-    messages.AddFace: enrolment.add_face,
-    messages.GetPortraits: enrolment.portraits,
-    messages.StartCapture: enrolment.start_capture,
-    messages.GetCapture: enrolment.capture,
-    messages.ReadLog: history.read_log,
-    messages.ReadChanges: history.read_changes,
-    messages.GetEvents: history.events,
-    messages.Note: history.note,
-    messages.Install: bundles.install,
-    messages.WriteBackup: backups.back_up,
-    messages.Restore: backups.restore,
+    GetStatus: modes.status,
+    GetView: modes.view,
+    UnlockOnce: modes.unlock,
+    SetMode: modes.set_mode,
+    SetHoldSchedule: modes.set_hold_schedule,
+    TrustClock: timekeeping.trust_clock,
+    SetClock: timekeeping.set_clock,
+    EditHolidays: timekeeping.edit_holidays,
+    ListPeople: people.list_people,
+    EditPerson: people.edit_person,
+    Rename: people.rename,
+    SetStanding: people.set_standing,
+    Forget: people.forget,
+    AddFace: enrolment.add_face,
+    GetPortraits: enrolment.portraits,
+    StartCapture: enrolment.start_capture,
+    GetCapture: enrolment.capture,
+    ReadLog: history.read_log,
+    ReadChanges: history.read_changes,
+    GetEvents: history.events,
+    Note: history.note,
+    Install: bundles.install,
+    WriteBackup: backups.back_up,
+    Restore: backups.restore,
 }
+_ENVELOPE = cast(Any, Envelope)[reduce(or_, FUNCTIONS)]
 
 
-def carry_out(door: Context, caller: Caller, request: messages.Request) -> object:
+def carry_out(door: Context, caller: Caller, request: Request) -> object:
     try:
-        if seconds := lifetime(request):
+        if seconds := request.lifetime:
             door.link.catch_up()
             door.freshness.admit(request, caller.issued, seconds)
         return FUNCTIONS[type(request)](door, caller, request)
@@ -57,7 +74,7 @@ def answer(door: Context, line: bytes, file: IO[bytes] | None, user: str) -> Ite
     """One line of JSON for another: an `Answer`, in pieces. `user` is the system's word for who
     sent it."""
     try:
-        envelope = msgspec.json.decode(line, type=messages.Envelope)
+        envelope = msgspec.json.decode(line, type=_ENVELOPE)
         issued = time.monotonic() if envelope.issued is None else envelope.issued
         result = carry_out(
             door, Caller(Actor(user, envelope.through), issued, file), envelope.request

@@ -8,10 +8,17 @@ from edge.domain.live_view import Capture
 from edge.domain.names import new_face_id
 from edge.domain.people import Person, Standing
 from edge.domain.rules import Rules
-from edge.service import messages
 from edge.service.context import Caller, Context
 from edge.service.face_jobs import MAX_UPLOADED_BYTES
 from edge.service.listings import listings
+from edge.service.messages.faces import (
+    AddFace,
+    Enrolled,
+    GetCapture,
+    GetPortraits,
+    Lookalike,
+    StartCapture,
+)
 from edge.service.people import plan_edit
 from edge.store.portraits import PortraitStore, read_portraits
 from edge.store.templates import FaceOwner
@@ -21,7 +28,7 @@ from edge.system.private import scratch_folder, spooled
 _ZIP_OVERHEAD = 1 << 20
 
 
-def add_face(door: Context, caller: Caller, request: messages.AddFace) -> messages.Enrolled:
+def add_face(door: Context, caller: Caller, request: AddFace) -> Enrolled:
     """Nothing changes without portraits, or with a doubt that the owner has not overridden."""
     edit, face_id, state = plan_edit(door, caller, request), new_face_id(), door.places.state
     person = edit.apply(door.rules).people[edit.person_id]
@@ -42,9 +49,9 @@ def add_face(door: Context, caller: Caller, request: messages.AddFace) -> messag
         owner, replaces = FaceOwner(person.id, person.name, None), person.face and person.face.id
         found = door.gallery.enrol(upload, draft, face_id, owner, replaces or None)
         alike = list(filter(None, map(door.rules.people.holder, found.resembles)))
-        resembles = [messages.Lookalike(other.name, _barred(door, other)) for other in alike]
+        resembles = [Lookalike(other.name, _barred(door, other)) for other in alike]
         preview = read_portraits(PortraitStore(draft).path(face_id)) if request.preview else []
-        enrolled = messages.Enrolled(
+        enrolled = Enrolled(
             None, found.portraits, found.left_out, resembles, found.differs, preview
         )
         if request.preview or not enrolled.portraits or enrolled.is_doubted(request):
@@ -61,7 +68,7 @@ def add_face(door: Context, caller: Caller, request: messages.AddFace) -> messag
     return replace(enrolled, person=listings(door, rules, [rules.people[person.id]])[0])
 
 
-def portraits(door: Context, caller: Caller, request: messages.GetPortraits) -> list[bytes]:
+def portraits(door: Context, caller: Caller, request: GetPortraits) -> list[bytes]:
     person = door.rules.people.find(request.name)
     if not (person.face and (path := door.gallery.portraits.path(person.face.id)).exists()):
         return []
@@ -71,16 +78,16 @@ def portraits(door: Context, caller: Caller, request: messages.GetPortraits) -> 
         raise FacelatchError(f"{error} Take the face of {person.name} again.") from error
 
 
-def start_capture(door: Context, caller: Caller, request: messages.StartCapture) -> None:
+def start_capture(door: Context, caller: Caller, request: StartCapture) -> None:
     door.link.start_capture()
     door.note(caller.actor, "capture started")
 
 
-def capture(door: Context, caller: Caller, request: messages.GetCapture) -> Capture | None:
+def capture(door: Context, caller: Caller, request: GetCapture) -> Capture | None:
     return door.link.capture()
 
 
-def _notes(enrolled: messages.Enrolled) -> list[str]:
+def _notes(enrolled: Enrolled) -> list[str]:
     """For the journal: each override, and no name."""
     notes = ["face enrolled"]
     if enrolled.differs:

@@ -8,14 +8,11 @@ import math
 import threading
 import time
 
-from edge.domain.edits import Edit
 from edge.domain.errors import UntimelyError
-from edge.domain.people import Standing
 from edge.domain.rules import Mode
-from edge.service import messages
+from edge.service.messages.base import CHANGE_SECONDS, RELEASE_SECONDS, Request
+from edge.service.messages.door import SetMode
 
-RELEASE_SECONDS = 5.0
-CHANGE_SECONDS = 20.0  # less than a client waits, so nothing widens after it has given up
 _DRIFT_SECONDS = 2.0  # a browser works out the time from a clock of its own
 
 
@@ -24,10 +21,10 @@ class Freshness:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._admitted: set[tuple[float, messages.Request]] = set()
+        self._admitted: set[tuple[float, Request]] = set()
         self._secured_at = -math.inf
 
-    def admit(self, request: messages.Request, issued: float, seconds: float) -> None:
+    def admit(self, request: Request, issued: float, seconds: float) -> None:
         now = time.monotonic()
         if not -_DRIFT_SECONDS <= now - issued <= seconds:
             raise UntimelyError
@@ -37,7 +34,7 @@ class Freshness:
             recent = {each for each in self._admitted if now - each[0] <= CHANGE_SECONDS}
             self._admitted = recent | {(issued, request)}
 
-    def admit_mode(self, request: messages.SetMode, issued: float, *, in_lockdown: bool) -> None:
+    def admit_mode(self, request: SetMode, issued: float, *, in_lockdown: bool) -> None:
         """Call it as the mode changes: whether `normal` widens access depends on the last one."""
         if request.mode is Mode.HOLD_OPEN or (request.mode is Mode.NORMAL and in_lockdown):
             self.admit(request, issued, RELEASE_SECONDS)
@@ -45,22 +42,3 @@ class Freshness:
                 raise UntimelyError("after a newer one")
         else:
             self._secured_at = max(self._secured_at, min(issued, time.monotonic()))
-
-
-def lifetime(request: messages.Request) -> float | None:
-    """None if it cannot widen access, or comes with a file, which may take minutes to arrive."""
-    match request:
-        case messages.UnlockOnce() | messages.SetClock():
-            return RELEASE_SECONDS
-        case messages.EditPerson(edit=edit):
-            withdrawal = Edit(remove_cards=edit.remove_cards, pin=None if edit.pin else edit.pin)
-            may_widen = edit != withdrawal
-        case messages.SetStanding(standing=standing):
-            may_widen = standing is Standing.ALLOWED
-        case messages.SetHoldSchedule(schedule=schedule):
-            may_widen = bool(schedule)
-        case messages.EditHolidays(add=add, remove=remove):
-            may_widen = bool(add or remove)
-        case _:
-            may_widen = isinstance(request, messages.TrustClock)
-    return CHANGE_SECONDS if may_widen else None

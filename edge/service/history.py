@@ -8,12 +8,12 @@ from edge.domain.changes import ChangeRecord
 from edge.domain.dates import instants, parse_local
 from edge.domain.names import FORGOTTEN
 from edge.domain.people import Roster
-from edge.service import messages
 from edge.service.context import Caller, Context
+from edge.service.messages.history import GetEvents, Log, News, Note, ReadChanges, ReadLog
 from edge.store.entries import PAGE, Entry, person_id_in
 
 
-def read_log(door: Context, caller: Caller, request: messages.ReadLog) -> messages.Log:
+def read_log(door: Context, caller: Caller, request: ReadLog) -> Log:
     query, people, zone = request.query, door.rules.people, door.clock.zone
     if request.since:
         query = replace(query, since=instants(parse_local(request.since), zone)[0])
@@ -25,20 +25,18 @@ def read_log(door: Context, caller: Caller, request: messages.ReadLog) -> messag
         subjects = [v for v in (person.id, *person.names) if person_id_in(v) == person.id]
     door.writer.flush()
     entries = [_named(entry, people) for entry in door.journal.read(query, subjects)]
-    return messages.Log(entries, door.time_zone)
+    return Log(entries, door.time_zone)
 
 
-def read_changes(
-    door: Context, caller: Caller, request: messages.ReadChanges
-) -> list[ChangeRecord]:
+def read_changes(door: Context, caller: Caller, request: ReadChanges) -> list[ChangeRecord]:
     return door.live.changes(request.after, PAGE)
 
 
-def events(door: Context, caller: Caller, request: messages.GetEvents) -> messages.News:
+def events(door: Context, caller: Caller, request: GetEvents) -> News:
     return door.link.events(request.after, door.clock.time() - time.monotonic())
 
 
-def note(door: Context, caller: Caller, request: messages.Note) -> None:
+def note(door: Context, caller: Caller, request: Note) -> None:
     door.note(caller.actor, request.what)
 
 

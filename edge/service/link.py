@@ -5,7 +5,8 @@ from edge.domain.errors import NotRunningError
 from edge.domain.events import Event
 from edge.domain.live_view import Capture, View
 from edge.domain.rules import Rules
-from edge.service.messages import News, Status
+from edge.service.messages.door import Status
+from edge.service.messages.history import News
 
 
 class Link:

@@ -9,7 +9,7 @@ from edge.domain.people import Person
 from edge.domain.rules import Rules
 from edge.domain.schedule import Schedule, describe
 from edge.service.context import Context
-from edge.service.messages import Listing
+from edge.service.messages.people import Listing
 
 _RUN = 2000
 

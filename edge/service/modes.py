@@ -7,19 +7,26 @@ from edge.domain.errors import LockdownError, StaleFormError
 from edge.domain.live_view import View
 from edge.domain.rules import Mode, Rules
 from edge.domain.schedule import parse_schedule
-from edge.service import messages
 from edge.service.context import Caller, Context
-from edge.service.freshness import RELEASE_SECONDS
 from edge.service.listings import described
 from edge.service.maintenance import troubles
+from edge.service.messages.base import RELEASE_SECONDS
+from edge.service.messages.door import (
+    GetStatus,
+    GetView,
+    SetHoldSchedule,
+    SetMode,
+    Status,
+    UnlockOnce,
+)
 from edge.system.errors import FacelatchError
 
 
-def status(door: Context, caller: Caller, request: messages.GetStatus) -> messages.Status:
+def status(door: Context, caller: Caller, request: GetStatus) -> Status:
     rules = door.rules
     left = rules.hold.left(door.clock.now()) if rules.hold else 0
     held = Mode.HOLD_OPEN if left else Mode.NORMAL
-    stored = messages.Status(
+    stored = Status(
         running=False,
         mode=Mode.LOCKDOWN if rules.lockdown else held,
         hold_seconds_left=left or None,
@@ -34,15 +41,15 @@ def status(door: Context, caller: Caller, request: messages.GetStatus) -> messag
     return door.link.complete(stored)
 
 
-def view(door: Context, caller: Caller, request: messages.GetView) -> View | None:
+def view(door: Context, caller: Caller, request: GetView) -> View | None:
     return door.link.view(request.after)
 
 
-def unlock(door: Context, caller: Caller, request: messages.UnlockOnce) -> None:
+def unlock(door: Context, caller: Caller, request: UnlockOnce) -> None:
     door.link.unlock(str(caller.actor), caller.issued + RELEASE_SECONDS)
 
 
-def set_mode(door: Context, caller: Caller, request: messages.SetMode) -> None:
+def set_mode(door: Context, caller: Caller, request: SetMode) -> None:
     mode, minutes = request.mode, request.minutes
 
     def apply(rules: Rules) -> Rules:
@@ -59,7 +66,7 @@ def set_mode(door: Context, caller: Caller, request: messages.SetMode) -> None:
     door.commit(caller.actor, f"mode {mode}{span}", apply)
 
 
-def set_hold_schedule(door: Context, caller: Caller, request: messages.SetHoldSchedule) -> None:
+def set_hold_schedule(door: Context, caller: Caller, request: SetHoldSchedule) -> None:
     hours = parse_schedule(request.schedule) if request.schedule else None
     if hours:
         _check_lock_may_be_held(door)

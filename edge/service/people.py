@@ -7,12 +7,20 @@ from edge.domain import edits
 from edge.domain.names import FORGOTTEN, new_person_id
 from edge.domain.rules import Rules
 from edge.hardware.wiegand import check_fits_a_card
-from edge.service import messages
 from edge.service.context import Caller, Context
 from edge.service.listings import listings
+from edge.service.messages.faces import AddFace
+from edge.service.messages.people import (
+    EditPerson,
+    Forget,
+    Listing,
+    ListPeople,
+    Rename,
+    SetStanding,
+)
 from edge.system.errors import FacelatchError
 
-People = list[messages.Listing]
+People = list[Listing]
 
 
 class PlannedEdit(NamedTuple):
@@ -21,7 +29,7 @@ class PlannedEdit(NamedTuple):
     apply: Callable[[Rules], Rules]
 
 
-def list_people(door: Context, caller: Caller, request: messages.ListPeople) -> People:
+def list_people(door: Context, caller: Caller, request: ListPeople) -> People:
     rules = door.rules
     everyone = rules.people.values()
     return listings(
@@ -29,11 +37,11 @@ def list_people(door: Context, caller: Caller, request: messages.ListPeople) -> 
     )
 
 
-def edit_person(door: Context, caller: Caller, request: messages.EditPerson) -> People:
+def edit_person(door: Context, caller: Caller, request: EditPerson) -> People:
     return _commit(door, caller, plan_edit(door, caller, request))
 
 
-def rename(door: Context, caller: Caller, request: messages.Rename) -> People:
+def rename(door: Context, caller: Caller, request: Rename) -> People:
     person_id = door.rules.people.find(request.name).id
 
     def apply(rules: Rules) -> Rules:
@@ -42,7 +50,7 @@ def rename(door: Context, caller: Caller, request: messages.Rename) -> People:
     return _commit(door, caller, PlannedEdit(person_id, "renamed", apply))
 
 
-def set_standing(door: Context, caller: Caller, request: messages.SetStanding) -> People:
+def set_standing(door: Context, caller: Caller, request: SetStanding) -> People:
     person_id = door.rules.people.find(request.name).id
 
     def apply(rules: Rules) -> Rules:
@@ -52,7 +60,7 @@ def set_standing(door: Context, caller: Caller, request: messages.SetStanding) -
     return _commit(door, caller, PlannedEdit(person_id, request.standing.value, apply))
 
 
-def forget(door: Context, caller: Caller, request: messages.Forget) -> None:
+def forget(door: Context, caller: Caller, request: Forget) -> None:
     def apply(rules: Rules) -> Rules:
         return edits.forgotten(rules, edits.current(rules, request.name, request.seen))
 
@@ -62,9 +70,7 @@ def forget(door: Context, caller: Caller, request: messages.Forget) -> None:
         raise FacelatchError(door.eraser.failure)
 
 
-def plan_edit(
-    door: Context, caller: Caller, request: messages.EditPerson | messages.AddFace
-) -> PlannedEdit:
+def plan_edit(door: Context, caller: Caller, request: EditPerson | AddFace) -> PlannedEdit:
     person_id = new_person_id() if request.new else door.rules.people.find(request.name).id
     reader = door.config.wiegand
     if request.edit.pin and reader and reader.keypad == "card":

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from edge.domain.dates import parse_date, parse_instant
 from edge.domain.rules import Rules
-from edge.service import messages
 from edge.service.context import Caller, Context
+from edge.service.messages.door import EditHolidays, Holidays, SetClock, TrustClock
 from edge.store.journal import JournalError
 from edge.system.errors import FacelatchError
 from edge.system.moment import OwnerTime
@@ -16,20 +16,18 @@ from edge.system.moment import OwnerTime
 _MOST_HOLIDAYS = 5000
 
 
-def trust_clock(door: Context, caller: Caller, request: messages.TrustClock) -> None:
+def trust_clock(door: Context, caller: Caller, request: TrustClock) -> None:
     _adopt(door, caller, door.clock.owner_time(), "clock confirmed")
 
 
-def set_clock(door: Context, caller: Caller, request: messages.SetClock) -> None:
+def set_clock(door: Context, caller: Caller, request: SetClock) -> None:
     clock, time = door.clock, request.time
     given = clock.owner_time(parse_instant(time, clock.zone) if isinstance(time, str) else time)
     was = datetime.fromtimestamp(clock.time(), clock.zone)
     _adopt(door, caller, given, f"clock set; it read {was:%Y-%m-%d %H:%M:%S}")
 
 
-def edit_holidays(
-    door: Context, caller: Caller, request: messages.EditHolidays
-) -> messages.Holidays:
+def edit_holidays(door: Context, caller: Caller, request: EditHolidays) -> Holidays:
     added, removed = (set(map(parse_date, days)) for days in (request.add, request.remove))
 
     def apply(rules: Rules) -> Rules:

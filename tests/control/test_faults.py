@@ -10,7 +10,8 @@ import pytest
 from benchmarks.soak import card
 from benchmarks.soak.faults import DISK, RECORDS, VISION, running_door, try_fault
 from edge.domain.people import Standing
-from edge.service.messages import SetStanding, TrustClock
+from edge.service.messages.door import TrustClock
+from edge.service.messages.people import SetStanding
 from edge.store.rules_file import read_copy
 from edge.system.sockets import address_of
 from tests.rig.board import LATENESS, wait_until

@@ -10,7 +10,8 @@ from edge.domain.people import AuthMode
 from edge.domain.rules import Mode
 from edge.recognition.bundle.contents import load_bundle, save_bundle
 from edge.recognition.enrolment.household import pack_templates, with_templates
-from edge.service.messages import EditPerson, SetMode
+from edge.service.messages.door import SetMode
+from edge.service.messages.people import EditPerson
 from tests.program import facelatch, the_error
 from tests.rig import porch as pins
 from tests.rig.board import LATENESS, PATIENCE, hollow_bundle, wait_until

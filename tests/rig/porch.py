@@ -5,7 +5,9 @@ from typing import Any
 
 from edge.domain.edits import Edit
 from edge.interfaces.client.connection import Client
-from edge.service import messages
+from edge.service.messages.door import GetStatus, Status
+from edge.service.messages.history import Log, ReadLog
+from edge.service.messages.people import EditPerson
 from edge.store.entries import PAGE, Entry, Query
 from tests.rig.board import Board, Daemon, Event, wait_until
 
@@ -111,13 +113,13 @@ class Porch:
 
     def add(self, name: str, card: int, **settings: Any) -> None:
         edit = Edit(add_cards=(str(card),), **settings)
-        self.owner.ask(messages.EditPerson(name, edit, new=True))
+        self.owner.ask(EditPerson(name, edit, new=True))
 
-    def status(self) -> messages.Status:
-        return self.owner.ask(messages.GetStatus(), messages.Status)
+    def status(self) -> Status:
+        return self.owner.ask(GetStatus(), Status)
 
     def journal(self) -> list[Entry]:
-        return self.owner.ask(messages.ReadLog(Query(limit=PAGE)), messages.Log).entries
+        return self.owner.ask(ReadLog(Query(limit=PAGE)), Log).entries
 
     def wait_for_calm(self) -> None:
         wait_until(lambda: (status := self.status()).watching and not status.alarms)

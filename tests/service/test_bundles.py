@@ -12,7 +12,7 @@ from edge.recognition.bundle.archive import read_manifest
 from edge.recognition.camera.source import PiCamera, VideoFile
 from edge.service.bundles import install_file
 from edge.service.context import Context
-from edge.service.messages import Install
+from edge.service.messages.imports import Install
 from edge.system.errors import BundleError
 from edge.system.settings.config import Config, ConfigError, Overrides
 from edge.system.settings.faces import FacePolicy, Liveness

@@ -24,7 +24,7 @@ from edge.interfaces.cli.main import build_app
 from edge.interfaces.client.connection import Client
 from edge.recognition.enrolment.household import pack_templates
 from edge.service.gallery_loader import load_gallery
-from edge.service.messages import Forget, Listing, ListPeople
+from edge.service.messages.people import Forget, Listing, ListPeople
 from edge.store.entries import Entry
 from edge.store.journal import Journal
 from edge.store.rules import RulesStore

@@ -15,8 +15,9 @@ from edge.recognition.camera.files import read_frames
 from edge.recognition.scoring.normalisation import threshold
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
-from edge.service import messages
 from edge.service.gallery_loader import load_gallery
+from edge.service.messages.door import GetView
+from edge.service.messages.history import GetEvents, News
 from edge.system.errors import FacelatchError
 from edge.system.settings.faces import FacePolicy
 from tests.program import facelatch, identify, train
@@ -172,20 +173,20 @@ def test_from_the_camera_of_a_running_door_with_its_live_view(owner, visits, tmp
     try:
         daemon = board.start("--mock-gpio")
         daemon.expect("ready")
-        news = door.ask(messages.GetEvents(), messages.News)
+        news = door.ask(GetEvents(), News)
 
         def faces():
-            view = door.ask(messages.GetView(), View | None)
+            view = door.ask(GetView(), View | None)
             return [(face.person, face.refusal) for face in view.faces] if view else []
 
         wait_until(lambda: (None, "no match") in faces())
         began = time.monotonic()
         owner("people", "add", "Bea", "--camera", *CONSENT)
         assert daemon.expect("unlock")["person"] == "Bea"
-        assert door.ask(messages.GetView(), View).time > began
+        assert door.ask(GetView(), View).time > began
         owner("people", "suspend", "Bea")
         wait_until(lambda: ("Bea", "suspended") in faces())
-        heard = door.ask(messages.GetEvents(news.latest), messages.News).events
+        heard = door.ask(GetEvents(news.latest), News).events
         assert {"change", "unlock"} <= {happening.event.kind for happening in heard}
     finally:
         board.switch_off()

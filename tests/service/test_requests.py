@@ -12,8 +12,16 @@ from edge.domain.edits import Edit
 from edge.domain.people import Standing
 from edge.domain.rules import Mode
 from edge.domain.schedule import Window, describe, likely_slips, parse_schedule
-from edge.service import messages
-from edge.service.freshness import CHANGE_SECONDS
+from edge.service.messages.base import CHANGE_SECONDS
+from edge.service.messages.door import (
+    EditHolidays,
+    SetClock,
+    SetHoldSchedule,
+    SetMode,
+    TrustClock,
+    UnlockOnce,
+)
+from edge.service.messages.people import EditPerson, SetStanding
 from edge.system.errors import FacelatchError
 from tests.rig.board import Board
 from tests.rig.porch import Porch
@@ -35,19 +43,19 @@ def ask(porch, request, seconds_ago):
 
 def test_a_late_request_may_narrow_access_and_never_widen_it(porch):
     late = CHANGE_SECONDS + 1
-    ask(porch, messages.SetMode(Mode.LOCKDOWN), late)
-    ask(porch, messages.SetStanding("Ann", Standing.SUSPENDED), late)
-    ask(porch, messages.EditPerson("Ann", Edit(remove_cards=("1",), pin="")), late)
+    ask(porch, SetMode(Mode.LOCKDOWN), late)
+    ask(porch, SetStanding("Ann", Standing.SUSPENDED), late)
+    ask(porch, EditPerson("Ann", Edit(remove_cards=("1",), pin="")), late)
     for request in (
-        messages.UnlockOnce(),
-        messages.SetMode(Mode.NORMAL),
-        messages.SetStanding("Ann", Standing.ALLOWED),
-        messages.EditPerson("Ann", Edit(pin="731942")),
-        messages.EditPerson("Ann", Edit(schedule="")),
-        messages.SetHoldSchedule("daily 08:00-18:00"),
-        messages.EditHolidays(add=("2099-12-25",)),
-        messages.SetClock(2e9),
-        messages.TrustClock(),
+        UnlockOnce(),
+        SetMode(Mode.NORMAL),
+        SetStanding("Ann", Standing.ALLOWED),
+        EditPerson("Ann", Edit(pin="731942")),
+        EditPerson("Ann", Edit(schedule="")),
+        SetHoldSchedule("daily 08:00-18:00"),
+        EditHolidays(add=("2099-12-25",)),
+        SetClock(2e9),
+        TrustClock(),
     ):
         with pytest.raises(FacelatchError, match="arrived late"):
             ask(porch, request, late)
@@ -59,9 +67,9 @@ def test_a_late_request_may_narrow_access_and_never_widen_it(porch):
     ("first", "second"), [(Mode.NORMAL, Mode.LOCKDOWN), (Mode.HOLD_OPEN, Mode.NORMAL)]
 )
 def test_a_mode_that_was_overtaken_undoes_nothing(porch, first, second):
-    ask(porch, messages.SetMode(second), 0)
+    ask(porch, SetMode(second), 0)
     with pytest.raises(FacelatchError, match="after a newer one"):
-        ask(porch, messages.SetMode(first), 0.5)
+        ask(porch, SetMode(first), 0.5)
     assert porch.status().mode is second
 
 
@@ -74,7 +82,7 @@ def test_a_mode_that_was_overtaken_undoes_nothing(porch, first, second):
     ],
 )
 def test_a_terminal_asks_first(porch, command, question):
-    porch.owner.ask(messages.SetMode(Mode.LOCKDOWN))
+    porch.owner.ask(SetMode(Mode.LOCKDOWN))
     before = [entry for entry in porch.journal() if entry.event == "change"]
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"n\n")

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from edge.service import messages
+from edge.service.messages.door import SetClock
+from edge.service.messages.history import GetEvents, News
 from edge.system.clock import Clock
 from edge.system.errors import FacelatchError
 from edge.system.moment import OwnerTime
@@ -38,7 +39,7 @@ def test_it_outlasts_a_restart_and_gives_way_to_ntp(porch):
             owner("clock", "--set", typed)
     assert owner("clock", "--set", TYPED).startswith(TYPED)
     owner("clock", "--trust")
-    assert porch.owner.ask(messages.GetEvents(0), messages.News).events[-1].time == GIVEN
+    assert porch.owner.ask(GetEvents(0), News).events[-1].time == GIVEN
     porch.add("Visitor", 1, starts="2040-03-01", consent="signed")
     assert owner.people()["Visitor"]["consent"]["time"] == GIVEN
 
@@ -58,7 +59,7 @@ def test_it_outlasts_a_restart_and_gives_way_to_ntp(porch):
 
 
 def test_it_ends_when_the_systems_clock_is_set(porch):
-    porch.owner.ask(messages.SetClock(TYPED))
+    porch.owner.ask(SetClock(TYPED))
     porch.board.set_clock(3600, synchronised=False)
     status = porch.status()
     assert (status.clock, status.time) == (None, pytest.approx(time.time() + 3600, abs=30))

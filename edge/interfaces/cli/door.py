@@ -9,14 +9,23 @@ from edge.domain.rules import Mode
 from edge.domain.schedule import likely_slips
 from edge.interfaces.cli.advice import explain_alarm
 from edge.interfaces.cli.options import Json, State, Yes, client, confirm_at_a_terminal, print_json
-from edge.service import messages
+from edge.service.messages.door import (
+    MAX_HOLD_MINUTES,
+    GetStatus,
+    SetClock,
+    SetHoldSchedule,
+    SetMode,
+    Status,
+    TrustClock,
+    UnlockOnce,
+)
 from edge.system.errors import FacelatchError
 from edge.system.text import printable
 
 
 def status(state: State = None, json: Json = False) -> None:
     """Show the lock, the mode and any alarms. Exits with 3 if the door is not running."""
-    now = client(state).ask(messages.GetStatus(), messages.Status)
+    now = client(state).ask(GetStatus(), Status)
     if json:
         print_json(now)
     else:
@@ -40,7 +49,7 @@ def status(state: State = None, json: Json = False) -> None:
 
 def unlock(state: State = None) -> None:
     """Release the lock for one pulse."""
-    client(state).ask(messages.UnlockOnce())
+    client(state).ask(UnlockOnce())
     print("Unlocked.")
 
 
@@ -50,7 +59,7 @@ def mode(
     ] = None,
     minutes: Annotated[
         float | None,
-        typer.Option(min=0, max=messages.MAX_HOLD_MINUTES, help="For hold-open. Default: 60."),
+        typer.Option(min=0, max=MAX_HOLD_MINUTES, help="For hold-open. Default: 60."),
     ] = None,
     schedule: Annotated[
         str | None,
@@ -71,16 +80,16 @@ def mode(
     if schedule is not None:
         hours = "" if schedule.lower() == "none" else schedule
         confirm_at_a_terminal(likely_slips(hours, None), yes=yes)
-        door.ask(messages.SetHoldSchedule(hours))
+        door.ask(SetHoldSchedule(hours))
     elif new is Mode.NORMAL:
         try:
-            door.ask(messages.SetMode(new, may_end_lockdown=False))
+            door.ask(SetMode(new, may_end_lockdown=False))
         except LockdownError:
             confirm_at_a_terminal("The door is in lockdown. End it?", yes=yes)
-            door.ask(messages.SetMode(new))
+            door.ask(SetMode(new))
     elif new:
-        door.ask(messages.SetMode(new) if minutes is None else messages.SetMode(new, minutes))
-    print(_mode(door.ask(messages.GetStatus(), messages.Status)))
+        door.ask(SetMode(new) if minutes is None else SetMode(new, minutes))
+    print(_mode(door.ask(GetStatus(), Status)))
 
 
 def clock(
@@ -102,20 +111,20 @@ def clock(
     if trust and new is not None:
         raise FacelatchError("choose --trust or --set, not both.")
     if new is not None:
-        door.ask(messages.SetClock(new))
+        door.ask(SetClock(new))
     if trust:
-        door.ask(messages.TrustClock())
-    print(_clock(door.ask(messages.GetStatus(), messages.Status)))
+        door.ask(TrustClock())
+    print(_clock(door.ask(GetStatus(), Status)))
 
 
-def _mode(now: messages.Status) -> str:
+def _mode(now: Status) -> str:
     left = now.hold_seconds_left
     span = f", for {left / 60:.0f} more minutes" if left and now.mode is Mode.HOLD_OPEN else ""
     weekly = f"; held open from the first entry {now.hold_schedule}" if now.hold_schedule else ""
     return now.mode + span + weekly
 
 
-def _clock(now: messages.Status) -> str:
+def _clock(now: Status) -> str:
     from edge.interfaces.journal_export import local_time
 
     verdict = f"right, says {now.clock}" if now.clock else "not known to be right"

@@ -18,8 +18,9 @@ from edge.interfaces.cli.portraits import drawn
 from edge.interfaces.client.connection import Client
 from edge.interfaces.client.faces import add_face, exported_portraits
 from edge.recognition.camera.folders import expand
-from edge.service import messages
 from edge.service.face_jobs import MAX_UPLOADED_FILES
+from edge.service.messages.faces import AddFace, Enrolled, GetCapture, StartCapture
+from edge.service.messages.people import Listing
 from edge.system.errors import FacelatchError
 from edge.system.private import write_private
 from edge.system.text import printable
@@ -29,9 +30,7 @@ log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.15
 
 
-def enrol(
-    door: Client, request: messages.AddFace, photos: Sequence[str], *, yes: bool
-) -> messages.Listing:
+def enrol(door: Client, request: AddFace, photos: Sequence[str], *, yes: bool) -> Listing:
     """With no photos, from the door's camera. At a terminal, it shows the portraits and asks."""
     paths = [path for given in photos for path in expand(given)]
     if len(paths) > MAX_UPLOADED_FILES:
@@ -56,7 +55,7 @@ def enrol(
     return enrolled.person
 
 
-def _check(enrolled: messages.Enrolled, request: messages.AddFace) -> None:
+def _check(enrolled: Enrolled, request: AddFace) -> None:
     if not enrolled.is_doubted(request):
         return
     doubts, options = [], []
@@ -87,9 +86,9 @@ def export(door: Client, folder: Path) -> int:
 
 
 def _captured(door: Client) -> Iterator[tuple[str, IO[bytes]]]:
-    door.ask(messages.StartCapture())
+    door.ask(StartCapture())
     hint = None
-    while capture := door.ask(messages.GetCapture(), Capture | None):
+    while capture := door.ask(GetCapture(), Capture | None):
         if capture.done and not capture.portraits:
             raise FacelatchError(f"{capture.hint}.")
         if capture.done:

@@ -11,7 +11,7 @@ from edge.domain.imports.review import APPROVE_ALL, Review
 from edge.interfaces.cli.options import State, Yes, ask_secret, client, confirm
 from edge.interfaces.cli.people import print_people
 from edge.interfaces.client.questions import time_zone_notice
-from edge.service.messages import Install, Installed, Restore
+from edge.service.messages.imports import Install, Installed, Restore
 from edge.system.errors import FacelatchError
 from edge.system.private import write_private
 from edge.system.text import printable

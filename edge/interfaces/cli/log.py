@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from edge.domain.changes import ChangeRecord
 from edge.interfaces.cli.options import Json, State, client, print_json
 from edge.interfaces.client.connection import Client
-from edge.service.messages import Log, ReadChanges, ReadLog
+from edge.service.messages.history import Log, ReadChanges, ReadLog
 from edge.store.entries import KINDS, Query
 from edge.system.errors import FacelatchError
 

@@ -24,14 +24,23 @@ from edge.interfaces.cli.options import (
     print_json,
 )
 from edge.interfaces.client.questions import question_before_forgetting
-from edge.service import messages
+from edge.service.messages.door import EditHolidays, Holidays
+from edge.service.messages.faces import AddFace
+from edge.service.messages.people import (
+    EditPerson,
+    Forget,
+    Listing,
+    ListPeople,
+    Rename,
+    SetStanding,
+)
 from edge.system.errors import FacelatchError
 from edge.system.text import printable
 
 app = typer.Typer(help="See and change who may enter.", rich_markup_mode=None)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A name, or an id.")]
-People = list[messages.Listing]
+People = list[Listing]
 
 COPIES_ELSEWHERE = (
     "Copies elsewhere are yours to delete: their photos and the trainer's report, every bundle "
@@ -55,7 +64,7 @@ def list_people(
     json: Json = False,
 ) -> None:
     """Show everyone, or one person."""
-    found = client(state).ask(messages.ListPeople(name), People)
+    found = client(state).ask(ListPeople(name), People)
     if json:
         for person in found:
             # The revision serves only the page's forms, and differs between equal doors.
@@ -135,14 +144,14 @@ def edit(
 
         if new and not change.consent:  # found out now, and not after the capture
             raise NoConsentError(name)
-        request = messages.AddFace(
+        request = AddFace(
             name, change, new, despite_likeness, despite_difference, namesake=namesake
         )
         print_people([enrol(client(state), request, photos or (), yes=yes)])
         return
     if change == Edit() and not new:
         raise FacelatchError("nothing to change. See `facelatch people set --help`.")
-    print_people(client(state).ask(messages.EditPerson(name, change, new, None, namesake), People))
+    print_people(client(state).ask(EditPerson(name, change, new, None, namesake), People))
 
 
 @app.command()
@@ -150,7 +159,7 @@ def rename(
     name: Name, new: Annotated[str, typer.Argument(metavar="NEW")], state: State = None
 ) -> None:
     """Change someone's name. Their face, cards, PIN and journal entries stay theirs."""
-    print_people(client(state).ask(messages.Rename(name, new), People))
+    print_people(client(state).ask(Rename(name, new), People))
 
 
 @app.command("allow", help="Approve a new face, or end a suspension or a revocation.")
@@ -158,16 +167,16 @@ def rename(
 @app.command("revoke", help="Refuse someone, and take away their cards and PIN.")
 def set_standing(context: typer.Context, name: Name, state: State = None) -> None:
     standing = next(each for each in Standing if each.startswith(str(context.info_name)))
-    print_people(client(state).ask(messages.SetStanding(name, standing), People))
+    print_people(client(state).ask(SetStanding(name, standing), People))
 
 
 @app.command()
 def forget(name: Name, yes: Yes = False, state: State = None) -> None:
     """Erase someone's templates, pictures and name from this device, for good."""
     door = client(state)
-    [person] = door.ask(messages.ListPeople(name), People)
+    [person] = door.ask(ListPeople(name), People)
     confirm(printable(question_before_forgetting(person)), yes=yes)
-    door.ask(messages.Forget(person.id))
+    door.ask(Forget(person.id))
     print(printable(f"{person.name} is erased from this device."), COPIES_ELSEWHERE)
 
 
@@ -186,12 +195,12 @@ def holidays(
     state: State = None,
 ) -> None:
     """Show or change the days on which only a schedule's holiday hours apply."""
-    request = messages.EditHolidays(tuple(add or ()), tuple(remove or ()))
-    for day in client(state).ask(request, messages.Holidays):
+    request = EditHolidays(tuple(add or ()), tuple(remove or ()))
+    for day in client(state).ask(request, Holidays):
         print(f"{day} {day:%A}")
 
 
-def print_people(people: Iterable[messages.Listing]) -> None:
+def print_people(people: Iterable[Listing]) -> None:
     rows = [("NAME", "NOW", "WAYS IN", "LIMITS AND NOTES")]
     for person in people:
         notes = [

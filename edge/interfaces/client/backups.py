@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from edge.interfaces.client.connection import Client
 from edge.interfaces.client.piping import piped
-from edge.service.messages import Restore, Restored, WriteBackup
+from edge.service.messages.imports import Restore, Restored, WriteBackup
 from edge.store.encryption import check_passphrase, encrypt
 
 

@@ -12,7 +12,7 @@ from typing import IO, Any, TypeVar, overload
 import msgspec
 
 from edge.domain.errors import NoAnswerError, NotRunningError
-from edge.service.messages import Envelope, Request
+from edge.service.messages.base import Envelope, Request
 from edge.system.errors import Answer, FacelatchError
 from edge.system.places import Places
 from edge.system.sockets import address_of
@@ -84,7 +84,7 @@ class Client:
             yield channel
 
 
-def _line(envelope: Envelope) -> bytes:
+def _line(envelope: Envelope[Request]) -> bytes:
     try:
         return msgspec.json.encode(envelope) + b"\n"
     except UnicodeEncodeError:

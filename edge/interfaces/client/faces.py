@@ -9,7 +9,8 @@ from typing import IO
 
 from edge.interfaces.client.connection import Client
 from edge.interfaces.client.piping import piped
-from edge.service.messages import AddFace, Enrolled, GetPortraits, Listing, ListPeople
+from edge.service.messages.faces import AddFace, Enrolled, GetPortraits
+from edge.service.messages.people import Listing, ListPeople
 from edge.system.text import printable
 
 

@@ -6,19 +6,19 @@ from typing import IO
 from msgspec.structs import replace
 
 from edge.control.interlock import check_fit_for_real_pins
-from edge.service import dispatch, messages
+from edge.service import dispatch
 from edge.service.context import Context
 from edge.service.maintenance import Maintenance
+from edge.service.messages.base import Request
+from edge.service.messages.imports import Install, Restore
 from edge.store.ownership import as_owner_of, own_state
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import KEEP_EVERYTHING
 
 
-def answer_offline(
-    places: Places, request: messages.Request, line: bytes, file: IO[bytes] | None
-) -> bytes:
-    starts_a_door = isinstance(request, messages.Install | messages.Restore)
+def answer_offline(places: Places, request: Request, line: bytes, file: IO[bytes] | None) -> bytes:
+    starts_a_door = isinstance(request, Install | Restore)
     if not (starts_a_door or places.state.is_dir()):
         raise FacelatchError(
             f"there is no door in {places.state}. Install a bundle, or name the door's directory "

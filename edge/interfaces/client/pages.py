@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from edge.interfaces.client.connection import Client
-from edge.service.messages import Log, ReadLog
+from edge.service.messages.history import Log, ReadLog
 from edge.store.entries import BEGINNING, PAGE
 
 

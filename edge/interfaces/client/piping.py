@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from edge.interfaces.client.connection import Client
-from edge.service.messages import Request
+from edge.service.messages.base import Request
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Questions and notices that the page and the command line put in the same words."""
 
-from edge.service.messages import Listing, Restored
+from edge.service.messages.imports import Restored
+from edge.service.messages.people import Listing
 
 
 def question_before_forgetting(person: Listing) -> str:

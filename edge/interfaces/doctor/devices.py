@@ -20,7 +20,7 @@ from edge.interfaces.probes.requests import (
     source_of,
 )
 from edge.recognition.camera.source import PiCamera, wrong_rotation_cause
-from edge.service.messages import GetView
+from edge.service.messages.door import GetView
 from edge.store.rules import RulesStore
 from edge.system.clock import Clock
 from edge.system.errors import FacelatchError

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from edge.hardware.host import Host
-from edge.service.messages import Status
+from edge.service.messages.door import Status
 from edge.system.places import Places
 from edge.system.settings.config import Config
 

@@ -11,7 +11,7 @@ from edge.interfaces.doctor.check import Check, failure, needs_sudo
 from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.doctor.pi import check_board
 from edge.interfaces.doctor.pipeline import check_bundle
-from edge.service.messages import GetStatus, Status
+from edge.service.messages.door import GetStatus, Status
 from edge.store.ownership import is_owned
 from edge.system.errors import FacelatchError
 from edge.system.places import Places

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from edge.domain.rules import Mode
 from edge.interfaces.client.connection import Client
-from edge.service.messages import GetStatus, Note, SetMode, Status, UnlockOnce
+from edge.service.messages.door import GetStatus, SetMode, Status, UnlockOnce
+from edge.service.messages.history import Note
 from edge.system.errors import FacelatchError
 
 _UNLOCK = UnlockOnce()

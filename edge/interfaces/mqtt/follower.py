@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from edge.interfaces.client.connection import Client
-from edge.service.messages import GetEvents, Happening, News
+from edge.service.messages.history import GetEvents, Happening, News
 from edge.system.errors import FacelatchError
 
 FRESH_SECONDS = 5

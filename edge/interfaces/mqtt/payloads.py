@@ -6,7 +6,8 @@ import msgspec
 
 from edge.domain import events
 from edge.domain.door.alarms import Trouble
-from edge.service.messages import Happening, Status
+from edge.service.messages.door import Status
+from edge.service.messages.history import Happening
 
 _WHILE_OFFLINE = (Trouble.MQTT, Trouble.SETTINGS)
 ALARMS = tuple(alarm for alarm in Trouble if alarm not in _WHILE_OFFLINE)

@@ -13,7 +13,7 @@ from edge.interfaces.mqtt.connection import BrokerError, Connection
 from edge.interfaces.mqtt.echo import Echo
 from edge.interfaces.mqtt.follower import FRESH_SECONDS, Follower
 from edge.interfaces.mqtt.topics import HOME_ASSISTANT_STATUS, OFFLINE, ONLINE, Topics
-from edge.service.messages import GetStatus, Status
+from edge.service.messages.door import GetStatus, Status
 
 _POLL_SECONDS = 0.05
 _STATUS_SECONDS = 5

@@ -14,7 +14,7 @@ from edge.interfaces.web.password import (
     write_password,
 )
 from edge.interfaces.web.tls import fingerprint, keep_certificate
-from edge.service.messages import Note
+from edge.service.messages.history import Note
 from edge.store.ownership import as_owner_of
 from edge.system.errors import FacelatchError
 from edge.system.places import Places

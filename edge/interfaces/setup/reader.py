@@ -10,7 +10,7 @@ from edge.hardware.wiegand import Key, Keypad, pins_in
 from edge.interfaces.client.connection import Client
 from edge.interfaces.setup.asking import ask, say
 from edge.interfaces.setup.job import Job
-from edge.service.messages import GetStatus, Status
+from edge.service.messages.door import GetStatus, Status
 from edge.store.ownership import as_owner_of
 from edge.system.errors import FacelatchError
 from edge.system.places import Places

@@ -8,7 +8,7 @@ from pathlib import Path
 from edge.interfaces.client.connection import Client
 from edge.interfaces.setup.asking import say, yes
 from edge.interfaces.setup.job import Job
-from edge.service.messages import Install, Installed
+from edge.service.messages.imports import Install, Installed
 from edge.system.places import Places
 from edge.system.processes import module_command
 

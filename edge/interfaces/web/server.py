@@ -12,7 +12,7 @@ from edge.interfaces.web.listener import Listener
 from edge.interfaces.web.site import Site
 from edge.interfaces.web.tls import fingerprint, keep_certificate, tls_context
 from edge.interfaces.web.uploads import SPOOL
-from edge.service.messages import GetStatus, Status
+from edge.service.messages.door import GetStatus, Status
 from edge.system.errors import FacelatchError
 from edge.system.heap import keep_heap_small
 from edge.system.private import shred_drafts

@@ -11,7 +11,8 @@ from werkzeug.local import LocalProxy
 from edge.interfaces.client.connection import Client
 from edge.interfaces.web.sessions import Session, Sessions
 from edge.interfaces.web.throttle import Throttle
-from edge.service.messages import GetStatus, Note, Status
+from edge.service.messages.door import GetStatus, Status
+from edge.service.messages.history import Note
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import Config

@@ -12,7 +12,7 @@ from edge.interfaces.mqtt.connection import BrokerError, Connection
 from edge.interfaces.mqtt.follower import Follower
 from edge.interfaces.mqtt.session import Session
 from edge.interfaces.mqtt.topics import Topics
-from edge.service.messages import Happening
+from edge.service.messages.history import Happening
 from edge.system.errors import FacelatchError
 from edge.system.settings.mqtt import MqttSettings
 from tests.interfaces.mqtt.certificates import issue

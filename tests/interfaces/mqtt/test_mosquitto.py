@@ -6,7 +6,7 @@ import time
 from edge.domain.rules import Mode
 from edge.interfaces.mqtt.echo import LATE_SECONDS
 from edge.interfaces.mqtt.identity import default_id
-from edge.service.messages import SetMode
+from edge.service.messages.door import SetMode
 from tests.interfaces.mqtt.broker import frozen, program
 from tests.interfaces.mqtt.certificates import issue
 from tests.rig import porch as pins

@@ -15,7 +15,8 @@ from edge.interfaces.mqtt.follower import FRESH_SECONDS, MOST_WAITING, Follower
 from edge.interfaces.mqtt.identity import default_id
 from edge.interfaces.mqtt.payloads import notice_of, states_of
 from edge.interfaces.mqtt.topics import Topics
-from edge.service.messages import GetStatus, Happening, Note, SetMode, Status, UnlockOnce
+from edge.service.messages.door import GetStatus, SetMode, Status, UnlockOnce
+from edge.service.messages.history import Happening, Note
 from edge.system.errors import FacelatchError
 from edge.system.settings.config import Config, ConfigError, DoorContact, read_config
 from edge.system.settings.mqtt import MqttSettings

@@ -13,7 +13,7 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.test import encode_multipart
 
 from edge.interfaces.web.password import new_password, write_password
-from edge.service.messages import Listing, ListPeople
+from edge.service.messages.people import Listing, ListPeople
 from tests.rig.board import PATIENCE, wait_until
 from tests.rig.porch import Porch
 

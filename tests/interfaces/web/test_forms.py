@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from edge.domain.edits import Edit
 from edge.domain.people import Standing
-from edge.service import messages
+from edge.service.messages.door import SetHoldSchedule
+from edge.service.messages.people import EditPerson, SetStanding
 from tests.interfaces.web.owner import PagedPorch
 from tests.interfaces.web.phone import answer_dialogs, follow, press, see, sign_in
 
@@ -56,14 +57,14 @@ def test_a_persons_screen_is_saved_whole_or_not_at_all(porch, tab):
 
 def test_neither_an_unsaved_nor_a_stale_screen_lets_anyone_in(porch, tab):
     porch.add("Bob", 2)
-    porch.owner.ask(messages.SetStanding("Bob", Standing.SUSPENDED))
+    porch.owner.ask(SetStanding("Bob", Standing.SUSPENDED))
     visit(tab, porch, "/person?name=Bob")
     tab.get_by_label("Withdraw card").check()
     press(tab, "Allow again")
     see(tab, "First save your changes")
     tab.get_by_label("Withdraw card").uncheck()
 
-    porch.owner.ask(messages.SetStanding("Bob", Standing.REVOKED))
+    porch.owner.ask(SetStanding("Bob", Standing.REVOKED))
     revoked = porch.listing("Bob")
     press(tab, "Allow again")
     see(tab, "was changed since this page was loaded")
@@ -83,7 +84,7 @@ def test_the_hold_open_schedule_is_guarded_like_a_persons(porch, tab):
     tab.get_by_label("Date", exact=True).fill("")
     press(tab, "Save schedule")
     see(tab, "Are AM and PM right?")
-    porch.owner.ask(messages.SetHoldSchedule("sat 10:00-11:00"))
+    porch.owner.ask(SetHoldSchedule("sat 10:00-11:00"))
     press(tab, "Yes, save these hours")
     see(tab, "was changed since this page was loaded")
     assert porch.status().hold_schedule == "sat 10:00-11:00"
@@ -132,8 +133,8 @@ def test_a_new_face_is_shown_first_and_a_strangers_is_questioned(board, tab, orl
     porch = PagedPorch(board)
     board.install(orl_household.bundle)
     porch.start("fault")
-    porch.owner.ask(messages.EditPerson("first", Edit(consent="signed")))
-    porch.owner.ask(messages.SetStanding("second", Standing.SUSPENDED))
+    porch.owner.ask(EditPerson("first", Edit(consent="signed")))
+    porch.owner.ask(SetStanding("second", Standing.SUSPENDED))
     visit(tab, porch, "/person?name=first")
     asked = answer_dialogs(tab, yes=False)
     press(tab, "Forget")

@@ -13,7 +13,8 @@ from edge.domain.edits import Edit
 from edge.domain.people import AuthMode, Standing
 from edge.domain.rules import Rules
 from edge.interfaces.web.views import journal, people
-from edge.service import messages
+from edge.service.messages.history import Note
+from edge.service.messages.people import EditPerson, SetStanding
 from edge.store.entries import PAGE
 from edge.store.rules import RulesStore
 from tests.interfaces.web.owner import Caller, PagedPorch
@@ -59,14 +60,14 @@ def test_names_stay_text(porch, owner):
 def test_neither_an_old_form_nor_nine_to_five_widens_anyones_access(porch, owner):
     owner.post("/people", {"name": "Cy", "card": "7:7"})
     [shown] = set(re.findall(r"seen=(\w+)", owner.get("/person", name="Cy").text))
-    porch.owner.ask(messages.EditPerson("Cy", Edit("sat 12pm-10am", entry=AuthMode.FACE_AND_CARD)))
+    porch.owner.ask(EditPerson("Cy", Edit("sat 12pm-10am", entry=AuthMode.FACE_AND_CARD)))
     before = porch.listing("Cy")
     assert 'value="10:00"' in owner.get("/person", name="Cy").text
     assert "Reload" in owner.post("/person", {"entry": "any"}, name="Cy", seen=shown).text
     hours = {"hours": "weekly", "row": "1", "days-1": "Mon", "start-1": "09:00", "end-1": "05:00"}
     assert "AM and PM" in owner.post("/person", hours, name="Cy").text
     assert porch.listing("Cy") == before
-    porch.owner.ask(messages.SetStanding("Cy", Standing.REVOKED))
+    porch.owner.ask(SetStanding("Cy", Standing.REVOKED))
 
 
 def test_a_visitor_from_card_to_revocation(porch, owner):
@@ -147,7 +148,7 @@ def test_long_lists_come_in_pages(porch, owner):
     assert re.findall("<bdi>(.+?)<", second.text) == [f"Guest {people.PER_PAGE}"]
 
     for number in range(2 * journal.PER_PAGE):
-        porch.owner.ask(messages.Note(f"note-{number}"))
+        porch.owner.ask(Note(f"note-{number}"))
     newest = owner.get("/journal", kind="change,mode")
     older = owner.send("GET", link(newest, "Older"))
     numbers = [int(number) for number in re.findall(r"note-(\d+)", newest.text + older.text)]

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from edge.domain.rules import Mode
-from edge.service.freshness import RELEASE_SECONDS
-from edge.service.messages import SetMode
+from edge.service.messages.base import RELEASE_SECONDS
+from edge.service.messages.door import SetMode
 from tests.interfaces.mqtt.broker import frozen
 from tests.interfaces.web.owner import PagedPorch
 from tests.interfaces.web.phone import answer_dialogs, press, see, sign_in

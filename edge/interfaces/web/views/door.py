@@ -13,7 +13,14 @@ from edge.domain.rules import Mode
 from edge.interfaces.web.replies import done, is_confirmed, questioned
 from edge.interfaces.web.site import site
 from edge.interfaces.web.views.journal import recent
-from edge.service import messages
+from edge.service.messages.door import (
+    MAX_HOLD_MINUTES,
+    GetStatus,
+    GetView,
+    SetMode,
+    Status,
+    UnlockOnce,
+)
 from edge.store.entries import Query
 from edge.system.errors import FacelatchError
 
@@ -42,7 +49,7 @@ def view() -> Response:
     if not _VIEWERS.acquire(blocking=False):
         abort(429, "Too many are watching.")
     try:
-        frame = site.door.ask(messages.GetView(after), View | None)
+        frame = site.door.ask(GetView(after), View | None)
     finally:
         _VIEWERS.release()
     return Response(msgspec.json.encode(frame), mimetype="application/json")
@@ -50,7 +57,7 @@ def view() -> Response:
 
 @routes.post("/unlock")
 def unlock() -> Response:
-    site.door.ask(messages.UnlockOnce())
+    site.door.ask(UnlockOnce())
     return done(url_for(".page"))
 
 
@@ -61,17 +68,17 @@ def set_mode() -> Response:
         abort(400)
     if mode is not Mode.HOLD_OPEN:
         try:
-            site.door.ask(messages.SetMode(mode, may_end_lockdown=is_confirmed("lockdown")))
+            site.door.ask(SetMode(mode, may_end_lockdown=is_confirmed("lockdown")))
         except LockdownError:
             question = "End the lockdown? Faces, cards and PINs would open the door again."
             return questioned(question, "End the lockdown", ["lockdown"], during=Mode.LOCKDOWN)
-    elif 0 < minutes <= messages.MAX_HOLD_MINUTES:
-        site.door.ask(messages.SetMode(mode, minutes))
+    elif 0 < minutes <= MAX_HOLD_MINUTES:
+        site.door.ask(SetMode(mode, minutes))
     else:
         raise FacelatchError("the door can be held open for a day at most.")
     return done(url_for(".page"))
 
 
 def _render(template: str) -> str:
-    status = site.door.ask(messages.GetStatus(), messages.Status)
+    status = site.door.ask(GetStatus(), Status)
     return render_template(template, status=status, recent=recent(_NOTABLE))

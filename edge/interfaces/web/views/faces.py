@@ -30,9 +30,9 @@ from edge.interfaces.web.replies import (
 from edge.interfaces.web.site import site
 from edge.interfaces.web.uploads import uploaded
 from edge.interfaces.web.views.people import edit_from_form, named_person
-from edge.service import messages
 from edge.service.face_jobs import MAX_UPLOADED_FILES
-from edge.service.messages import Listing
+from edge.service.messages.faces import AddFace, Enrolled, GetCapture, GetPortraits, StartCapture
+from edge.service.messages.people import Listing, ListPeople
 from edge.system.errors import FacelatchError
 
 routes = Blueprint("faces", __name__)
@@ -48,14 +48,14 @@ def form() -> str:
 def start_capture() -> Response:
     with suppress(UnconfirmedError):  # that is asked when the face is saved
         _request()  # a mistake is found now, and not after the capture
-    site.door.ask(messages.StartCapture())
+    site.door.ask(StartCapture())
     return jsonify()
 
 
 @routes.post("/capture/progress")
 def capture_progress() -> Response:
     """No GET, because it takes the finished portraits from the door."""
-    capture = site.door.ask(messages.GetCapture(), Capture | None)
+    capture = site.door.ask(GetCapture(), Capture | None)
     if capture is None:
         raise FacelatchError("the capture was interrupted. Try again.")
     return Response(msgspec.json.encode(capture), mimetype="application/json")
@@ -86,7 +86,7 @@ def save() -> Response:
     )
 
 
-def _doubts(enrolled: messages.Enrolled, name: str) -> dict[str, str]:
+def _doubts(enrolled: Enrolled, name: str) -> dict[str, str]:
     doubts = {}
     if enrolled.differs:
         doubts["difference"] = (
@@ -103,7 +103,7 @@ def _doubts(enrolled: messages.Enrolled, name: str) -> dict[str, str]:
 
 @routes.get("/person/portrait")
 def portrait() -> Response:
-    portraits = site.door.ask(messages.GetPortraits(request.args["name"]), list[bytes])
+    portraits = site.door.ask(GetPortraits(request.args["name"]), list[bytes])
     return picture(portraits[0]) if portraits else abort(404)
 
 
@@ -113,7 +113,7 @@ def export() -> Response:
     return download(_zipped(site.door), "portraits.zip", "application/zip")
 
 
-def _request() -> messages.AddFace:
+def _request() -> AddFace:
     known = named_person() if "name" in request.args else None
     name = known.id if known else clean_name(request.form["name"])
     if not request.form.get("consent", "").strip():
@@ -121,9 +121,9 @@ def _request() -> messages.AddFace:
     namesake = "namesake" in request.form
     if not (known or namesake):
         with suppress(UnknownPersonError):
-            raise NameTakenError(site.door.ask(messages.ListPeople(name), list[Listing])[0].name)
+            raise NameTakenError(site.door.ask(ListPeople(name), list[Listing])[0].name)
     is_seen = is_confirmed("portraits") or request.form.get("source") == "camera"
-    return messages.AddFace(
+    return AddFace(
         name,
         edit_from_form(known),
         new=known is None,

@@ -12,7 +12,7 @@ from edge.interfaces.client.pages import pages
 from edge.interfaces.web.replies import download, picture
 from edge.interfaces.web.site import site
 from edge.interfaces.web.wording import explain
-from edge.service.messages import Log, ReadLog
+from edge.service.messages.history import Log, ReadLog
 from edge.store.entries import BEGINNING, Entry, Query
 from edge.system.errors import FacelatchError
 

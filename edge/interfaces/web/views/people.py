@@ -15,8 +15,14 @@ from edge.interfaces.web.hours import question_slips, schedule_from
 from edge.interfaces.web.replies import done
 from edge.interfaces.web.site import site
 from edge.interfaces.web.views.journal import recent
-from edge.service import messages
-from edge.service.messages import Listing
+from edge.service.messages.people import (
+    EditPerson,
+    Forget,
+    Listing,
+    ListPeople,
+    Rename,
+    SetStanding,
+)
 from edge.store.entries import Query
 from edge.system.errors import FacelatchError
 
@@ -34,7 +40,7 @@ _GROUPS: dict[str, Callable[[Listing], bool]] = {
 
 @routes.get("/people")
 def everyone() -> str:
-    people = site.door.ask(messages.ListPeople(), list[Listing])
+    people = site.door.ask(ListPeople(), list[Listing])
     wanted = _folded(request.args.get("q", "").strip())
     belongs = _GROUPS.get(request.args.get("group", ""), _GROUPS["Everyone"])
     found = [p for p in people if belongs(p) and wanted in _folded(" ".join((p.name, *p.cards)))]
@@ -66,9 +72,7 @@ def add() -> Response:
     edit = edit_from_form(None)
     if not (edit.add_cards or edit.pin):
         raise FacelatchError("give them a card or a PIN.")
-    wanted = messages.EditPerson(
-        request.form["name"], edit, new=True, namesake="namesake" in request.form
-    )
+    wanted = EditPerson(request.form["name"], edit, new=True, namesake="namesake" in request.form)
     [person] = site.door.ask(wanted, list[Listing])
     return done(url_for(".one", name=person.id), "Added.")
 
@@ -78,15 +82,13 @@ def change() -> Response:
     person = named_person()
     edit, seen = edit_from_form(person), request.args.get("seen")
     if edit != Edit() or seen not in (None, person.revision):  # the door refuses the second
-        site.door.ask(messages.EditPerson(person.id, edit, seen=seen))
+        site.door.ask(EditPerson(person.id, edit, seen=seen))
     return done(url_for(".one", name=person.id), "Saved.")
 
 
 @routes.post("/person/name")
 def rename() -> Response:
-    wanted = messages.Rename(
-        request.args["name"], request.form["new_name"], request.args.get("seen")
-    )
+    wanted = Rename(request.args["name"], request.form["new_name"], request.args.get("seen"))
     [person] = site.door.ask(wanted, list[Listing])
     return done(url_for(".one", name=person.id), "Renamed.")
 
@@ -95,13 +97,13 @@ def rename() -> Response:
 def set_standing() -> Response:
     name = request.args["name"]
     standing = request.form.get("standing", type=Standing) or abort(400)
-    site.door.ask(messages.SetStanding(name, standing, request.args.get("seen")))
+    site.door.ask(SetStanding(name, standing, request.args.get("seen")))
     return done(url_for(".one", name=name), f"{standing.capitalize()}.")
 
 
 @routes.post("/person/forget")
 def forget() -> Response:
-    site.door.ask(messages.Forget(request.args["name"], request.args.get("seen")))
+    site.door.ask(Forget(request.args["name"], request.args.get("seen")))
     return done(
         url_for(".everyone"),
         "They are erased from this device. Copies elsewhere are yours to delete: photos, bundles "
@@ -110,7 +112,7 @@ def forget() -> Response:
 
 
 def named_person() -> Listing:
-    return site.door.ask(messages.ListPeople(request.args["name"]), list[Listing])[0]
+    return site.door.ask(ListPeople(request.args["name"]), list[Listing])[0]
 
 
 def edit_from_form(person: Listing | None) -> Edit:

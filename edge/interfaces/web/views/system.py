@@ -16,7 +16,16 @@ from edge.interfaces.web.hours import question_slips, schedule_from
 from edge.interfaces.web.replies import done, download, is_confirmed, questioned
 from edge.interfaces.web.site import session, site
 from edge.interfaces.web.uploads import uploaded
-from edge.service import messages
+from edge.service.messages.door import (
+    EditHolidays,
+    GetStatus,
+    Holidays,
+    SetClock,
+    SetHoldSchedule,
+    Status,
+    TrustClock,
+)
+from edge.service.messages.imports import Install, Installed, Restore
 from edge.system.errors import FacelatchError
 
 routes = Blueprint("system", __name__)
@@ -30,14 +39,14 @@ _LAST_TIME = 1e11  # a later one has no date
 
 @routes.get("/system")
 def page() -> str:
-    holidays = site.door.ask(messages.EditHolidays(), messages.Holidays)
+    holidays = site.door.ask(EditHolidays(), Holidays)
     return render_template("system.html", status=_status(), holidays=holidays)
 
 
 @routes.post("/holidays")
 def edit_holidays() -> Response:
     add, remove = (tuple(request.form.getlist(key)) for key in ("add", "remove"))
-    site.door.ask(messages.EditHolidays(add, remove))
+    site.door.ask(EditHolidays(add, remove))
     return done(url_for(".page"), "The holidays are saved.")
 
 
@@ -45,7 +54,7 @@ def edit_holidays() -> Response:
 def set_hold_schedule() -> Response:
     schedule, seen = schedule_from(request.form), request.form.get("seen")
     question_slips(schedule, seen)
-    site.door.ask(messages.SetHoldSchedule(schedule, seen))
+    site.door.ask(SetHoldSchedule(schedule, seen))
     return done(url_for(".page"), "The hold-open schedule is saved.")
 
 
@@ -55,7 +64,7 @@ def trust_clock() -> Response:
     offset = _status().time - time.monotonic()
     if not abs(request.form.get("seen", offset, float) - offset) < _SAME_TIME_SECONDS:
         raise FacelatchError("the clock was changed since this page was loaded. Reload it.")
-    site.door.ask(messages.TrustClock())
+    site.door.ask(TrustClock())
     return done(url_for(".page"), "The clock is trusted until the next reboot.")
 
 
@@ -74,7 +83,7 @@ def set_clock() -> Response:
             there = local_time(phone, zone)
             question = f"By this phone, it is {there:%A %d %B %Y, %H:%M} at the door."
             return questioned(question, "Set the time that I typed", ["time"])
-    site.door.ask(messages.SetClock(wanted))
+    site.door.ask(SetClock(wanted))
     return done(url_for(".page"), "The time is set, until the next reboot.")
 
 
@@ -101,10 +110,10 @@ def install() -> Response:
     approval = request.form.get("confirmed")
     if approval is None:
         widen = APPROVE_ALL if "widen" in request.form else None
-        review = site.door.ask(messages.Install(name, True, widen), messages.Installed, file).review
+        review = site.door.ask(Install(name, True, widen), Installed, file).review
         if lines := _lines(review, with_widenings=bool(widen)):
             return questioned("\n".join(lines), "Install it", [review.approval if widen else "no"])
-    installed = site.door.ask(messages.Install(name, False, approval), messages.Installed, file)
+    installed = site.door.ask(Install(name, False, approval), Installed, file)
     notices = [f"The bundle is installed. Faces: {installed.faces}."]
     if installed.waiting:
         notices.append(f"Refused until you approve them: {_some(installed.waiting)}.")
@@ -147,12 +156,12 @@ def restore() -> Response:
 
     plain = decrypt(uploaded("backup")[0][1], request.form["passphrase"])
     if approval := request.form.get("confirmed"):
-        review = restore_backup(site.door, plain, messages.Restore(False, approval)).review
+        review = restore_backup(site.door, plain, Restore(False, approval)).review
         partly = "The backup is restored, except for what widens access. Look inside it again."
         return done(
             url_for("people.everyone"), partly if review.withheld else "The backup is restored."
         )
-    restored = restore_backup(site.door, plain, messages.Restore(True, APPROVE_ALL))
+    restored = restore_backup(site.door, plain, Restore(True, APPROVE_ALL))
     review = restored.review
     lines = [*_lines(review), *filter(None, [time_zone_notice(restored)]), "After the restore:"]
     lines.append(f"Mode: {restored.mode}. Held open: {restored.hold_schedule or 'never'}.")
@@ -172,8 +181,8 @@ def _lines(review: Review, *, with_widenings: bool = True) -> list[str]:
     return lines
 
 
-def _status() -> messages.Status:
-    return site.door.ask(messages.GetStatus(), messages.Status)
+def _status() -> Status:
+    return site.door.ask(GetStatus(), Status)
 
 
 def _some(names: list[str]) -> str:

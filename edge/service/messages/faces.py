@@ -1,0 +1,75 @@
+"""Requests about a person's face."""
+
+import msgspec
+
+from edge.domain.edits import Edit
+from edge.domain.roles import Role
+from edge.service.messages.base import Request
+from edge.service.messages.people import Listing
+
+
+class AddFace(Request, frozen=True):
+    """Comes with a zip of photos and clips. It needs their consent."""
+
+    least_role = Role.MANAGER
+
+    name: str
+    edit: Edit
+    new: bool = False
+    despite_likeness: bool = False
+    """Save it even if it looks like someone else who is here."""
+    despite_difference: bool = False
+    """Save it even if it is unlike the face that it replaces."""
+    preview: bool = False
+    """Save nothing, and answer with the portraits."""
+    seen: str | None = None
+    namesake: bool = False
+
+
+class Lookalike(msgspec.Struct, frozen=True):
+    name: str
+    barred: str | None
+    """Whether they are "suspended", "revoked" or "expired"."""
+
+    def __str__(self) -> str:
+        if self.barred == "expired":
+            return f"{self.name}, whose access has expired"
+        return f"{self.name}, who is {self.barred}" if self.barred else self.name
+
+
+class Enrolled(msgspec.Struct, frozen=True):
+    person: Listing | None
+    """None if nothing was saved: it was a preview, or no face was usable and beyond doubt."""
+    portraits: int
+    left_out: dict[str, str]
+    """What was wrong with each file that was not used."""
+    resembles: list[Lookalike]
+    differs: bool
+    """The face is unlike the one that it replaces."""
+    preview: list[list[bytes]]
+    """If asked for: the portraits as JPEG, file by file."""
+
+    def is_doubted(self, request: AddFace) -> bool:
+        """There is a doubt that the request does not override."""
+        alike = bool(self.resembles) and not request.despite_likeness
+        return alike or (self.differs and not request.despite_difference)
+
+
+class GetPortraits(Request, frozen=True):
+    """The answer is a list of JPEGs."""
+
+    least_role = Role.MANAGER
+
+    name: str
+
+
+class StartCapture(Request, frozen=True):
+    """Guided capture from the door's camera. No face opens the door while it lasts."""
+
+    least_role = Role.MANAGER
+
+
+class GetCapture(Request, frozen=True):
+    """The answer is a `Capture`, or None. One that is done is given only once."""
+
+    least_role = Role.MANAGER
