@@ -38,7 +38,7 @@ from edge.hardware.pins import PinError, mock_header, real_header
 from edge.hardware.reader import Reader, listen
 from edge.recognition.bundle.archive import Manifest, read_manifest
 from edge.recognition.camera.source import PiCamera, Source, VideoFile, parse_source
-from edge.service import dispatch
+from edge.service import codes, dispatch
 from edge.service.bundles import install_file
 from edge.service.context import Context
 from edge.service.maintenance import Maintenance, recover_faces
@@ -168,6 +168,13 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
         if not isinstance(event, events.Prompt):
             door.writer.record(event, picture)
 
+    def count_use(grant: events.Unlock, at: float) -> None:
+        def count() -> None:
+            failure = codes.count_use(door, grant.person_id or "")
+            inbox.put(lambda: loop.door.use_counted(grant, at, failure, loop.clock()))
+
+        threading.Thread(target=count, name="use", daemon=True).start()
+
     header = stack.enter_context(mock_header() if site.mock_gpio else real_header())
     record = None
     if not site.mock_gpio:  # or the failsafe would drive the real pin
@@ -190,6 +197,7 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
         clock=door.clock.now,
         unattended=site.unattended,
         attempts=_VIDEO_FILE_ATTEMPTS if isinstance(site.source, VideoFile) else math.inf,
+        count_use=count_use,
     )
     pins = {"relay": relay.claim} | panel.claims
     if wiegand := site.config.wiegand:

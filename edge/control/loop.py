@@ -48,6 +48,8 @@ class ControlLoop:
     """Whether to carry on if the camera or the bundle fails before the first `ready`."""
     attempts: float = math.inf
     """How many failures of the vision process end the daemon."""
+    count_use: Callable[[events.Unlock, float], None] = lambda grant, at: None
+    """Has another thread save one of a person's limited uses, and then call `use_counted`."""
 
     _said: list[events.Event] = field(default_factory=list, init=False)
     _accepted: events.Ready | None = field(default=None, init=False)
@@ -95,6 +97,8 @@ class ControlLoop:
             self.door.switch(name, active, now.steady)
         if failure := self.supervisor.check_silence(now.steady):
             self._fail(failure.cause)
+        while self.door.uses_to_count:
+            self.count_use(*self.door.uses_to_count.pop(0))
         self.door.tick(now)
         self._drive(now.steady, picture)
         if self.panel.relay.is_on == self.door.latch.released:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from edge.domain.groups import Group
 from edge.domain.people import Person
 from edge.domain.rules import Rules
 
@@ -32,15 +33,16 @@ class ChangeRecord(msgspec.Struct, frozen=True, gc=False):
     actor: Actor
     action: str
     person_id: str | None
-    """None if it concerns the whole door."""
+    """None if it concerns a group or the whole door."""
     before: Fields | None
     after: Fields | None
     """The fields that differ. None for a person who is not there, or has been erased."""
+    group_id: str | None = None
 
 
 def door_fields(rules: Rules) -> Fields:
     """All of the rules that is small, and is stored as one record."""
-    apart = ("generation", "people", "forgotten", "withdrawn")
+    apart = ("generation", "people", "groups", "removed", "forgotten", "withdrawn")
     return {k: v for k, v in msgspec.structs.asdict(rules).items() if k not in apart}
 
 
@@ -54,24 +56,34 @@ def changed_people(old: Rules, new: Rules) -> Iterator[tuple[str, Person | None,
     yield from ((person.id, person, None) for person in before.values())
 
 
+def changed_groups(old: Rules, new: Rules) -> Iterator[tuple[str, Group | None, Group | None]]:
+    for group_id in old.groups | new.groups:
+        if (before := old.groups.get(group_id)) != (after := new.groups.get(group_id)):
+            yield group_id, before, after
+
+
 def changes_between(
     old: Rules, new: Rules, actor: Actor, action: str, time: float
 ) -> list[ChangeRecord]:
     """One for each record that differs, and at least one."""
-    found: list[tuple[str | None, Fields | None, Fields | None]] = [
-        (person_id, *_difference(_fields(before), _fields(after)))
+    found: list[tuple[str | None, Fields | None, Fields | None, str | None]] = [
+        (person_id, *_difference(_fields(before), _fields(after)), None)
         for person_id, before, after in changed_people(old, new)
     ]
+    found += [
+        (None, *_difference(_fields(before), _fields(after)), group_id)
+        for group_id, before, after in changed_groups(old, new)
+    ]
     if any(door := _difference(door_fields(old), door_fields(new))) or not found:
-        found.append((None, *door))
+        found.append((None, *door, None))
     return [
         ChangeRecord(number, new.door, time, actor, action, *change)
         for number, change in enumerate(found, old.generation + 1)
     ]
 
 
-def _fields(person: Person | None) -> Fields | None:
-    return None if person is None else msgspec.structs.asdict(person)
+def _fields(record: Person | Group | None) -> Fields | None:
+    return None if record is None else msgspec.structs.asdict(record)
 
 
 def _difference(before: Fields | None, after: Fields | None) -> tuple[Fields | None, Fields | None]:

@@ -92,9 +92,13 @@ def parse_card(text: str) -> Card:
 def check_pin(pin: str) -> None:
     if not (pin.isascii() and pin.isdigit() and len(pin) in PIN_DIGITS):
         raise FacelatchError(f"a PIN is {PIN_DIGITS[0]} to {PIN_DIGITS[-1]} digits.")
-    in_a_row = pin in "0123456789" * 3 or pin in "9876543210" * 3
-    if in_a_row or pin in (pin + pin)[1:-1] or len(set(pin)) < 3:
+    if is_easy_pin(pin):
         raise FacelatchError("that PIN is among the first that anyone would try. Choose another.")
+
+
+def is_easy_pin(pin: str) -> bool:
+    in_a_row = pin in "0123456789" * 3 or pin in "9876543210" * 3
+    return in_a_row or pin in (pin + pin)[1:-1] or len(set(pin)) < 3
 
 
 def hash_pin(pin: str, salt: bytes) -> Pin:

@@ -6,6 +6,8 @@ from datetime import date, datetime, timedelta, tzinfo
 from edge.system.errors import FacelatchError
 
 _ISO = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ tT]+(\d\d?):(\d\d)(?::(\d\d))?)?")
+_SPAN = re.compile(r"\+ ?(\d{1,4}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)", re.IGNORECASE)
+_UNIT_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
 _YEARS = range(2000, 2200)
 
 
@@ -22,6 +24,16 @@ def parse_local(text: str, *, is_end: bool = False) -> datetime:
             f"cannot read the date {text!r}. Put the year first: 2027-03-31, or '2027-03-31 17:30'."
         ) from None
     return local + timedelta(1) if is_end and not found[4] else local
+
+
+def absolute(text: str, unix_time: float, zone: tzinfo | None) -> str:
+    """Turns a span from now, such as "+2h", into a date and a time. Other text stays as it is."""
+    if not text.strip().startswith("+"):
+        return text
+    if not (span := _SPAN.fullmatch(text.strip())):
+        raise FacelatchError(f"cannot read the span {text!r}. Write it like +30min, +2h or +3d.")
+    later = unix_time + int(span[1]) * _UNIT_SECONDS[span[2][0].lower()]
+    return f"{datetime.fromtimestamp(later, zone):%Y-%m-%d %H:%M}"
 
 
 def parse_instant(text: str, zone: tzinfo | None) -> float:

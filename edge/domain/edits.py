@@ -1,6 +1,6 @@
 """What an owner can do to one person. Each takes the rules, and returns new ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
 
 import msgspec
@@ -9,21 +9,26 @@ from msgspec.structs import replace
 from edge.domain.credentials import Card, Face, Pin, check_pin, hash_pin, parse_card
 from edge.domain.dates import parse_local
 from edge.domain.errors import CardNotHeldError, NameTakenError, StaleFormError
-from edge.domain.names import clean_name, folded, name_hash
+from edge.domain.groups import find_group, has_group_hours
+from edge.domain.names import clean_name, folded, name_hash, visible
 from edge.domain.people import AuthMode, Consent, Person, Standing
 from edge.domain.rules import Rules
-from edge.domain.schedule import parse_schedule
+from edge.domain.schedule import ALWAYS, NEVER, parse_hours
 from edge.system.errors import FacelatchError
+from edge.system.text import printable
 
 MAX_PEOPLE = 20_000
 _LONGEST_NOTE = 1000
 _MOST_CARDS = 20
+_MOST_USES = 10_000
+_LONGEST_MEMBER_ID = 64
 
 
 class Edit(msgspec.Struct, frozen=True, omit_defaults=True):
     """None leaves a setting as it is, and an empty text clears it."""
 
     schedule: str | None = None
+    """Their own hours. "always" holds whatever their groups' hours are."""
     starts: str | None = None
     ends: str | None = None
     entry: AuthMode | None = None
@@ -31,6 +36,11 @@ class Edit(msgspec.Struct, frozen=True, omit_defaults=True):
     remove_cards: tuple[str, ...] = ()
     pin: str | None = None
     consent: str | None = None
+    member_id: str | None = None
+    add_groups: tuple[str, ...] = ()
+    remove_groups: tuple[str, ...] = ()
+    uses: int | None = None
+    """How many more times they may enter. 0 lifts the limit."""
 
     @property
     def may_widen(self) -> bool:
@@ -39,13 +49,13 @@ class Edit(msgspec.Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         """For the journal, which must hold no PIN, and no note that could name the person."""
         return ", ".join(
-            key if key in ("pin", "consent") and value else f"{key} {_shown(value)}"
+            key if key in ("pin", "consent", "member_id") and value else f"{key} {_shown(value)}"
             for key, value in msgspec.to_builtins(self).items()
         ).replace("_", " ")
 
 
-def _shown(value: str | tuple[str, ...]) -> str:
-    return (value if isinstance(value, str) else " ".join(value)) or "cleared"
+def _shown(value: str | int | tuple[str, ...]) -> str:
+    return str((" ".join(value) if isinstance(value, tuple) else value) or "cleared")
 
 
 def current(rules: Rules, person_id: str, seen: str | None = None) -> Person:
@@ -60,14 +70,24 @@ def added(rules: Rules, person_id: str, typed: str, *, namesake: bool = False) -
     name = clean_name(typed)
     if not namesake and (known := rules.people.named(name)):
         raise NameTakenError(known[0].name)
-    if len(rules.people) >= MAX_PEOPLE:
-        raise FacelatchError(f"a door holds at most {MAX_PEOPLE:,} people. Forget some first.")
-    return _with(rules, Person(person_id, name))
+    return with_people(rules, [Person(person_id, name)])
 
 
 def edited(rules: Rules, person: Person, edit: Edit, *, by: str, unix_time: float) -> Rules:
+    return with_people(rules, [changed(rules, person, edit, by=by, unix_time=unix_time)])
+
+
+def changed(rules: Rules, person: Person, edit: Edit, *, by: str, unix_time: float) -> Person:
+    """For `with_people`, which takes many at once."""
+    if person.spent_at is not None:
+        raise FacelatchError(f"the code for {person.name} is spent. Make a new one.")
+    if not 0 <= (edit.uses or 0) <= _MOST_USES:
+        raise FacelatchError(f"the number of uses is 1 to {_MOST_USES:,}.")
     person = replace(
-        person,
+        _with_hours(rules, person, edit),
+        member_id=_member_id(rules, person, edit.member_id),
+        uses_left=person.uses_left if edit.uses is None else edit.uses or None,
+        is_code=person.is_code and not edit.add_cards,
         auth_mode=edit.entry or person.auth_mode,
         starts=_date(edit.starts, person.starts, is_end=False),
         ends=_date(edit.ends, person.ends, is_end=True),
@@ -75,8 +95,6 @@ def edited(rules: Rules, person: Person, edit: Edit, *, by: str, unix_time: floa
     )
     if person.starts and person.ends and person.ends <= person.starts:
         raise FacelatchError(f"the end, {person.ends}, must come after the start, {person.starts}.")
-    if edit.schedule is not None:
-        person = replace(person, schedule=parse_schedule(edit.schedule) if edit.schedule else None)
     if edit.pin is not None:
         person = replace(person, pin=_pin(rules, person, edit.pin) if edit.pin else None)
     if edit.consent is not None:
@@ -84,18 +102,21 @@ def edited(rules: Rules, person: Person, edit: Edit, *, by: str, unix_time: floa
             raise FacelatchError(f"a note of consent is at most {_LONGEST_NOTE:,} characters.")
         consent = Consent(edit.consent, unix_time, by) if edit.consent else None
         person = replace(person, consent=consent)
-    return _with(rules, person)
+    return person
 
 
 def renamed(rules: Rules, person: Person, typed: str) -> Rules:
+    return with_people(rules, [under_name(person, typed)])
+
+
+def under_name(person: Person, typed: str) -> Person:
     name = clean_name(typed)
-    former = tuple(old for old in person.names if old != name)
-    return _with(rules, replace(person, name=name, former_names=former))
+    return replace(person, name=name, former_names=tuple(n for n in person.names if n != name))
 
 
 def with_face(rules: Rules, person: Person, face_id: str) -> Rules:
     """The owner has enrolled this face at the door, which is approval enough."""
-    return _with(rules, replace(person, face=Face(face_id)))
+    return with_people(rules, [replace(person, face=Face(face_id), is_code=False)])
 
 
 def without_faces(rules: Rules, has_template: Callable[[str], bool]) -> Rules:
@@ -104,36 +125,79 @@ def without_faces(rules: Rules, has_template: Callable[[str], bool]) -> Rules:
     return replace(rules, people=rules.people.updated(replace(p, face=None) for p in lost))
 
 
-def with_standing(rules: Rules, person: Person, standing: Standing) -> Rules:
+def with_standing(rules: Rules, people: Collection[Person], standing: Standing) -> Rules:
     """Suspending keeps a person's cards and PIN, and revoking does not."""
-    person = replace(person, standing=standing)
-    if standing is Standing.REVOKED:
-        person = replace(person, cards=(), pin=None)
-    if standing is Standing.ALLOWED:
-        person = replace(person, face=person.face and replace(person.face, approved=True))
-        rules = replace(rules, lost=False)
-    return _with(rules, person)
+
+    def stand(person: Person) -> Person:
+        if standing is Standing.REVOKED:
+            person = replace(person, cards=(), pin=None)
+        if standing is Standing.ALLOWED and person.face:
+            person = replace(person, face=replace(person.face, approved=True))
+        return replace(person, standing=standing)
+
+    rules = replace(rules, lost=rules.lost and standing is not Standing.ALLOWED)
+    return with_people(rules, list(map(stand, people)))
 
 
-def forgotten(rules: Rules, person: Person) -> Rules:
-    names = {*person.names, *map(folded, person.names)}
+def forgotten(rules: Rules, people: Collection[Person]) -> Rules:
+    ids = {person.id for person in people}
+    names = {form for person in people for name in person.names for form in (name, folded(name))}
     return replace(
         rules,
-        people=rules.people.updated(without=[person.id]),
-        forgotten=rules.forgotten | {person.id, *map(name_hash, names)},
-        erasing=rules.erasing | {person.id: person.face.id if person.face else None},
-        withdrawn=rules.withdrawn | {card.number for card in person.cards},
+        people=rules.people.updated(without=ids),
+        forgotten=rules.forgotten.union(ids, map(name_hash, names)),
+        erasing=rules.erasing | {p.id: p.face.id if p.face else None for p in people},
+        withdrawn=rules.withdrawn | _card_numbers(people),
     )
 
 
-def _with(rules: Rules, person: Person) -> Rules:
-    before = rules.people.get(person.id, person).cards
-    numbers = ({card.number for card in cards} for cards in (before, person.cards))
+def with_people(rules: Rules, people: Collection[Person]) -> Rules:
+    """Add or replace them, as the owner's edit."""
+    before = list(filter(None, (rules.people.get(person.id) for person in people)))
+    if len(people) > len(before) and rules.people.listed + len(people) - len(before) > MAX_PEOPLE:
+        raise FacelatchError(f"a door holds at most {MAX_PEOPLE:,} people. Forget some first.")
     return replace(
         rules,
-        people=rules.people.updated([replace(person, version=rules.next_version)]),
-        withdrawn=rules.withdrawn.union(next(numbers)).difference(next(numbers)),
+        people=rules.people.updated(replace(p, version=rules.next_version) for p in people),
+        withdrawn=(rules.withdrawn | _card_numbers(before)) - _card_numbers(people),
     )
+
+
+def _card_numbers(people: Collection[Person]) -> set[str]:
+    return {card.number for person in people for card in person.cards}
+
+
+def _with_hours(rules: Rules, person: Person, edit: Edit) -> Person:
+    """Leaving a group never lifts a limit: whoever it leaves without hours has none."""
+    joined, left = (
+        [find_group(rules.groups, typed).id for typed in names]
+        for names in (edit.add_groups, edit.remove_groups)
+    )
+    if both := set(joined) & set(left):
+        raise FacelatchError(f"{rules.groups[min(both)].name} cannot be both joined and left.")
+    kept = (each for each in (*person.groups, *joined) if each in rules.groups and each not in left)
+    after = replace(person, groups=tuple(dict.fromkeys(kept)))
+    if edit.schedule:
+        after = replace(after, schedule=parse_hours(edit.schedule))
+    elif edit.schedule == "" and person.schedule != NEVER:
+        after = replace(after, schedule=None)
+    if not has_group_hours(after, rules.groups):
+        if after.schedule == ALWAYS:
+            return replace(after, schedule=None)
+        if after.schedule is None and has_group_hours(person, rules.groups):
+            return replace(after, schedule=NEVER)
+    return after
+
+
+def _member_id(rules: Rules, person: Person, typed: str | None) -> str | None:
+    if typed is None:
+        return person.member_id
+    member_id = visible(typed)
+    if len(member_id) > _LONGEST_MEMBER_ID or printable(member_id) != member_id:
+        raise FacelatchError(f"a member id is at most {_LONGEST_MEMBER_ID} printable characters.")
+    if (holder := rules.people.member(member_id)) and holder.id != person.id:
+        raise FacelatchError(f"the member id {member_id} belongs to {holder.name}.")
+    return member_id or None
 
 
 def _date(text: str | None, old: datetime | None, *, is_end: bool) -> datetime | None:

@@ -22,6 +22,12 @@ class UnknownPersonError(DoorError):
 
 
 @dataclass(eq=False)
+class UnknownGroupError(DoorError):
+    cause = "there is no group {typed!r}."
+    typed: str
+
+
+@dataclass(eq=False)
 class AmbiguousNameError(DoorError):
     typed: str
     ids: list[str]

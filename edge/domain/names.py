@@ -63,6 +63,10 @@ def id_from_name(name: str) -> str:
     return person_id(name_hash(name))
 
 
+def new_group_id() -> str:
+    return f"g-{os.urandom(6).hex()}"
+
+
 def new_face_id() -> str:
     return os.urandom(16).hex()
 

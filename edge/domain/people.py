@@ -14,9 +14,10 @@ from edge.domain.credentials import Card, Credential, Face, Factor, Pin
 from edge.domain.dates import instants
 from edge.domain.errors import AmbiguousNameError, UnknownPersonError
 from edge.domain.names import folded, visible
-from edge.domain.schedule import Schedule, covers
+from edge.domain.schedule import NEVER, Schedule, covers
 
 CLOCK_UNKNOWN = "clock not set"
+USED_UP = "used up"
 
 
 class AuthMode(StrEnum):
@@ -63,9 +64,14 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     name: str
     former_names: tuple[str, ...] = ()
     """Older bundles and journal entries know them by these."""
+    member_id: str | None = None
+    """Their number in the owner's own records."""
+    groups: tuple[str, ...] = ()
+    """Their ids."""
     standing: Standing = Standing.ALLOWED
     auth_mode: AuthMode = AuthMode.ANY
     schedule: Schedule | None = None
+    """Their own hours, which add to their groups'."""
     starts: datetime | None = None
     ends: datetime | None = None
     """Both on the site's wall clock."""
@@ -73,6 +79,11 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     pin: Pin | None = None
     face: Face | None = None
     consent: Consent | None = None
+    uses_left: int | None = None
+    is_code: bool = False
+    """They stand for a generated PIN, and leave the list once it is used up or has expired."""
+    spent_at: float | None = None
+    """When that was. They are kept for a while, so that the journal can name them."""
     version: Version = Version()
 
     @property
@@ -96,9 +107,8 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
             return (self.auth_mode.value,) if len(usable) == 2 else ()
         return usable
 
-    @property
-    def is_timed(self) -> bool:
-        return (self.schedule, self.starts, self.ends) != (None, None, None)
+    def is_timed(self, hours: Schedule | None) -> bool:
+        return (hours, self.starts, self.ends) != (None, None, None)
 
     @property
     def revision(self) -> str:
@@ -108,10 +118,17 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def has_expired(self, unix_time: float, zone: tzinfo | None) -> bool:
         return self.ends is not None and unix_time >= instants(self.ends, zone)[0]
 
-    def refusal(self, local: datetime | None, holidays: frozenset[date]) -> str | None:
+    def refusal(
+        self, hours: Schedule | None, local: datetime | None, holidays: frozenset[date]
+    ) -> str | None:
+        """`hours` are theirs and their groups' together."""
         if self.standing is not Standing.ALLOWED:
             return self.standing.value
-        if not self.is_timed:
+        if self.uses_left == 0:
+            return USED_UP
+        if hours == NEVER:
+            return "no hours"
+        if not self.is_timed(hours):
             return None
         if local is None:
             return CLOCK_UNKNOWN
@@ -119,7 +136,7 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
             return "not yet valid"
         if self.has_expired(local.timestamp(), local.tzinfo):
             return "expired"
-        if self.schedule is not None and not covers(self.schedule, local, holidays):
+        if hours is not None and not covers(hours, local, holidays):
             return "holiday" if local.date() in holidays else "outside the schedule"
         return None
 
@@ -132,6 +149,8 @@ class Roster(Mapping[str, Person]):
         self._holders: dict[str | bytes, str] = {}
         self._named: dict[str, tuple[str, ...]] = {}
         self._salts: Counter[bytes] = Counter()
+        self._members: dict[str, str] = {}
+        self._codes: set[str] = set()
         for person in people:
             self._add(person)
 
@@ -167,9 +186,20 @@ class Roster(Mapping[str, Person]):
         """`key` is a credential's."""
         return self._people.get(self._holders.get(key, ""))
 
+    def member(self, member_id: str) -> Person | None:
+        return self._people.get(self._members.get(folded(member_id), ""))
+
+    def codes(self) -> list[Person]:
+        return [self._people[person_id] for person_id in self._codes]
+
+    @property
+    def listed(self) -> int:
+        """How many there are, less the spent codes."""
+        return len(self) - sum(code.spent_at is not None for code in self.codes())
+
     def ever_named(self, name: str) -> list[Person]:
         """Those who have or had this name, in any case."""
-        return [self._people[person_id] for person_id in self._named.get(folded(name), ())]
+        return [person for person in self._ever_named(name) if person.spent_at is None]
 
     def named(self, name: str) -> list[Person]:
         """Those who have this name now. Case matters only where it tells them apart."""
@@ -179,11 +209,15 @@ class Roster(Mapping[str, Person]):
     def find(self, typed: str) -> Person:
         """By id, or by a name that only one person has."""
         found = [self._people[typed]] if typed in self._people else self.named(typed)
+        found = found or [code for code in self._ever_named(typed) if code.spent_at is not None]
         if not found:
             raise UnknownPersonError(typed)
         if len(found) > 1:
             raise AmbiguousNameError(typed, sorted(person.id for person in found))
         return found[0]
+
+    def _ever_named(self, name: str) -> list[Person]:
+        return [self._people[person_id] for person_id in self._named.get(folded(name), ())]
 
     def _add(self, person: Person) -> None:
         self._people[person.id] = person
@@ -192,6 +226,10 @@ class Roster(Mapping[str, Person]):
             self._named[name] = (*self._named.get(name, ()), person.id)
         if person.pin:
             self._salts[person.pin.salt] += 1
+        if person.member_id:
+            self._members[folded(person.member_id)] = person.id
+        if person.is_code:
+            self._codes.add(person.id)
 
     def _remove(self, person: Person) -> None:
         del self._people[person.id]
@@ -202,3 +240,5 @@ class Roster(Mapping[str, Person]):
                 self._named[name] = others
         if person.pin:
             self._salts[person.pin.salt] -= 1
+        self._members.pop(folded(person.member_id or ""), None)
+        self._codes.discard(person.id)

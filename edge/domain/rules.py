@@ -7,6 +7,7 @@ from enum import StrEnum
 import msgspec
 
 from edge.domain.credentials import Factor
+from edge.domain.groups import Group, hours_of
 from edge.domain.names import folded, name_hash
 from edge.domain.people import Roster, Standing, Version
 from edge.domain.schedule import Schedule
@@ -49,6 +50,9 @@ class Rules(msgspec.Struct, frozen=True):
     salt: bytes = msgspec.field(default_factory=lambda: os.urandom(16))
     """For new PINs."""
     people: Roster = msgspec.field(default_factory=Roster)
+    groups: dict[str, Group] = {}
+    removed: frozenset[str] = frozenset()
+    """The ids of removed groups and of spent codes, which no backup may bring back."""
     forgotten: frozenset[str] = frozenset()
     """Their ids, and a `name_hash` of their names, so that no import brings them back."""
     erasing: dict[str, str | None] = {}
@@ -78,7 +82,7 @@ class Rules(msgspec.Struct, frozen=True):
             return "rules damaged"
         if person is None or (factor is Factor.FACE and person.face is None):
             return UNKNOWN_PERSON
-        if refusal := person.refusal(local, self.holidays):
+        if refusal := person.refusal(hours_of(person, self.groups), local, self.holidays):
             return refusal
         if factor is Factor.FACE and person.face and not person.face.approved:
             return "waiting for approval"
@@ -89,7 +93,9 @@ class Rules(msgspec.Struct, frozen=True):
     @property
     def needs_clock(self) -> bool:
         return self.hold_schedule is not None or any(
-            person.is_timed and person.standing is Standing.ALLOWED
+            person.standing is Standing.ALLOWED
+            and person.spent_at is None
+            and person.is_timed(hours_of(person, self.groups) or None)
             for person in self.people.values()
         )
 

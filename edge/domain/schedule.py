@@ -54,6 +54,9 @@ class Window(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 Schedule = tuple[Window, ...]
 
+ALWAYS: Schedule = (Window(tuple(range(len(_NAMES))), 0, _DAY),)
+NEVER: Schedule = ()
+
 
 def covers(schedule: Schedule, local: datetime, holidays: Container[date]) -> bool:
     for days_ago in (0, 1):
@@ -90,16 +93,22 @@ def _minutes_covered(schedule: Schedule) -> int:
 
 
 def describe(schedule: Schedule) -> str:
-    return "; ".join(map(str, schedule))
+    return "; ".join(map(str, schedule)) or "never"
+
+
+def parse_hours(text: str) -> Schedule:
+    """A person's or a group's: a schedule, "always" or "never"."""
+    words = {"always": ALWAYS, "never": NEVER}
+    return words[word] if (word := text.strip().lower()) in words else parse_schedule(text)
 
 
 def likely_slips(schedule: str, present: str | None) -> str | None:
     """What to ask the owner about. Hours that are in force already are not asked about again."""
-    known = {(window.start, window.end) for window in parse_schedule(present)} if present else ()
+    known = {(window.start, window.end) for window in parse_hours(present)} if present else ()
     doubts = {
         f"{_with_half(window.start)} to {_with_half(window.end)} is "
         f"{round((window.end - window.start) / 60, 1):g} hours, some of them at night.": None
-        for window in (parse_schedule(schedule) if schedule else ())
+        for window in (parse_hours(schedule) if schedule else ())
         if window.may_be_a_slip and (window.start, window.end) not in known
     }
     return " ".join([*doubts, "Are AM and PM right?"]) if doubts else None

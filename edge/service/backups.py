@@ -15,7 +15,7 @@ from edge.recognition.bundle.archive import read_manifest
 from edge.service import imports
 from edge.service.context import Caller, Context
 from edge.service.gallery import face_ids_by_label
-from edge.service.listings import described, listings
+from edge.service.listings import described, everyone
 from edge.service.messages.imports import Restore, Restored, WriteBackup
 from edge.store import templates
 from edge.store.backup import BUNDLE, SETTINGS, Backup, open_backup, write_backup
@@ -77,7 +77,7 @@ def restore(door: Context, caller: Caller, request: Restore) -> Restored:
         settings = backup.settings
     zone = door.config.site.time_zone or rules.time_zone or system_time_zone()
     return Restored(
-        people=listings(door, rules, rules.people.values()),
+        people=everyone(door, rules),
         review=review,
         mode=Mode.LOCKDOWN if rules.lockdown else Mode.NORMAL,
         hold_schedule=described(rules.hold_schedule),

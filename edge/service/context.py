@@ -8,6 +8,7 @@ from edge.domain.changes import Actor
 from edge.domain.door.alarms import Trouble
 from edge.domain.events import Change, Event, Fault
 from edge.domain.rules import Rules
+from edge.service.directory import Directory
 from edge.service.erasure import Eraser
 from edge.service.freshness import Freshness
 from edge.service.gallery import Gallery
@@ -41,6 +42,7 @@ class Context:
         self.config = config
         self.link = Link()
         self.freshness = Freshness()
+        self.directory = Directory()
         self.clock = Clock(config.site)
         self.journal = Journal(places.journal, config.journal)
         self.journal.on_damage = lambda cause: self.report(Fault(cause))

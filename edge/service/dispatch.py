@@ -11,7 +11,19 @@ import msgspec
 
 from edge.domain.changes import Actor
 from edge.domain.errors import UntimelyError
-from edge.service import backups, bundles, enrolment, history, modes, people, timekeeping
+from edge.service import (
+    backups,
+    bundles,
+    codes,
+    enrolment,
+    groups,
+    history,
+    many,
+    modes,
+    people,
+    search,
+    timekeeping,
+)
 from edge.service.context import Caller, Context
 from edge.service.messages.base import Envelope, Request
 from edge.service.messages.door import (
@@ -25,9 +37,21 @@ from edge.service.messages.door import (
     UnlockOnce,
 )
 from edge.service.messages.faces import AddFace, GetCapture, GetPortraits, StartCapture
+from edge.service.messages.groups import EditGroup, ListGroups, RemoveGroup
 from edge.service.messages.history import GetEvents, Note, ReadChanges, ReadLog
 from edge.service.messages.imports import Install, Restore, WriteBackup
-from edge.service.messages.people import EditPerson, Forget, ListPeople, Rename, SetStanding
+from edge.service.messages.people import (
+    EditMany,
+    EditPerson,
+    FindPeople,
+    Forget,
+    ForgetMany,
+    IssuePin,
+    ListPeople,
+    Rename,
+    SetStanding,
+    SetStandingOfMany,
+)
 from edge.system.errors import Answer, ErrorReport, FacelatchError
 
 FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
@@ -44,6 +68,14 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     Rename: people.rename,
     SetStanding: people.set_standing,
     Forget: people.forget,
+    FindPeople: search.find_people,
+    IssuePin: codes.issue_pin,
+    EditMany: many.edit_many,
+    SetStandingOfMany: many.set_standing,
+    ForgetMany: many.forget,
+    ListGroups: groups.list_groups,
+    EditGroup: groups.edit_group,
+    RemoveGroup: groups.remove_group,
     AddFace: enrolment.add_face,
     GetPortraits: enrolment.portraits,
     StartCapture: enrolment.start_capture,

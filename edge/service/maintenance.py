@@ -2,10 +2,13 @@
 
 import math
 import time
+from contextlib import suppress
 
 from edge.domain.door.alarms import Trouble
 from edge.domain.events import Fault
+from edge.service.codes import tidy_codes
 from edge.service.context import Context
+from edge.service.live_rules import UnsavedError
 from edge.store.journal import JournalError
 
 _VERIFY_SECONDS = 30.0
@@ -52,6 +55,9 @@ class Maintenance:
         if door.rules.erasing and now >= self._erase_at:
             self._erase_at = now + _RETRY_ERASURE_SECONDS
             door.eraser.erase()
+        if door.clock.source:
+            with suppress(UnsavedError):  # which has its alarm
+                tidy_codes(door)
         if door.clock.source != self._last_source or now >= self._expire_at:
             self._expire_at = now + _EXPIRE_SECONDS
             self._expire()

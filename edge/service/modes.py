@@ -33,7 +33,7 @@ def status(door: Context, caller: Caller, request: GetStatus) -> Status:
         hold_schedule=described(rules.hold_schedule),
         may_hold=door.config.lock.continuous_duty,
         alarms={name.value: cause for name, cause in troubles(door).items() if cause},
-        people=len(rules.people),
+        people=rules.people.listed,
         time=door.clock.time(),
         time_zone=door.time_zone,
         clock=door.clock.source,

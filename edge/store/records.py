@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from edge.domain.changes import changed_people, door_fields
+from edge.domain.changes import changed_groups, changed_people, door_fields
+from edge.domain.groups import Group
 from edge.domain.people import Person, Roster
 from edge.domain.rules import Rules
 from edge.system.errors import FacelatchError
 
 FORMAT_VERSION = 2
 
-_SETS = ("forgotten", "withdrawn")
+_SETS = ("forgotten", "withdrawn", "removed")
 _encode = msgspec.json.Encoder(order="deterministic").encode
 
 
@@ -31,6 +32,8 @@ def changed_records(old: Rules, new: Rules) -> Iterator[tuple[str, bytes | None]
         yield "door/", _encode(door_fields(new))
     for person_id, _, person in changed_people(old, new):
         yield f"person/{person_id}", _encode(person) if person else None
+    for group_id, _, group in changed_groups(old, new):
+        yield f"group/{group_id}", _encode(group) if group else None
     for kind in _SETS:
         members = getattr(new, kind)
         for member in getattr(old, kind) ^ members:
@@ -43,7 +46,7 @@ def all_records(rules: Rules) -> Iterator[tuple[str, bytes]]:
 
 def from_records(generation: int, records: Iterable[tuple[str, bytes]]) -> Rules:
     """Raises `ValueError` if they are not whole."""
-    door, people = b"", []
+    door, people, groups = b"", [], {}
     sets: dict[str, set[str]] = {kind: set() for kind in _SETS}
     decode_person = msgspec.json.Decoder(Person).decode
     try:
@@ -53,10 +56,14 @@ def from_records(generation: int, records: Iterable[tuple[str, bytes]]) -> Rules
                 door = body
             elif kind == "person":
                 people.append(decode_person(body))
+            elif kind == "group":
+                groups[member] = msgspec.json.decode(body, type=Group)
             else:
                 sets[kind].add(member)
         rules = msgspec.json.decode(door, type=Rules)
     except (KeyError, msgspec.DecodeError) as error:
         raise ValueError(error) from error
     members = {kind: frozenset(found) for kind, found in sets.items()}
-    return msgspec.structs.replace(rules, generation=generation, people=Roster(people), **members)
+    return msgspec.structs.replace(
+        rules, generation=generation, people=Roster(people), groups=groups, **members
+    )

@@ -104,7 +104,9 @@ class RulesStore:
     def needs_compacting(self, rules: Rules) -> bool:
         """Whether `rewrite` would free enough to be worth it."""
         records, changes = rules_file.row_counts(self._copies[0])
-        live = len(rules.people) + len(rules.forgotten) + len(rules.withdrawn)
+        live = sum(
+            map(len, (rules.people, rules.groups, rules.removed, rules.forgotten, rules.withdrawn))
+        )
         return records > 2 * live + _SLACK or changes > CHANGES_KEPT + _SLACK
 
     def _history(self, rules: Rules) -> list[ChangeRecord]:

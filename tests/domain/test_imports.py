@@ -10,14 +10,17 @@ import pytest
 from msgspec.structs import replace
 
 from edge.domain import edits
+from edge.domain.codes import used_once
 from edge.domain.credentials import Factor, Pin, hash_pin
+from edge.domain.group_edits import with_group, without_group
+from edge.domain.groups import Group
 from edge.domain.imports.backup import propose_backup
 from edge.domain.imports.bundle import propose_bundle
 from edge.domain.imports.review import APPROVE_ALL, review
 from edge.domain.names import new_face_id, new_person_id
 from edge.domain.people import AuthMode, Standing
 from edge.domain.rules import Rules
-from edge.domain.schedule import covers, parse_schedule
+from edge.domain.schedule import covers, parse_hours, parse_schedule
 from edge.system.errors import FacelatchError
 from tests.rig.people import add, edit, forget, installed, rename, saved, stand
 
@@ -182,6 +185,7 @@ HOURS = ["mon 11:00-13:00", "daily 09:00-17:00", "sun 22:00-06:00; holidays 11:0
 TIMES = [MONDAY + timedelta(days, hours=hours) for days in (-40, 0, 1, 35) for hours in (0, -9)]
 EDITS = {
     "schedule": HOURS,
+    "uses": [0, 1],
     "starts": ["2027-02-15", ""],
     "ends": ["2027-03-15", ""],
     "entry": list(AuthMode),
@@ -201,7 +205,13 @@ class History:
 
     def live(self, steps):
         weights = {self.add: 1, self.edit: 10, self.change: 4, self.calendar: 1, self.train: 1}
-        weights |= {self.install: 1, self.back_up: 4, self.restore: 4, self.new_card: 2}
+        weights |= {
+            self.group: 3,
+            self.install: 1,
+            self.back_up: 4,
+            self.restore: 4,
+            self.new_card: 2,
+        }
         self.back_up()
         for step in (
             self.add,
@@ -257,7 +267,7 @@ class History:
     def change(self):
         person, rules = self.someone(), self.rules
         match self.chance.choice(
-            [*Standing, Standing.ALLOWED, "pin", "pin", "no pin", "face", "rename", "forget"]
+            [*Standing, Standing.ALLOWED, "pin", "pin", "no pin", "face", "rename", "forget", "use"]
         ):
             case Standing() as standing:
                 self.rules = stand(rules, standing, person.id)
@@ -269,12 +279,30 @@ class History:
             case "forget":
                 self.rules = forget(rules, person.id)
                 self.erased.add(self.humans[person.id])
+            case "use":
+                with suppress(FacelatchError):
+                    self.rules = saved(used_once(rules, person.id, 0))
             case "rename":
                 self.rules = rename(rules, person.id, self.chance.choice(["Ann", "Bob"]))
             case what:  # unhashed, which is quicker
                 pin = Pin(b"%d" % next(self.numbers), rules.salt) if what == "pin" else None
                 person = replace(person, pin=pin, version=rules.next_version)
                 self.rules = saved(replace(rules, people=rules.people.updated([person])))
+
+    def group(self):
+        rules, hours = self.rules, self.chance.choice([*HOURS, "always", "never"])
+        known = list(rules.groups.values())
+        fresh = Group(f"g-{(number := self.chance.random())}", str(number))
+        group = self.chance.choice([*known, *known, fresh])
+        step = self.chance.choice(["hours", "join", "join", "leave", "remove"])
+        if group is fresh or step == "hours":
+            schedule = parse_hours(hours) if hours else group.schedule
+            self.rules = saved(with_group(rules, replace(group, schedule=schedule)))
+        elif step == "remove":
+            self.rules = saved(without_group(rules, group))
+        elif rules.people:
+            field = "add_groups" if step == "join" else "remove_groups"
+            self.rules = edit(rules, self.someone().id, **{field: (group.id,)})
 
     def calendar(self):
         hours, days = (

@@ -34,7 +34,7 @@ def edit(rules: Rules, name: str = "Ann", **fields: Any) -> Rules:
 
 
 def stand(rules: Rules, standing: Standing, name: str = "Ann") -> Rules:
-    return saved(edits.with_standing(rules, rules.people.find(name), standing))
+    return saved(edits.with_standing(rules, [rules.people.find(name)], standing))
 
 
 def rename(rules: Rules, name: str, new: str) -> Rules:
@@ -42,4 +42,4 @@ def rename(rules: Rules, name: str, new: str) -> Rules:
 
 
 def forget(rules: Rules, name: str) -> Rules:
-    return saved(edits.forgotten(rules, rules.people.find(name)))
+    return saved(edits.forgotten(rules, [rules.people.find(name)]))

@@ -6,16 +6,18 @@ from collections.abc import Callable
 from edge.domain import events
 from edge.domain.credentials import Factor, Reading
 from edge.domain.door.alarms import Alarms, Trouble
-from edge.domain.door.gate import Gate
+from edge.domain.door.gate import STALE, Gate
 from edge.domain.door.latch import Latch
 from edge.domain.door.modes import Modes
 from edge.domain.door.position import DoorPosition
+from edge.domain.people import USED_UP
 from edge.domain.rules import Mode, Rules
 from edge.domain.verdict import Verdict
 from edge.system.moment import Moment
 from edge.system.settings.config import Config
 
 STUCK_SECONDS = 10.0
+_COUNTING_SECONDS = 5.0
 
 
 class Controller:
@@ -30,6 +32,8 @@ class Controller:
         self._switches: dict[str, bool] = {}
         self._exit_pressed_at = math.inf
         self.rules = rules
+        self.uses_to_count: list[tuple[events.Unlock, float]] = []
+        """Grants, with their times, that wait until a use is on the disk. See `use_counted`."""
         self.mode = Mode.NORMAL
         self.alarms = Alarms(say)
         self.latch = Latch(config.relay.pulse_seconds, say)
@@ -52,13 +56,22 @@ class Controller:
             self._pulse(events.Unlock(events.COMMAND, by=by), now.steady)
         return not self.rules.lockdown
 
+    def use_counted(
+        self, grant: events.Unlock, at: float, failure: str | None, now: Moment
+    ) -> None:
+        late = STALE if now.steady - at > _COUNTING_SECONDS else None
+        if refusal := failure or late or self._refusal_after_use(grant.person_id or "", now):
+            self._say(events.Deny(refusal, grant.person, person_id=grant.person_id))
+        else:
+            self._open_for(grant, now)
+
     def adopt(self, rules: Rules, now: Moment) -> None:
         self.rules = rules
         self.gate.rules_changed(rules, now)
         admitted = self.latch.grant.person_id if self.latch.grant else None
         if rules.lockdown:
             self.latch.end_pulses(Mode.LOCKDOWN.value)
-        elif admitted and (refusal := rules.refusal(admitted, None, now.local)):
+        elif admitted and (refusal := self._refusal_after_use(admitted, now)):
             self.latch.end_pulses(refusal)
 
     def switch(self, name: str, active: bool, now: float) -> None:
@@ -109,9 +122,21 @@ class Controller:
         self.alarms.set(Trouble.GUESSING, f"too many wrong {paused}" if paused else None)
 
     def _admit(self, grant: events.Unlock | None, now: Moment) -> None:
-        if grant:
-            self._pulse(grant, now.steady)
-            self._modes.someone_entered(self.rules, now)
+        if grant is None:
+            return
+        if self.rules.people[grant.person_id or ""].uses_left is None:
+            self._open_for(grant, now)
+        else:
+            self.uses_to_count.append((grant, now.steady))
+
+    def _open_for(self, grant: events.Unlock, now: Moment) -> None:
+        self._pulse(grant, now.steady)
+        self._modes.someone_entered(self.rules, now)
+
+    def _refusal_after_use(self, person_id: str, now: Moment) -> str | None:
+        """Their last use is still good for the pulse that it bought."""
+        refusal = self.rules.refusal(person_id, None, now.local)
+        return None if refusal == USED_UP else refusal
 
     def _pulse(self, unlock: events.Unlock, now: float) -> None:
         self.latch.pulse(unlock, now)

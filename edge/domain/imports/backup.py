@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from edge.domain import edits
 from edge.domain.credentials import Credential, Face
+from edge.domain.group_edits import without_group
+from edge.domain.groups import Group, group_named
 from edge.domain.people import AuthMode, Person, Standing, Version
 from edge.domain.rules import Rules
 
@@ -17,9 +19,8 @@ def propose_backup(rules: Rules, backup: Rules, has_template: Callable[[str], bo
     people = {person.id: person for person in proposal.people.values()}
     for theirs in backup.people.values():
         ours = people.get(theirs.id)
-        if theirs.id not in proposal.forgotten and (
-            ours or not _forgotten_since(theirs, rules, backup)
-        ):
+        is_gone = theirs.id in proposal.forgotten or theirs.id in proposal.removed
+        if not is_gone and (ours or not _forgotten_since(theirs, rules, backup)):
             if theirs.face and not has_template(theirs.face.id):
                 theirs = replace(theirs, face=None)
             person = _merged(ours, theirs, rules, backup) if ours else theirs
@@ -32,6 +33,7 @@ def propose_backup(rules: Rules, backup: Rules, has_template: Callable[[str], bo
     return replace(
         _with_calendar(proposal, backup),
         people=proposal.people.updated(people.values()),
+        groups=_groups(proposal, backup),
         merged=rules.merged | {d: max(n, rules.merged.get(d, 0)) for d, n in merged.items()},
         salt=rules.salt if rules.people.pin_salts else backup.salt,
         time_zone=(is_news and backup.time_zone) or rules.time_zone,
@@ -49,11 +51,27 @@ def _forgotten_since(person: Person, rules: Rules, backup: Rules) -> bool:
 
 
 def _with_tombstones(rules: Rules, backup: Rules) -> Rules:
-    for person in rules.people.values():
-        if person.id in backup.forgotten:
-            rules = edits.forgotten(rules, person)
+    rules = edits.forgotten(rules, [p for p in rules.people.values() if p.id in backup.forgotten])
+    for group_id in backup.removed & rules.groups.keys():
+        rules = without_group(rules, rules.groups[group_id])
+    spent = rules.people.updated(without=backup.removed)
+    rules = replace(rules, people=spent, removed=rules.removed | backup.removed)
     forgotten, withdrawn = rules.forgotten | backup.forgotten, rules.withdrawn | backup.withdrawn
     return replace(rules, forgotten=forgotten, withdrawn=withdrawn)
+
+
+def _groups(rules: Rules, backup: Rules) -> dict[str, Group]:
+    """Where each side has changed a group, it stays as it is here."""
+    groups = dict(rules.groups)
+    for theirs in backup.groups.values():
+        ours = groups.get(theirs.id)
+        is_newer = ours and backup.includes(ours.version) and not rules.includes(theirs.version)
+        if is_newer or not (ours or theirs.id in rules.removed):
+            name = theirs.name
+            while (namesake := group_named(groups, name)) and namesake.id != theirs.id:
+                name += " (restored)"
+            groups[theirs.id] = replace(theirs, name=name)
+    return groups
 
 
 def _with_calendar(rules: Rules, backup: Rules) -> Rules:
@@ -89,10 +107,16 @@ def _merged(ours: Person, theirs: Person, rules: Rules, backup: Rules) -> Person
 
 def _stricter(ours: Person, theirs: Person, rules: Rules) -> Person:
     """Each side has changed them, in no known order, so any limit that was set here stands."""
+    source = theirs if ours.schedule is None and not ours.groups else ours
+    uses = [each.uses_left for each in (ours, theirs) if each.uses_left is not None]
     pin_was_removed = theirs.pin is not None and theirs.pin.salt == rules.salt
     return replace(
         ours,
-        schedule=ours.schedule or theirs.schedule,
+        schedule=source.schedule,
+        groups=source.groups,
+        uses_left=min(uses, default=None),
+        spent_at=ours.spent_at or theirs.spent_at,
+        member_id=ours.member_id or theirs.member_id,
         starts=max(filter(None, (ours.starts, theirs.starts)), default=None),
         ends=min(filter(None, (ours.ends, theirs.ends)), default=None),
         auth_mode=theirs.auth_mode if ours.auth_mode is AuthMode.ANY else ours.auth_mode,
@@ -119,8 +143,10 @@ def _without_others_credentials(person: Person, rules: Rules) -> Person:
         holder = credential and rules.people.holder(credential.key)
         return not holder or holder.id == person.id
 
+    member = rules.people.member(person.member_id or "")
     return replace(
         person,
+        member_id=person.member_id if not member or member.id == person.id else None,
         cards=tuple(filter(is_free, person.cards)),
         pin=person.pin if is_free(person.pin) else None,
         face=person.face if is_free(person.face) else None,

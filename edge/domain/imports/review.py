@@ -7,9 +7,10 @@ from datetime import datetime
 import msgspec
 from msgspec.structs import replace
 
+from edge.domain.groups import Group, Groups, doors_of, hours_of
 from edge.domain.people import AuthMode, Person, Standing
 from edge.domain.rules import Rules
-from edge.domain.schedule import describe, is_within
+from edge.domain.schedule import NEVER, describe, is_within
 
 APPROVE_ALL = "all"
 
@@ -49,20 +50,34 @@ def review(rules: Rules, proposal: Rules, approval: str | None) -> tuple[Rules, 
         person.name
         for person in rules.people.values()
         if (after := outcome.people.get(person.id)) is not person
-        if person.ways_in and not (after and after.ways_in)
+        if _can_enter(person, rules) and not (after and _can_enter(after, outcome))
     ]
     return outcome, Review([each for *_, each in found], digest.hexdigest(), withheld, locked_out)
 
 
+def _can_enter(person: Person, rules: Rules) -> bool:
+    has_hours = hours_of(person, rules.groups) != NEVER
+    return bool(person.ways_in) and has_hours and person.uses_left != 0
+
+
 _Found = tuple[str | None, dict[str, object], Widening]
-"""A person's id or None for the door, the fields that undo the widening, and its description."""
+"""A person's or a group's id or None for the door, the fields that undo the widening, and its description."""
 
 
 def _widenings(rules: Rules, proposal: Rules) -> Iterator[_Found]:
+    # People are judged by the groups as they would be with no widening approved.
+    narrow = dict(proposal.groups)
+    for group in proposal.groups.values():
+        for undo, what in _wider_group(rules.groups.get(group.id, group), group):
+            narrow[group.id] = replace(narrow[group.id], **undo)
+            yield group.id, undo, Widening(None, f"the group {group.name} {what}")
     for after in proposal.people.values():
-        if (before := rules.people.get(after.id)) is not after:
+        if (before := rules.people.get(after.id)) is not after and after.spent_at is None:
             before = before or replace(after, cards=(), pin=None, face=None)
-            for undo, what in (*_wider_limits(before, after), *_new_credentials(before, after)):
+            was_here = after.id in rules.people
+            hours = _wider_hours(before, after, rules.groups, narrow) if was_here else ()
+            wider = (*_wider_limits(before, after), *hours, *_new_credentials(before, after))
+            for undo, what in wider:
                 yield after.id, undo, Widening(after.name, what)
     for undo, what in _wider_calendar(rules, proposal):
         yield None, undo, Widening(None, what)
@@ -74,6 +89,9 @@ def _without(found: list[_Found], rules: Rules, proposal: Rules) -> Rules:
     for person_id, undo, _ in found:
         if person_id is None:
             proposal = replace(proposal, **undo, calendar_version=rules.calendar_version)
+        elif group := proposal.groups.get(person_id):
+            group = replace(group, **undo, version=rules.groups[group.id].version)
+            proposal = replace(proposal, groups=proposal.groups | {group.id: group})
         else:
             person = people.get(person_id) or proposal.people[person_id]
             version = rules.people.get(person_id, Person("", "")).version
@@ -87,13 +105,41 @@ def _wider_limits(before: Person, after: Person) -> Iterator[tuple[dict[str, obj
         yield {"standing": before.standing}, f"no longer {before.standing}"
     if not _asks_as_much(after.auth_mode, before.auth_mode):
         yield {"auth_mode": before.auth_mode}, f"entry by {after.auth_mode}"
-    if before.schedule and not (after.schedule and is_within(after.schedule, before.schedule)):
-        hours = describe(after.schedule) if after.schedule else "at any hour"
-        yield {"schedule": before.schedule}, f"may enter {hours}"
+    if before.uses_left is not None and (
+        after.uses_left is None or after.uses_left > before.uses_left
+    ):
+        uses = {"uses_left": before.uses_left, "spent_at": before.spent_at}
+        yield dict(uses), f"{after.uses_left or 'any number of'} uses"
     if before.starts and not (after.starts and after.starts >= before.starts):
         yield {"starts": before.starts}, _limit("from", after.starts) or "no start date"
     if before.ends and not (after.ends and after.ends <= before.ends):
         yield {"ends": before.ends}, _limit("until", after.ends) or "no end date"
+
+
+def _wider_hours(
+    before: Person, after: Person, groups_before: Groups, groups_after: Groups
+) -> Iterator[tuple[dict[str, object], str]]:
+    was, hours = hours_of(before, groups_before), hours_of(after, groups_after)
+    # Of their old groups only those that are left, and never with fewer limits than before.
+    kept = tuple(each for each in before.groups if each in groups_after)
+    own = before.schedule if kept == before.groups or was is None else before.schedule or NEVER
+    undo: dict[str, object] = {"schedule": own, "groups": kept}
+    if was is not None and hours != was and (hours is None or not is_within(hours, was)):
+        yield undo, f"may enter {describe(hours) if hours else 'at any hour'}"
+    if doors := doors_of(after, groups_after) - doors_of(before, groups_before):
+        yield undo, f"may use {', '.join(sorted(doors))}"
+
+
+def _wider_group(before: Group, after: Group) -> Iterator[tuple[dict[str, object], str]]:
+    """Even its first hours can widen: they add to a member's own."""
+    if before.schedule != after.schedule and (
+        after.schedule is None or not is_within(after.schedule, before.schedule or NEVER)
+    ):
+        hours = describe(after.schedule) if after.schedule else "at any hour"
+        yield {"schedule": before.schedule}, f"may enter {hours}"
+    if doors := set(after.doors) - set(before.doors):
+        kept = tuple(door for door in after.doors if door not in doors)
+        yield {"doors": kept}, f"may use {', '.join(sorted(doors))}"
 
 
 def _new_credentials(before: Person, after: Person) -> Iterator[tuple[dict[str, object], str]]:

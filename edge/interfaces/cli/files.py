@@ -9,7 +9,7 @@ import typer
 
 from edge.domain.imports.review import APPROVE_ALL, Review
 from edge.interfaces.cli.options import State, Yes, ask_secret, client, confirm
-from edge.interfaces.cli.people import print_people
+from edge.interfaces.cli.people_table import print_people
 from edge.interfaces.client.questions import time_zone_notice
 from edge.service.messages.imports import Install, Installed, Restore
 from edge.system.errors import FacelatchError

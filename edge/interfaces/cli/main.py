@@ -23,6 +23,7 @@ _COMMANDS = {
     "backup": "edge.interfaces.cli.files:backup",
     "restore": "edge.interfaces.cli.files:restore",
     "people": "edge.interfaces.cli.people:app",
+    "groups": "edge.interfaces.cli.groups:app",
 }
 
 

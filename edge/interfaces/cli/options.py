@@ -1,6 +1,7 @@
 """What the door's commands have in common."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +22,12 @@ State = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object per line.")]
+Names = Annotated[
+    list[str] | None, typer.Argument(metavar="NAME...", help="Names or ids, one or more.")
+]
+InGroup = Annotated[
+    str | None, typer.Option("--all-in", metavar="GROUP", help="Everyone in this group.")
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 
@@ -37,6 +44,12 @@ def print_json(value: object) -> None:
     import msgspec
 
     print(json.dumps(msgspec.to_builtins(value)))
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def ask_secret(what: str, *, twice: bool) -> str:

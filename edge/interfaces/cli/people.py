@@ -1,38 +1,39 @@
 """`facelatch people`."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from msgspec.structs import asdict
 
-from edge.domain.edits import Edit
-from edge.domain.errors import NoConsentError
-from edge.domain.people import AuthMode, Standing
-from edge.domain.schedule import likely_slips
+from edge.domain.people import Standing
+from edge.interfaces.cli import person_edit
 from edge.interfaces.cli.options import (
     STATE_VARIABLE,
+    InGroup,
     Json,
+    Names,
     State,
     Yes,
-    ask_secret,
     client,
     confirm,
-    confirm_at_a_terminal,
     print_json,
 )
+from edge.interfaces.cli.people_table import print_people
+from edge.interfaces.client.connection import Client
 from edge.interfaces.client.questions import question_before_forgetting
 from edge.service.messages.door import EditHolidays, Holidays
-from edge.service.messages.faces import AddFace
 from edge.service.messages.people import (
-    EditPerson,
+    FindPeople,
     Forget,
+    ForgetMany,
     Listing,
     ListPeople,
+    PeoplePage,
     Rename,
     SetStanding,
+    SetStandingOfMany,
 )
 from edge.system.errors import FacelatchError
 from edge.system.text import printable
@@ -62,9 +63,20 @@ def list_people(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
     state: State = None,
     json: Json = False,
+    group: Annotated[
+        str | None, typer.Option("--group", metavar="GROUP", help="Only those in this group.")
+    ] = None,
+    search: Annotated[
+        str, typer.Option(metavar="TEXT", help="Only those with this name, member id or card.")
+    ] = "",
 ) -> None:
     """Show everyone, or one person."""
-    found = client(state).ask(ListPeople(name), People)
+    if name is not None and (group or search):
+        raise FacelatchError("give a name, or --group and --search, not both.")
+    door = client(state)
+    found = (
+        _matching(door, search, group) if group or search else door.ask(ListPeople(name), People)
+    )
     if json:
         for person in found:
             # The revision serves only the page's forms, and differs between equal doors.
@@ -73,85 +85,8 @@ def list_people(
         print_people(found)
 
 
-@app.command("add", help="Add someone with a face, a card or a PIN.")
-@app.command("set", help="Change someone's face, hours, cards, PIN or record of consent.")
-def edit(
-    context: typer.Context,
-    name: Name,
-    schedule: Annotated[
-        str | None,
-        typer.Option(metavar="HOURS", help="Such as 'mon-fri 08:00-18:00', or 'always'."),
-    ] = None,
-    starts: Annotated[
-        str | None, typer.Option("--from", metavar="DATE", help="'2027-03-01 14:00', or 'none'.")
-    ] = None,
-    ends: Annotated[
-        str | None,
-        typer.Option("--until", metavar="DATE", help="A bare date includes that day. Or 'none'."),
-    ] = None,
-    entry: Annotated[
-        AuthMode | None, typer.Option(case_sensitive=False, help="What they have to show.")
-    ] = None,
-    card: Annotated[
-        list[str] | None, typer.Option(metavar="NUMBER", help="Give them this card.")
-    ] = None,
-    remove_card: Annotated[
-        list[str] | None, typer.Option(metavar="NUMBER", help="Withdraw this card.")
-    ] = None,
-    pin: Annotated[bool, typer.Option("--pin", help="Ask for a new PIN.")] = False,
-    no_pin: Annotated[bool, typer.Option("--no-pin", help="Remove their PIN.")] = False,
-    consent: Annotated[
-        str | None,
-        typer.Option(metavar="NOTE", help="Record how they agreed to the use of a face."),
-    ] = None,
-    photos: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATH", help="Take their face from this photo, clip or folder."),
-    ] = None,
-    camera: Annotated[
-        bool, typer.Option("--camera", help="Take their face from the door's camera, now.")
-    ] = False,
-    despite_likeness: Annotated[
-        bool, typer.Option("--despite-likeness", help="Even if it looks like someone already here.")
-    ] = False,
-    despite_difference: Annotated[
-        bool, typer.Option("--despite-difference", help="Even if it is unlike their present face.")
-    ] = False,
-    namesake: Annotated[
-        bool, typer.Option("--namesake", help="Add them even if someone else has that name.")
-    ] = False,
-    yes: Yes = False,
-    state: State = None,
-) -> None:
-    if photos and camera:
-        raise FacelatchError("choose --photos or --camera, not both.")
-    if pin and no_pin:
-        raise FacelatchError("choose --pin or --no-pin, not both.")
-    change = Edit(
-        _cleared_by(schedule, "always"),
-        _cleared_by(starts, "none"),
-        _cleared_by(ends, "none"),
-        entry,
-        tuple(card or ()),
-        tuple(remove_card or ()),
-        _new_pin() if pin else "" if no_pin else None,
-        _cleared_by(consent, "none"),
-    )
-    confirm_at_a_terminal(likely_slips(change.schedule or "", None), yes=yes)
-    new = context.info_name == "add"
-    if photos or camera:
-        from edge.interfaces.cli.faces import enrol
-
-        if new and not change.consent:  # found out now, and not after the capture
-            raise NoConsentError(name)
-        request = AddFace(
-            name, change, new, despite_likeness, despite_difference, namesake=namesake
-        )
-        print_people([enrol(client(state), request, photos or (), yes=yes)])
-        return
-    if change == Edit() and not new:
-        raise FacelatchError("nothing to change. See `facelatch people set --help`.")
-    print_people(client(state).ask(EditPerson(name, change, new, None, namesake), People))
+app.command("add", help="Add someone with a face, a card or a PIN.")(person_edit.edit)
+app.command("set", help="Change faces, hours, groups, cards, PINs or consent.")(person_edit.edit)
 
 
 @app.command()
@@ -165,16 +100,31 @@ def rename(
 @app.command("allow", help="Approve a new face, or end a suspension or a revocation.")
 @app.command("suspend", help="Refuse someone for now. They keep their cards and PIN.")
 @app.command("revoke", help="Refuse someone, and take away their cards and PIN.")
-def set_standing(context: typer.Context, name: Name, state: State = None) -> None:
+def set_standing(
+    context: typer.Context, names: Names = None, all_in: InGroup = None, state: State = None
+) -> None:
     standing = next(each for each in Standing if each.startswith(str(context.info_name)))
-    print_people(client(state).ask(SetStanding(name, standing), People))
+    if names and len(names) == 1 and not all_in:
+        print_people(client(state).ask(SetStanding(names[0], standing), People))
+    else:
+        request = SetStandingOfMany(tuple(names or ()), all_in, standing=standing)
+        print(f"People {standing}: {client(state).ask(request, int):,}.")
 
 
 @app.command()
-def forget(name: Name, yes: Yes = False, state: State = None) -> None:
+def forget(
+    names: Names = None, all_in: InGroup = None, yes: Yes = False, state: State = None
+) -> None:
     """Erase someone's templates, pictures and name from this device, for good."""
     door = client(state)
-    [person] = door.ask(ListPeople(name), People)
+    if all_in or not names or len(names) > 1:
+        whom = ", ".join([*(names or ()), *([f"everyone in {all_in}"] if all_in else ())])
+        if whom:
+            confirm(printable(f"Erase {whom} from this device, for good?"), yes=yes)
+        count = door.ask(ForgetMany(tuple(names or ()), all_in), int)
+        print(f"People erased from this device: {count:,}.", COPIES_ELSEWHERE)
+        return
+    [person] = door.ask(ListPeople(names[0]), People)
     confirm(printable(question_before_forgetting(person)), yes=yes)
     door.ask(Forget(person.id))
     print(printable(f"{person.name} is erased from this device."), COPIES_ELSEWHERE)
@@ -200,36 +150,11 @@ def holidays(
         print(f"{day} {day:%A}")
 
 
-def print_people(people: Iterable[Listing]) -> None:
-    rows = [("NAME", "NOW", "WAYS IN", "LIMITS AND NOTES")]
-    for person in people:
-        notes = [
-            person.has_namesake and f"id {person.id}",
-            person.schedule,
-            person.starts and f"from {person.starts}",
-            person.ends and f"until {person.ends}",
-            "face waits for `people allow`" if person.face == "waiting" else None,
-            *(f"card {card}" for card in person.cards),
-            person.consent and f"consent: {person.consent.note}",
-        ]
-        note = "; ".join(note for note in notes if isinstance(note, str))
-        ways = ", ".join(person.ways_in) or "-"
-        rows.append((printable(person.name), person.refusal or "may enter", ways, printable(note)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
-
-
-def _cleared_by(text: str | None, word: str) -> str | None:
-    """An empty shell variable must not lift a limit."""
-    if text is not None and not text.strip():
-        raise FacelatchError(
-            f"an empty value could be a slip. To clear that setting, write '{word}'."
-        )
-    return "" if text and text.strip().lower() == word else text
-
-
-def _new_pin() -> str:
-    if pin := ask_secret("PIN", twice=True).strip():
-        return pin
-    raise FacelatchError("no PIN was given.")
+def _matching(door: Client, search: str, group: str | None) -> People:
+    found: People = []
+    after = None
+    while True:
+        page = door.ask(FindPeople(search, group, after=after, limit=1000), PeoplePage)
+        found += page.items
+        if (after := page.next) is None:
+            return found

@@ -1,0 +1,174 @@
+"""`facelatch people add` and `facelatch people set`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from edge.domain.edits import Edit
+from edge.domain.errors import NoConsentError
+from edge.domain.people import AuthMode
+from edge.domain.schedule import likely_slips
+from edge.interfaces.cli.options import (
+    InGroup,
+    Names,
+    State,
+    Yes,
+    ask_secret,
+    client,
+    confirm_at_a_terminal,
+)
+from edge.interfaces.cli.people_table import print_people
+from edge.service.messages.faces import AddFace
+from edge.service.messages.people import (
+    EditMany,
+    EditPerson,
+    IssuedPin,
+    IssuePin,
+    Listing,
+)
+from edge.system.errors import FacelatchError
+
+
+def edit(
+    context: typer.Context,
+    names: Names = None,
+    all_in: InGroup = None,
+    schedule: Annotated[
+        str | None,
+        typer.Option(
+            metavar="HOURS",
+            help="Such as 'mon-fri 08:00-18:00'; 'always'; or 'none', for only their groups' hours.",
+        ),
+    ] = None,
+    starts: Annotated[
+        str | None, typer.Option("--from", metavar="DATE", help="'2027-03-01 14:00', or 'none'.")
+    ] = None,
+    ends: Annotated[
+        str | None,
+        typer.Option(
+            "--until",
+            metavar="DATE",
+            help="A date, which is included; a span such as +2h; or 'none'.",
+        ),
+    ] = None,
+    entry: Annotated[
+        AuthMode | None, typer.Option(case_sensitive=False, help="What they have to show.")
+    ] = None,
+    group: Annotated[
+        list[str] | None, typer.Option("--group", metavar="GROUP", help="Put them in this group.")
+    ] = None,
+    remove_group: Annotated[
+        list[str] | None, typer.Option(metavar="GROUP", help="Take them out of this group.")
+    ] = None,
+    member_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="Their number in your records, or 'none'.")
+    ] = None,
+    uses: Annotated[
+        str | None, typer.Option(metavar="N", help="How many more times they may enter, or 'any'.")
+    ] = None,
+    card: Annotated[
+        list[str] | None, typer.Option(metavar="NUMBER", help="Give them this card.")
+    ] = None,
+    remove_card: Annotated[
+        list[str] | None, typer.Option(metavar="NUMBER", help="Withdraw this card.")
+    ] = None,
+    pin: Annotated[bool, typer.Option("--pin", help="Ask for a new PIN.")] = False,
+    new_pin: Annotated[bool, typer.Option("--new-pin", help="Print a random PIN.")] = False,
+    no_pin: Annotated[bool, typer.Option("--no-pin", help="Remove their PIN.")] = False,
+    consent: Annotated[
+        str | None,
+        typer.Option(metavar="NOTE", help="Record how they agreed to the use of a face."),
+    ] = None,
+    photos: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Take their face from this photo, clip or folder."),
+    ] = None,
+    camera: Annotated[
+        bool, typer.Option("--camera", help="Take their face from the door's camera, now.")
+    ] = False,
+    despite_likeness: Annotated[
+        bool, typer.Option("--despite-likeness", help="Even if it looks like someone already here.")
+    ] = False,
+    despite_difference: Annotated[
+        bool, typer.Option("--despite-difference", help="Even if it is unlike their present face.")
+    ] = False,
+    namesake: Annotated[
+        bool, typer.Option("--namesake", help="Add them even if someone else has that name.")
+    ] = False,
+    yes: Yes = False,
+    state: State = None,
+) -> None:
+    if photos and camera:
+        raise FacelatchError("choose --photos or --camera, not both.")
+    if pin + new_pin + no_pin > 1:
+        raise FacelatchError("choose one of --pin, --new-pin and --no-pin, and not both.")
+    if new_pin and (photos or camera):
+        raise FacelatchError("add the face first, and then run `people set --new-pin`.")
+    change = Edit(
+        _cleared_by(schedule, "none", advise="always"),
+        _cleared_by(starts, "none"),
+        _cleared_by(ends, "none"),
+        entry,
+        tuple(card or ()),
+        tuple(remove_card or ()),
+        _new_pin() if pin else "" if no_pin else None,
+        _cleared_by(consent, "none"),
+        _cleared_by(member_id, "none"),
+        tuple(group or ()),
+        tuple(remove_group or ()),
+        _uses(uses),
+    )
+    confirm_at_a_terminal(likely_slips(change.schedule or "", None), yes=yes)
+    new = context.info_name == "add"
+    if all_in or len(names or ()) != 1:
+        if new or new_pin or photos or camera:
+            raise FacelatchError("give one name. If it has spaces, put it in quotes.")
+        count = client(state).ask(EditMany(tuple(names or ()), all_in, change), int)
+        print(f"People changed: {count:,}.")
+        return
+    [name] = names or []
+    if new_pin:
+        issued = client(state).ask(IssuePin(name, change, new, namesake=namesake), IssuedPin)
+        print("This PIN is shown only once.", file=sys.stderr)
+        print(issued.pin)
+        return
+    if photos or camera:
+        from edge.interfaces.cli.faces import enrol
+
+        if new and not change.consent:  # found out now, and not after the capture
+            raise NoConsentError(name)
+        request = AddFace(
+            name, change, new, despite_likeness, despite_difference, namesake=namesake
+        )
+        print_people([enrol(client(state), request, photos or (), yes=yes)])
+        return
+    if change == Edit() and not new:
+        raise FacelatchError("nothing to change. See `facelatch people set --help`.")
+    print_people(client(state).ask(EditPerson(name, change, new, None, namesake), list[Listing]))
+
+
+def _cleared_by(text: str | None, word: str, advise: str | None = None) -> str | None:
+    """An empty shell variable must not lift a limit."""
+    if text is not None and not text.strip():
+        raise FacelatchError(
+            f"an empty value could be a slip. To clear that setting, write '{advise or word}'."
+        )
+    return "" if text and text.strip().lower() == word else text
+
+
+def _uses(typed: str | None) -> int | None:
+    """The door takes 0 for no limit, which nobody who types 0 means."""
+    if typed is None:
+        return None
+    if typed.lower() == "any":
+        return 0
+    if not (typed.isdecimal() and len(typed) < 10 and int(typed)):
+        raise FacelatchError("--uses takes a number from 1 up, or 'any'.")
+    return int(typed)
+
+
+def _new_pin() -> str:
+    if pin := ask_secret("PIN", twice=True).strip():
+        return pin
+    raise FacelatchError("no PIN was given.")
