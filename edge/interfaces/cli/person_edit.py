@@ -38,7 +38,7 @@ def edit(
         str | None,
         typer.Option(
             metavar="HOURS",
-            help="Such as 'mon-fri 08:00-18:00'; 'always'; or 'none', for only their groups' hours.",
+            help="Such as 'mon-fri 08:00-18:00'; 'always'; or 'none' for their groups' alone.",
         ),
     ] = None,
     starts: Annotated[
