@@ -47,12 +47,32 @@ class Pin(_Credential, frozen=True):
         return self.digest
 
 
+class Taught(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """A picture that an owner has added to a face."""
+
+    source: str
+    """A digest of the file or the journal entry that it came from."""
+    time: float
+    """Pictures that were taught together have the same."""
+    in_use: bool = True
+    """One that has made way for a newer picture stays until the next teaching, for an undo."""
+
+
 class Face(_Credential, frozen=True):
     id: str
     """Its templates and portraits are filed under this, and verdicts name it."""
     approved: bool = True
     label: str | None = None
     """Its name in the bundle that brought it. None if it was enrolled at a door."""
+    taught: tuple[Taught, ...] = ()
+    """Oldest first. They are the last files among its portraits, in this order."""
+    untaught_id: str | None = None
+    """The id that it had before it was taught."""
+
+    @property
+    def origin(self) -> str:
+        """The id of the enrolment or training behind it, whatever has been taught since."""
+        return self.untaught_id or self.id
 
     @property
     def key(self) -> str:
