@@ -17,7 +17,7 @@ from edge.service.link import Link
 from edge.service.messages.door import Status
 from edge.service.messages.history import News
 from edge.system.errors import FacelatchError
-from edge.vision.messages import Show, StartCapture
+from edge.vision.messages import CancelCapture, Show, StartCapture
 
 Result = TypeVar("Result")
 
@@ -86,6 +86,10 @@ class LiveLink(Link):
             raise FacelatchError("the door's camera is not working. Use photos, or see the alarms.")
         self._loop.feed.post_capture(Capture("get ready", 0))
         self._call(lambda: self._loop.supervisor.send(StartCapture()))
+
+    def cancel_capture(self) -> None:
+        self._call(lambda: self._loop.supervisor.send(CancelCapture()))
+        self._loop.feed.post_capture(None)
 
     def capture(self) -> Capture | None:
         return self._loop.feed.take_capture()

@@ -36,7 +36,13 @@ from edge.service.messages.door import (
     TrustClock,
     UnlockOnce,
 )
-from edge.service.messages.faces import AddFace, GetCapture, GetPortraits, StartCapture
+from edge.service.messages.faces import (
+    AddFace,
+    CancelCapture,
+    GetCapture,
+    GetPortraits,
+    StartCapture,
+)
 from edge.service.messages.groups import EditGroup, ListGroups, RemoveGroup
 from edge.service.messages.history import GetEvents, Note, ReadChanges, ReadLog
 from edge.service.messages.imports import Install, Restore, WriteBackup
@@ -79,6 +85,7 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     AddFace: enrolment.add_face,
     GetPortraits: enrolment.portraits,
     StartCapture: enrolment.start_capture,
+    CancelCapture: enrolment.cancel_capture,
     GetCapture: enrolment.capture,
     ReadLog: history.read_log,
     ReadChanges: history.read_changes,

@@ -13,6 +13,7 @@ from edge.service.face_jobs import MAX_UPLOADED_BYTES
 from edge.service.listings import listings
 from edge.service.messages.faces import (
     AddFace,
+    CancelCapture,
     Enrolled,
     GetCapture,
     GetPortraits,
@@ -81,6 +82,11 @@ def portraits(door: Context, caller: Caller, request: GetPortraits) -> list[byte
 def start_capture(door: Context, caller: Caller, request: StartCapture) -> None:
     door.link.start_capture()
     door.note(caller.actor, "capture started")
+
+
+def cancel_capture(door: Context, caller: Caller, request: CancelCapture) -> None:
+    door.link.cancel_capture()
+    door.note(caller.actor, "capture cancelled")
 
 
 def capture(door: Context, caller: Caller, request: GetCapture) -> Capture | None:

@@ -43,5 +43,8 @@ class Link:
     def start_capture(self) -> None:
         raise NotRunningError
 
+    def cancel_capture(self) -> None:
+        raise NotRunningError
+
     def capture(self) -> Capture | None:
         raise NotRunningError

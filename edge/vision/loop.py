@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from edge.domain.errors import NoBundleError
+from edge.domain.live_view import Capture
 from edge.recognition.bundle.archive import damaged
 from edge.recognition.camera.exposure import Exposure
 from edge.recognition.camera.frame import Frame
@@ -21,6 +22,7 @@ from edge.service.gallery_loader import load_gallery
 from edge.system.heap import give_back_freed_memory
 from edge.system.side_by_side import on_other_cores
 from edge.vision.messages import (
+    CancelCapture,
     Ended,
     Heartbeat,
     Job,
@@ -36,7 +38,7 @@ from edge.vision.messages import (
 from edge.vision.monitor import PictureMonitor
 from edge.vision.viewfinder import Viewfinder
 
-News = Judge | LookAgain | Show | StartCapture | Exception
+News = Judge | LookAgain | Show | StartCapture | CancelCapture | Exception
 """What the thread that follows the orders hands to the one that watches."""
 
 _HEARTBEAT_SECONDS = 0.5
@@ -128,6 +130,9 @@ class VisionLoop:
                 case StartCapture():
                     self._session = CaptureSession(self._judge, now)
                     yield from map(Seen, self._watcher.finish())
+                case CancelCapture():
+                    self._session = None
+                    yield Capture("the capture was cancelled", 1, done=True)
                 case Exception() as error:
                     raise error
 

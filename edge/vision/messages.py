@@ -52,7 +52,11 @@ class StartCapture(msgspec.Struct, frozen=True, tag=True):
     """Take portraits, and judge nobody meanwhile."""
 
 
-Order = Proceed | Reload | LookAgain | Show | StartCapture
+class CancelCapture(msgspec.Struct, frozen=True, tag=True):
+    """Drop the portraits, and judge visitors again."""
+
+
+Order = Proceed | Reload | LookAgain | Show | StartCapture | CancelCapture
 
 
 class Loaded(msgspec.Struct, frozen=True, tag=True):

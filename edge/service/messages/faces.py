@@ -69,6 +69,12 @@ class StartCapture(Request, frozen=True):
     least_role = Role.MANAGER
 
 
+class CancelCapture(Request, frozen=True):
+    """Its portraits are dropped, and faces open the door again. Harmless if there is none."""
+
+    least_role = Role.MANAGER
+
+
 class GetCapture(Request, frozen=True):
     """The answer is a `Capture`, or None. One that is done is given only once."""
 
