@@ -36,7 +36,7 @@ def admit() -> Response | None:
         abort(400, "This door does not answer to that name. Add it to web.names in door.toml.")
     if site.settings.uses_tls and not request.is_secure:
         return redirect(f"https://{host}/", 303)
-    if "Transfer-Encoding" in request.headers:  # cheroot would hold a chunk of any size in memory
+    if "Transfer-Encoding" in request.headers:  # its size could not be checked in advance
         abort(411)
     g.password = read_password(site.places.state)
     g.session = site.sessions.resume(read_cookie("session"), g.password, time.monotonic())

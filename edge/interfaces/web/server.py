@@ -1,6 +1,9 @@
 """Serving the page, for as long as the process lives."""
 
+import asyncio
 import logging
+import os
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -29,21 +32,29 @@ def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
     with suppress(OSError):  # a read-only card must not keep the page down
         shred_drafts(job.places.state, SPOOL)
     site = Site(job.places, job.config, job.config.web or WebSettings())
-    address, port = site.settings.endpoint
     keep_certificate(site.places, site.settings, clock_known=False)
     tls = tls_context(site.places, site.settings)
-    listener = Listener((str(address), port), build_app(site), tls)
+    listener = Listener(build_app(site), tls)
+    with _bind(site.settings) as listening:
+        if tls:
+            threading.Thread(target=_renew, args=(site, listener), daemon=True).start()
+        report(None)
+        asyncio.run(listener.serve(listening))
+
+
+def _bind(settings: WebSettings) -> socket.socket:
+    address, port = settings.endpoint
+    family = socket.AF_INET6 if address.version == 6 else socket.AF_INET
     try:
-        listener.prepare()
-    except OSError as error:
+        return socket.create_server(
+            (str(address), port), family=family, backlog=256, dualstack_ipv6=address.version == 6
+        )
+    except (OSError, ValueError) as error:  # the second, if the system has no IPv6
+        cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else error
         raise FacelatchError(
-            f"cannot listen on {site.settings.listen}: {str(error).rpartition('] ')[2].rstrip(')')}"
-            ". Change `listen` under [web] in door.toml."
+            f"cannot listen on {settings.listen}: {cause}. "
+            "Change `listen` under [web] in door.toml."
         ) from error
-    if tls:
-        threading.Thread(target=_renew, args=(site, listener), daemon=True).start()
-    report(None)
-    listener.serve()
 
 
 def _renew(site: Site, listener: Listener) -> None:
