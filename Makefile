@@ -1,6 +1,9 @@
 PYTHON ?= python3
 SHARED ?= ../shared
 BIN := .venv/bin
+SHELLCHECK := $(shell command -v shellcheck)
+# Only the modules that are used get compiled, as they are first imported.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test check bench lock
 
@@ -8,13 +11,14 @@ demo: .venv/demo.installed
 	$(BIN)/facelatch demo $(if $(wildcard $(SHARED)/models),--models $(SHARED)/models)
 
 test: .venv/dev.installed
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 4 --dist loadfile --no-loadscope-reorder
 
 check: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(if $(SHELLCHECK),$(SHELLCHECK) $$(git grep -l '^#!.*sh$$'),@echo "No shellcheck: scripts not checked.")
 
 # RIVAL is an interpreter that has face_recognition; see docs/performance.md.
 bench: .venv/dev.installed
@@ -29,5 +33,5 @@ lock:
 .venv/%.installed: pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("facelatch needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$*]'
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable '.[$*]'
 	touch $@
