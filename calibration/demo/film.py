@@ -25,8 +25,8 @@ def porch(photo: Path | None, left: int = 228) -> Pixels:
 
 def with_noise(picture: Pixels, random: np.random.Generator) -> Pixels:
     """As a sensor would give it. The door takes a face that never changes for a frozen camera."""
-    noise = random.integers(-_NOISE, _NOISE + 1, (*picture.shape[:2], 1), np.int16)
-    return np.asarray((picture + noise).clip(0, 255), np.uint8)
+    noise = random.integers(-_NOISE, _NOISE + 1, picture.shape[:2], np.int16)
+    return cv2.add(picture, cv2.merge([noise] * 3), dtype=cv2.CV_8U)
 
 
 def write_film(path: Path, shots: Iterable[tuple[Pixels, float]]) -> None:

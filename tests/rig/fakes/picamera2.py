@@ -191,7 +191,8 @@ class Picamera2:
         self._buffers.append(pixels)
         if (self._folder / "garbage").exists():
             pixels = np.random.default_rng(0).integers(256, size=pixels.shape, dtype=np.uint8)
-        return np.ascontiguousarray(pixels[..., _BYTE_ORDERS[stream["format"]]])
+        planes = cv2.split(pixels)
+        return cv2.merge([planes[plane] for plane in _BYTE_ORDERS[stream["format"]]])
 
     def _expose(self, clip, size):
         if clip != self._clip:
