@@ -1,5 +1,6 @@
 import os
 import socket
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,11 +12,31 @@ from calibration.inputs import gather_inputs
 from calibration.photos.cache_folders import CACHE_VARIABLE
 from calibration.settings import Settings
 from edge.system.settings.faces import Liveness
-from tests.program import train
+from tests.program import preloading, train
 
-pytest_plugins = ["tests.rig.fixtures"]
+pytest_plugins = ["tests.rig.fixtures", "tests.rig.sharing"]
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# Workers take the files in order, and a long one that starts last would leave the others idle.
+LONGEST_FILES = (
+    "tests/trainer/test_stranger_rate.py",
+    "tests/control/test_daemon.py",
+    "tests/released/test_bundles.py",
+    "tests/test_acceptance.py",
+    "tests/test_wheel.py",
+    "tests/test_demo.py",
+)
+
+
+def pytest_configure():
+    """Containers often forbid .pyc files. Each of a thousand processes would compile afresh."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+
+
+def pytest_collection_modifyitems(items):
+    places = {file: place for place, file in enumerate(LONGEST_FILES)}
+    items.sort(key=lambda item: places.get(item.nodeid.partition("::")[0], len(places)))
 
 
 def pytest_sessionfinish(session):
@@ -34,6 +55,12 @@ def _own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def preloaded(_own_cache):
+    with preloading() as program:
+        yield program
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
@@ -42,11 +69,14 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def models(tmp_path_factory):
+def models(once):
     """The detector and the face network, which every installation for tests has."""
-    folder = tmp_path_factory.mktemp("models")
-    copy_models(folder)
-    return folder
+
+    def make(folder):
+        copy_models(folder)
+        return folder
+
+    return once("models", make)
 
 
 @pytest.fixture(scope="session")
@@ -61,8 +91,11 @@ def orl():
 
 
 @pytest.fixture(scope="session")
-def orl_household(tmp_path_factory, models, orl):
-    folder = tmp_path_factory.mktemp("orl")
+def orl_household(once, models, orl):
+    return once("orl", lambda folder: _make_household(folder, models, orl))
+
+
+def _make_household(folder, models, orl):
     names = ["first", "second", "third"]
     people = {name: photos[:5] for name, photos in zip(names, orl, strict=False)}
     bundle = train(folder, people, models, "--liveness", "off")
@@ -83,9 +116,9 @@ def visits(shared):
 
 
 @pytest.fixture(scope="session")
-def trio_bundle(tmp_path_factory, shared, visits):
+def trio_bundle(once, shared, visits):
     people = {person: visits[person][:1] for person in "abc"}
-    return train(tmp_path_factory.mktemp("trio"), people, shared / "models", "--liveness=passive")
+    return once("trio", lambda to: train(to, people, shared / "models", "--liveness=passive"))
 
 
 @pytest.fixture

@@ -1,12 +1,47 @@
 """Running `facelatch` as a user does."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import closing, contextmanager
+
+from tests.rig.preloaded import Preloaded
+
+_SLOW_IMPORTS = (
+    "calibration.forecast",
+    "calibration.trainer",
+    "edge.interfaces.cli.main",
+    "pydantic.types",  # Typer loads it as it parses
+)
+_preloaded = _usual_environment = None
+
+
+@contextmanager
+def preloading():
+    """Meanwhile `facelatch` forks a process that has done the imports, where it can."""
+    global _preloaded, _usual_environment
+    _usual_environment = _environment()
+    with closing(Preloaded(_SLOW_IMPORTS, _usual_environment)) as _preloaded:
+        yield _preloaded
+    _preloaded = _usual_environment = None
+
+
+def _environment():
+    return {key: value for key, value in os.environ.items() if key != "PYTEST_CURRENT_TEST"}
 
 
 def facelatch(*arguments, **options):
+    """Takes the options of `subprocess.run`.
+
+    A new interpreter starts for any but `input` and `cwd`, after a change to the environment, and
+    for a call from another thread.
+    """
+    is_usual = options.keys() <= {"input", "cwd"} and _environment() == _usual_environment
+    if is_usual and threading.current_thread() is threading.main_thread():
+        return _preloaded.run(*arguments, **options)
     command = [sys.executable, "-m", "edge", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, **options)
 

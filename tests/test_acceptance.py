@@ -1,19 +1,26 @@
 """The whole product, with default settings, on real faces that shaped none of its statistics."""
 
 import itertools
+import pickle
 import random
 
 import pytest
 
 from calibration.inputs import gather_inputs
 from calibration.photos.album import Album
+from calibration.photos.reading import EnrolmentFaces
 from calibration.settings import Settings
-from calibration.trainer import train_bundle
+from calibration.trainer import enrol, read_faces
+from edge.domain.verdict import Reason
 from edge.recognition.camera.files import read_frames
+from edge.recognition.detection.detect import Detector
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
+from edge.recognition.visit.watcher import Watcher
 from edge.system.settings.faces import FacePolicy, Liveness
 from tests.program import identify, train
+
+TRIOS = ["".join(trio) for trio in itertools.combinations("abcde", 3)]
 
 
 @pytest.fixture(scope="module")
@@ -22,20 +29,58 @@ def inputs(shared):
     return gather_inputs(Settings(shared / "models", Liveness.PASSIVE), residents=3)
 
 
-@pytest.mark.parametrize("trio", ["".join(trio) for trio in itertools.combinations("abcde", 3)])
-def test_one_clip_each_opens_for_a_trio_and_nobody_else(trio, visits, shared, inputs):
-    album = Album({person: visits[person][:1] for person in trio})
-    judge = Judge(train_bundle(album, inputs), FacePolicy())
+@pytest.fixture(scope="module")
+def judges(visits, inputs):
+    figures = read_faces(Album({person: visits[person][:1] for person in visits}), inputs).figures
+    found = {trio: EnrolmentFaces({p: figures[p] for p in trio}, {}, {}) for trio in TRIOS}
+    return {trio: Judge(enrol(found[trio], inputs), FacePolicy()) for trio in TRIOS}
 
-    def opens_for(clip):
-        return decide(judge, read_frames(clip)).person
 
-    residents = [(person, opens_for(clip)) for person in trio for clip in visits[person][1:]]
-    strangers = [clip for person in visits if person not in trio for clip in visits[person]]
-    strangers += (shared / "data/clips/other").iterdir()
+@pytest.mark.parametrize("trio", TRIOS)
+def test_one_clip_each_opens_for_a_trio(trio, visits, judges):
+    residents = [
+        (person, decide(judges[trio], read_frames(clip)).person)
+        for person in trio
+        for clip in visits[person][1:]
+    ]
     assert all(name in (person, None) for person, name in residents)
     assert sum(name is None for _, name in residents) <= 2
-    assert [clip for clip in strangers if opens_for(clip)] == []
+
+
+def once_a_frame(step):
+    """Doors that watch the same frame ask their detectors the same questions."""
+    frame, answers = None, {}
+
+    def answer(pixels, question):
+        nonlocal frame, answers
+        if pixels is not frame:
+            frame, answers = pixels, {}
+        if (key := pickle.dumps(question)) not in answers:
+            answers[key] = step(pixels, question)
+        return answers[key]
+
+    return answer
+
+
+def test_it_opens_for_nobody_else(visits, shared, inputs, judges, monkeypatch):
+    """Each clip is decoded once, for all the doors at which it shows a stranger."""
+    detector = Detector(inputs.networks.detector)
+    detector.search, detector.close_up = map(once_a_frame, (detector.search, detector.close_up))
+    sample = once_a_frame(inputs.sampler())
+    for judge in judges.values():
+        monkeypatch.setattr(judge, "detector", detector)
+        monkeypatch.setattr(judge, "sample", sample)
+    doors = {clip: [t for t in TRIOS if p not in t] for p in visits for clip in visits[p]}
+    doors |= dict.fromkeys((shared / "data/clips/other").iterdir(), TRIOS)
+
+    said = []
+    for clip, trios in doors.items():
+        watchers = {trio: Watcher(judges[trio]) for trio in trios}
+        for frame in read_frames(clip):
+            said += [(clip, t, v) for t, watcher in watchers.items() for v in watcher.see(frame)]
+        said += [(clip, t, v) for t, watcher in watchers.items() for v in watcher.finish()]
+    assert [(clip, trio) for clip, trio, verdict in said if verdict.person] == []
+    assert {trio for _, trio, verdict in said if verdict.reason is Reason.NO_MATCH} == set(TRIOS)
 
 
 @pytest.mark.parametrize(

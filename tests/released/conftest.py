@@ -1,19 +1,20 @@
 """Bundles, a door and a backup that the released code makes. Each is made once: work on copies."""
 
-import hashlib
-from functools import cache
-from pathlib import Path
+from contextlib import closing
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
 from tests.program import lay_out
 from tests.released.door import PASSPHRASE, Door
-from tests.released.release import COMMIT, Release
+from tests.released.release import Release
 
 ENROLLED = 5
 """A person's first photos are enrolled, and the rest are visits."""
 RESIDENTS = ("first", "second", "third")
+# Calibration puts each photo through every imitation camera, which for all would take minutes.
+FEWER_PHOTOS = "from calibration import negatives; negatives._PHOTOS_TO_LEARN = 80"
 
 
 def cast(albums):
@@ -31,7 +32,8 @@ def own_network(shared, folder):
     """The options for EdgeFace, with about the fewest strangers that it can be calibrated on."""
     # Given only one photo of each, the released trainer makes a bundle that refuses everyone.
     people = sorted((shared / "data/lfw").iterdir())[:210]
-    strangers = lay_out(folder, {person.name: sorted(person.iterdir())[:2] for person in people})
+    photos = {p.name: sorted(p.iterdir())[: 2 if n < 40 else 1] for n, p in enumerate(people)}
+    strangers = lay_out(folder, photos)
     return [
         *("--verifier", shared / "models/edgeface_xs.onnx", "--preprocessing", "insightface"),
         *("--strangers", strangers, "--stranger-rate", "1/1000"),
@@ -40,16 +42,15 @@ def own_network(shared, folder):
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
-    return Release(tmp_path_factory.mktemp("release"))
+    with closing(Release(tmp_path_factory.mktemp("release"))) as release:
+        yield release
 
 
 @pytest.fixture(scope="session")
-def old_bundle(request, tmp_path_factory, release, models, orl):
+def old_bundle(request, once, release, models, orl):
     """Gives the bundle of a kind, and its faces. Only "orl" needs nothing from ../shared."""
 
-    @cache
-    def train(kind):
-        folder = tmp_path_factory.mktemp(kind)
+    def train(kind, folder):
         if kind == "orl":
             faces, options = cast(orl), ["--models", models, "--liveness", "off"]
         else:
@@ -61,23 +62,21 @@ def old_bundle(request, tmp_path_factory, release, models, orl):
                 options += ["--verifier", "none"]
             elif kind == "file":
                 options += own_network(shared, folder / "strangers")
-        bundle = folder / "old.bundle"
-        if kind == "file":  # its calibration takes minutes, so it is kept until this file changes
-            recipe = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:16]
-            bundle = request.config.cache.mkdir("released") / f"{COMMIT}-{recipe}.bundle"
-        if not bundle.exists():
-            result = release("train", lay_out(folder, faces.enrolled), "-o", bundle, *options)
-            assert result.returncode == 0, result.stderr
+        bundle, photos = folder / "old.bundle", lay_out(folder, faces.enrolled)
+        result = release("train", photos, "-o", bundle, *options, prelude=FEWER_PHOTOS)
+        assert result.returncode == 0, result.stderr
         return bundle, faces
 
-    return train
+    return lambda kind: once(f"released-{kind}", partial(train, kind))
 
 
 @pytest.fixture(scope="session")
-def old(tmp_path_factory, release, old_bundle):
+def old(once, release, old_bundle):
     """A door that has been used, its backup, and what the released program says that they hold."""
-    folder = tmp_path_factory.mktemp("old")
-    bundle, faces = old_bundle("orl")
+    return once("old", partial(use_door, release, *old_bundle("orl")))
+
+
+def use_door(release, bundle, faces, folder):
     door = Door(folder / "state", release)
     door("install", bundle)
     settings = "[relay]\npulse_seconds = 0.5\n[journal]\nsnapshots = true\n"
@@ -90,7 +89,7 @@ def old(tmp_path_factory, release, old_bundle):
     [refusal] = [entry for entry in journal if entry["event"] == "deny"]
     door("backup", folder / "old.backup", typed=PASSPHRASE)
     return SimpleNamespace(
-        door=door,
+        door=Door(door.state),
         backup=folder / "old.backup",
         faces=faces,
         settings=settings,

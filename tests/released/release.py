@@ -3,12 +3,13 @@
 import io
 import os
 import subprocess
-import sys
 import tarfile
 import tomllib
 from pathlib import Path
 
 import pytest
+
+from tests.rig.preloaded import Preloaded
 
 COMMIT = "1c2755e"
 _REPOSITORY = Path(__file__).parents[2]
@@ -27,22 +28,15 @@ class Release:
             files.extractall(folder)
         self.folder = folder
         self._declare_commands()
+        # PYTHONPATH, so that its child processes are the released ones too.
+        own = {"PYTHONPATH": str(folder), "FACELATCH_CACHE": str(folder / "cache")}
+        self._program = Preloaded(("calibration.trainer", "edge.cli.main"), os.environ | own)
 
     def __call__(self, *arguments, **options):
-        return self.python("-m", "edge", *arguments, **options)
+        return self._program.run(*arguments, cwd=self.folder, **options)
 
-    def python(self, *arguments, **options):
-        # PYTHONPATH, so that its child processes are the released ones too.
-        own = {"PYTHONPATH": str(self.folder), "FACELATCH_CACHE": str(self.folder / "cache")}
-        return subprocess.run(
-            [sys.executable, *map(str, arguments)],
-            cwd=self.folder,
-            env=os.environ | own,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=900,
-            **options,
-        )
+    def close(self):
+        self._program.close()
 
     def _declare_commands(self):
         """The trainer's commands are entry points, and today's may name other modules."""

@@ -11,9 +11,16 @@ KINDS = ("default", "none", "file")
 
 
 def test_the_released_code_is_what_makes_them(release):
-    # With -P, as the door starts its children.
-    found = release.python("-P", "-c", "import edge.cli.main as main; print(main.__file__)")
-    assert Path(found.stdout.strip()).is_relative_to(release.folder)
+    # In the program's own process, and in a child that is started as the door starts its own.
+    prelude = """
+import subprocess, sys
+show = "import edge.cli.main as main; print(main.__file__, flush=True)"
+exec(show)
+sys.exit(subprocess.call([sys.executable, "-P", "-c", show]))
+"""
+    own, childs = release(prelude=prelude).stdout.splitlines()
+    assert Path(own).is_relative_to(release.folder)
+    assert childs == own
 
 
 @pytest.mark.parametrize("kind", ["orl", *KINDS])

@@ -1,25 +1,22 @@
 """An upgrade that is killed, or that the installer takes back."""
 
 import signal
-import subprocess
-import sys
 
 from tests.program import facelatch
 from tests.released.door import Door
 from tests.released.test_door import holds
 from tests.service.test_commands import Owner
 
-# Runs the program, and kills it just before its nth rename or removal of a file.
+# Kills the program just before its nth rename or removal of a file.
 KILLED = """
 import os, signal, sys
 left = int(sys.argv.pop(1))
+sys.dont_write_bytecode = True  # a new .pyc file is renamed too
 def count(event, arguments):
     global left
     if event in ("os.rename", "os.remove") and (left := left - 1) == 0:
         os.kill(os.getpid(), signal.SIGKILL)
-from edge.__main__ import main
 sys.addaudithook(count)
-main()
 """
 
 
@@ -52,14 +49,12 @@ def test_after_a_change_the_released_program_admits_nobody(old, release, tmp_pat
     assert {p["refusal"] for p in Door(door.state, release).people().values()} == {"rules damaged"}
 
 
-def test_a_kill_at_any_step_of_the_migration_loses_nothing(old, tmp_path):
+def test_a_kill_at_any_step_of_the_migration_loses_nothing(old, preloaded, tmp_path):
     """Forgetting migrates the rules, and also takes the templates out of the old bundle."""
     for step in range(1, 100):
         door = old.door.upgraded(tmp_path / str(step))
         forget = ["people", "forget", "third", "--yes", "--state", door.state]
-        done = subprocess.run(
-            [sys.executable, "-c", KILLED, str(step), *forget], capture_output=True
-        )
+        done = preloaded.run(step, *forget, prelude=KILLED)
         owner = Owner(door.state)
         people = owner.people()
         assert people.keys() | {"third"} == old.people.keys()
