@@ -1,7 +1,6 @@
 PYTHON ?= python3
 SHARED ?= ../shared
 BIN := .venv/bin
-SHELLCHECK := $(shell command -v shellcheck)
 # Only the modules that are used get compiled, as they are first imported.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -18,7 +17,7 @@ check: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(if $(SHELLCHECK),$(SHELLCHECK) $$(git grep -l '^#!.*sh$$'),@echo "No shellcheck: scripts not checked.")
+	if command -v shellcheck; then shellcheck $$(git grep -n '^#!.*sh$$' | sed -n 's/:1:.*//p'); fi
 
 # RIVAL is an interpreter that has face_recognition; see docs/performance.md.
 bench: .venv/dev.installed

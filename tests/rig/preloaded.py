@@ -19,12 +19,16 @@ class Preloaded:
     """One run at a time, each in the environment that was given here."""
 
     def __init__(self, modules: Iterable[str], environment: Mapping[str, str]) -> None:
+        self._modules, self._environment = modules, environment
+        self._server: subprocess.Popen[bytes] | None = None
+
+    def _start(self) -> None:
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._socket.settimeout(_PATIENCE)
         with theirs:
             self._server = subprocess.Popen(
-                [sys.executable, "-P", _SERVER, str(theirs.fileno()), *modules],
-                env=environment,
+                [sys.executable, "-P", _SERVER, str(theirs.fileno()), *self._modules],
+                env=self._environment,
                 stdin=subprocess.PIPE,  # Python sets its streams up for what they are at its start
                 stdout=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
@@ -38,6 +42,8 @@ class Preloaded:
         prelude: str = "",
     ) -> subprocess.CompletedProcess[str]:
         """`prelude` is Python source, which that process runs before the program."""
+        if self._server is None:
+            self._start()
         words = [str(argument) for argument in arguments]
         job = {"arguments": words, "cwd": str(Path.cwd() / (cwd or "")), "prelude": prelude}
         (stdin, typed), (output, stdout), (errors, stderr) = os.pipe(), os.pipe(), os.pipe()
@@ -57,8 +63,9 @@ class Preloaded:
             return subprocess.CompletedProcess(words, status, *texts)
 
     def close(self) -> None:
-        self._socket.close()
-        self._server.communicate()
+        if self._server:
+            self._socket.close()
+            self._server.communicate()
 
 
 def _write(pipe: int, text: str) -> None:
