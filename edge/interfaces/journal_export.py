@@ -1,19 +1,16 @@
 """The journal as text, JSON lines and CSV."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from edge.interfaces.spreadsheets import text
 from edge.store.entries import Entry
 from edge.system.text import printable
 
 COLUMNS = ("id", "time", "clock_known", "event", "reason", "person", "nearest", "score", "by")
-# The byte order mark is how Excel knows UTF-8.
-CSV_HEADER = "\ufeff" + ",".join(COLUMNS) + "\r\n"
-_STARTS_A_FORMULA = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+CSV_HEADER = text.BOM + ",".join((*COLUMNS, "utc_offset_minutes")) + "\r\n"
 
 
 def local_time(unix_time: float, zone: str | None) -> datetime:
@@ -44,24 +41,16 @@ def as_json(entries: Iterable[Entry], zone: str | None) -> str:
 
 
 def as_csv(entries: Iterable[Entry], zone: str | None) -> str:
-    text = io.StringIO()
-    # Quoted throughout: some spreadsheets also split an unquoted cell at a semicolon.
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-        (
-            entry.id,
-            local_time(entry.time, zone).isoformat(timespec="seconds"),
-            entry.clock_known,
-            *map(_cell, (entry.event, entry.reason, entry.person, entry.nearest)),
-            entry.score,
-            _cell(entry.by),
-        )
-        for entry in entries
-    )
-    return text.getvalue()
+    return text.as_csv(_csv_row(entry, zone) for entry in entries)
 
 
-def _cell(text: str | None) -> str:
-    """An apostrophe keeps a spreadsheet from running it, or from making 007 a number."""
-    plain = printable(text or "")
-    start = plain.lstrip()[:1]
-    return "'" + plain if start.isdigit() or start in _STARTS_A_FORMULA else plain
+def time_cells(unix_time: float, zone: str | None) -> tuple[str, int]:
+    """A spreadsheet reads a time as text if it has a zone, so the offset gets a cell of its own."""
+    local = local_time(unix_time, zone)
+    return f"{local:%Y-%m-%d %H:%M:%S}", (local.utcoffset() or timedelta()) // timedelta(minutes=1)
+
+
+def _csv_row(entry: Entry, zone: str | None) -> tuple[object, ...]:
+    when, offset = time_cells(entry.time, zone)
+    words = map(text.protected, (entry.event, entry.reason, entry.person, entry.nearest))
+    return entry.id, when, entry.clock_known, *words, entry.score, text.protected(entry.by), offset

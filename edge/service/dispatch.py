@@ -21,7 +21,9 @@ from edge.service import (
     many,
     modes,
     people,
+    person_data,
     search,
+    spreadsheets,
     timekeeping,
 )
 from edge.service.context import Caller, Context
@@ -58,6 +60,8 @@ from edge.service.messages.people import (
     SetStanding,
     SetStandingOfMany,
 )
+from edge.service.messages.person_data import WritePersonData
+from edge.service.messages.spreadsheets import ExportPeople, ImportPeople
 from edge.system.errors import Answer, ErrorReport, FacelatchError
 
 FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
@@ -79,6 +83,9 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     EditMany: many.edit_many,
     SetStandingOfMany: many.set_standing,
     ForgetMany: many.forget,
+    ExportPeople: spreadsheets.export_people,
+    ImportPeople: spreadsheets.import_people,
+    WritePersonData: person_data.write_person_data,
     ListGroups: groups.list_groups,
     EditGroup: groups.edit_group,
     RemoveGroup: groups.remove_group,

@@ -1,6 +1,7 @@
 """`facelatch people`."""
 
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 from msgspec.structs import asdict
 
 from edge.domain.people import Standing
-from edge.interfaces.cli import person_edit
+from edge.interfaces.cli import person_archive, person_edit, spreadsheets
 from edge.interfaces.cli.options import (
     STATE_VARIABLE,
     InGroup,
@@ -69,24 +70,36 @@ def list_people(
     search: Annotated[
         str, typer.Option(metavar="TEXT", help="Only those with this name, member id or card.")
     ] = "",
+    csv: Annotated[
+        bool, typer.Option("--csv", help="Print CSV, which `people import` reads back.")
+    ] = False,
 ) -> None:
     """Show everyone, or one person."""
     if name is not None and (group or search):
         raise FacelatchError("give a name, or --group and --search, not both.")
+    if json and csv:
+        raise FacelatchError("choose --json or --csv, not both.")
     door = client(state)
+    if csv and name is None and not (group or search):
+        return _print_csv(door, None)
     found = (
         _matching(door, search, group) if group or search else door.ask(ListPeople(name), People)
     )
+    if csv:
+        return _print_csv(door, {person.id for person in found})
     if json:
         for person in found:
             # The revision serves only the page's forms, and differs between equal doors.
             print_json({key: value for key, value in asdict(person).items() if key != "revision"})
     else:
         print_people(found)
+    return None
 
 
 app.command("add", help="Add someone with a face, a card or a PIN.")(person_edit.edit)
 app.command("set", help="Change faces, hours, groups, cards, PINs or consent.")(person_edit.edit)
+app.command("import")(spreadsheets.import_file)
+app.command()(person_archive.archive)
 
 
 @app.command()
@@ -148,6 +161,12 @@ def holidays(
     request = EditHolidays(tuple(add or ()), tuple(remove or ()))
     for day in client(state).ask(request, Holidays):
         print(f"{day} {day:%A}")
+
+
+def _print_csv(door: Client, only: set[str] | None) -> None:
+    from edge.interfaces.client.spreadsheets import export_people
+
+    sys.stdout.buffer.write(export_people(door, only))
 
 
 def _matching(door: Client, search: str, group: str | None) -> People:

@@ -1,0 +1,1 @@
+"""Spreadsheets as people save them, to and from the plain rows that the door deals in."""
