@@ -7,73 +7,59 @@ photo is gone, even if the trainer never runs again to remove it.
 import hashlib
 import hmac
 import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
-from calibration.photos.cache_folders import clear_cache
+from calibration.photos.cache_folders import LABEL
 from calibration.photos.packing import pack, unpack
 from edge.recognition.enrolment.figures import Scene
 
-_NONCE = 12
 _LARGEST_FILE = 1 << 28  # hashing a longer clip would cost more than reading its start
 
 
+@dataclass
 class CachedFinder:
     """A cache that is damaged, full or swept by another run costs only time."""
 
-    def __init__(
-        self, find: Callable[[Path], Scene], cache_folder: Path, fingerprint: bytes
-    ) -> None:
-        """`fingerprint` stands for everything besides the photo that decides what `find` gives."""
-        self._find = find
-        self._cache_folder = cache_folder
-        self._fingerprint = fingerprint
-        self._used: set[str] = set()
+    find: Callable[[Path], Scene]
+    folder: Path
+    fingerprint: bytes
+    """Of everything besides the photo that decides what `find` gives."""
+    _used: set[Path] = field(default_factory=set)
 
-    def __call__(self, path: Path) -> Scene:
-        key = self._key(path)
-        if key is None:
-            return self._find(path)
-        entry = self._cache_folder / hashlib.sha256(key).hexdigest()
-        self._used.add(entry.name)
+    def __call__(self, photo: Path) -> Scene:
+        if not (key := self._key(photo)):
+            return self.find(photo)
+        entry = self.folder / hashlib.sha256(key).hexdigest()
+        self._used.add(entry)
         with suppress(OSError, InvalidTag, ValueError):
-            return _read(entry, key, path)
-        scene = self._find(path)
-        if self._key(path) == key:  # or the photo changed meanwhile, and this may be either face
+            sealed = entry.read_bytes()
+            scene = unpack(ChaCha20Poly1305(key).decrypt(sealed[:12], sealed[12:], None), Scene)
+            scene.path = photo  # it may have been renamed or copied
+            for figure in scene.figures:
+                figure.path = photo
+            return scene
+        scene, nonce = self.find(photo), os.urandom(12)
+        if self._key(photo) == key:  # or the photo changed meanwhile, and this may be either face
             with suppress(OSError):
-                _write(entry, key, scene)
+                entry.touch(0o600)
+                entry.write_bytes(nonce + ChaCha20Poly1305(key).encrypt(nonce, pack(scene), None))
         return scene
 
     def forget_unused(self) -> None:
-        clear_cache(self._cache_folder, keeping=self._used)
+        for entry in set(self.folder.glob("*")) - self._used - {self.folder / LABEL}:
+            with suppress(OSError):
+                entry.unlink()
 
-    def _key(self, path: Path) -> bytes | None:
+    def _key(self, photo: Path) -> bytes | None:
         with suppress(OSError):
-            if path.is_file() and path.stat().st_size <= _LARGEST_FILE:
-                with path.open("rb") as file:
+            if photo.is_file() and photo.stat().st_size <= _LARGEST_FILE:
+                with photo.open("rb") as file:
                     content = hashlib.file_digest(file, "sha256").digest()
-                return hmac.digest(content, self._fingerprint, "sha256")
+                return hmac.digest(content, self.fingerprint, "sha256")
         return None
-
-
-def _read(entry: Path, key: bytes, photo: Path) -> Scene:
-    sealed = entry.read_bytes()
-    scene = unpack(ChaCha20Poly1305(key).decrypt(sealed[:_NONCE], sealed[_NONCE:], None), Scene)
-    scene.path = photo  # it may have been renamed or copied
-    for figure in scene.figures:
-        figure.path = photo
-    return scene
-
-
-def _write(entry: Path, key: bytes, scene: Scene) -> None:
-    """Not flushed to the disk, which takes longer than measuring: a torn entry fails to decrypt."""
-    nonce = os.urandom(_NONCE)
-    descriptor, draft = tempfile.mkstemp(dir=entry.parent)
-    with os.fdopen(descriptor, "wb") as file:
-        file.write(nonce + ChaCha20Poly1305(key).encrypt(nonce, pack(scene), None))
-    Path(draft).replace(entry)
