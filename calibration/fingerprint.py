@@ -22,6 +22,6 @@ def fingerprint_of(inputs: TrainingInputs) -> bytes:
     sources = [file.read_bytes() for folder in folders for file in sorted(folder.rglob("*.py"))]
     libraries = [library.__version__ for library in (cv2, np, onnxruntime, pi_heif, PIL)]
     networks = inputs.networks.detector, inputs.networks.verifier
-    signing = inputs.front_end, inputs.background.faces.encoder()
+    signing = inputs.front_end, inputs.encoder
     parts = sources, libraries, sys.version, platform.machine(), networks, signing
     return hashlib.sha256(pack(parts)).digest()

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from edge.recognition.bundle.contents import Networks
 from edge.recognition.detection.align import CHIP_SIDE
 from edge.recognition.detection.detect import Detector
 from edge.recognition.enrolment.agreement import Agreement
+from edge.recognition.features.encoder import Encoder
 from edge.recognition.features.front_ends import MAPPERS
 from edge.recognition.features.kinds import FrontEnd
 from edge.recognition.features.sample import Sampler
@@ -32,43 +34,61 @@ _FINEST_GRID = 10
 @dataclass(frozen=True)
 class TrainingInputs:
     settings: Settings
-    front_end: FrontEnd
     networks: Networks
     background: Background
     negatives: Negatives | None
+
+    @property
+    def front_end(self) -> FrontEnd:
+        return self.settings.front_end or FrontEnd.NETWORK
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        """The background's own, before it is adapted to any household."""
+        return self.background.faces.encoder()
 
     def sampler(self) -> Sampler:
         return Sampler(self.networks.verifier, self.front_end)
 
     def agreement(self) -> Agreement:
-        return Agreement(self.background.faces.encoder())
+        return Agreement(self.encoder)
+
+
+def verifier_kind(settings: Settings) -> str:
+    """A built-in network's name, "none", or "own" for a file."""
+    return str(settings.verifier) if settings.verifier in (*VERIFIERS, "none") else "own"
 
 
 def gather_inputs(settings: Settings, residents: int) -> TrainingInputs:
     store = ModelStore(settings.models)
     settings = _completed(settings, store)
     front_end = settings.front_end or FrontEnd.NETWORK
-    grid = None if front_end is FrontEnd.NETWORK else _parse_grid(settings.grid or "4x2", front_end)
+    grid = None
+    if front_end is not FrontEnd.NETWORK:
+        grid = _parse_grid(settings.grid, front_end) if settings.grid else GRID
     is_shipped = settings.verifier in VERIFIERS or (front_end, grid) == (FrontEnd.GABOR, GRID)
-    networks = _networks(settings, store)
-    if settings.strangers is None:
-        if not is_shipped:
-            raise FacelatchError(
-                "facelatch is calibrated for --verifier intel and dlib, and for none with its "
-                "default front end and grid. For anything else, give it strangers' photos with "
-                "--strangers DIR."
-            )
-        return TrainingInputs(
-            settings, front_end, networks, Background.load(str(settings.verifier)), None
-        )
-    least = _PEOPLE_TO_CHECK if is_shipped else _PEOPLE_TO_LEARN
-    detector, sample = Detector(networks.detector), Sampler(networks.verifier, front_end)
-    demand = Demand(settings.stranger_rate, residents, least)
-    negatives = read_negatives(settings.strangers, demand, detector, sample)
+    networks, negatives = _networks(settings, store), None
+    if settings.strangers is not None:
+        least = _PEOPLE_TO_CHECK if is_shipped else _PEOPLE_TO_LEARN
+        detector, sample = Detector(networks.detector), Sampler(networks.verifier, front_end)
+        demand = Demand(settings.stranger_rate, residents, least)
+        negatives = read_negatives(settings.strangers, demand, detector, sample)
     if is_shipped:
-        return TrainingInputs(
-            settings, front_end, networks, Background.load(str(settings.verifier)), negatives
+        background = Background.load(str(settings.verifier))
+    elif negatives is not None:
+        background = _learn_background(negatives, detector, sample, grid)
+    else:
+        raise FacelatchError(
+            "facelatch is calibrated for --verifier intel and dlib, and for none with its "
+            "default front end and grid. For anything else, give it strangers' photos with "
+            "--strangers DIR."
         )
+    return TrainingInputs(settings, networks, background, negatives)
+
+
+def _learn_background(
+    negatives: Negatives, detector: Detector, sample: Sampler, grid: tuple[int, int] | None
+) -> Background:
     from calibration.background.build import build_background  # scikit-learn loads slowly
 
     console.say("Calibrating on the strangers, through imitation cameras. This takes minutes.")
@@ -76,7 +96,7 @@ def gather_inputs(settings: Settings, residents: int) -> TrainingInputs:
     background = build_background(crowd, grid, {"data": "the owner's own strangers"})
     measured = one_in(json.loads(background.provenance)["measured_rate"])
     console.say(f"Measured down to {measured} pairs of faces. Rarer rates are extrapolated.")
-    return TrainingInputs(settings, front_end, networks, background, negatives)
+    return background
 
 
 def _completed(settings: Settings, store: ModelStore) -> Settings:
@@ -102,9 +122,9 @@ def _completed(settings: Settings, store: ModelStore) -> Settings:
 
 
 def _networks(settings: Settings, store: ModelStore) -> Networks:
-    name, verifier = str(settings.verifier), None
-    if name not in (*VERIFIERS, "none"):
-        verifier = arcface.convert(Path(name), settings.preprocessing)
+    name, verifier = verifier_kind(settings), None
+    if name == "own":
+        verifier = arcface.convert(Path(str(settings.verifier)), settings.preprocessing)
     elif settings.preprocessing:
         raise FacelatchError("--preprocessing goes only with --verifier FILE. Leave it out.")
     # Packed whenever it is at hand, so that door.toml can still switch to it.

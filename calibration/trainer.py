@@ -9,8 +9,7 @@ import msgspec
 from calibration import console
 from calibration.fingerprint import fingerprint_of
 from calibration.household import fit_household
-from calibration.inputs import TrainingInputs
-from calibration.networks.sources import VERIFIERS
+from calibration.inputs import TrainingInputs, verifier_kind
 from calibration.photos.album import Album
 from calibration.photos.cache import CachedFinder
 from calibration.photos.reading import EnrolmentFaces, SamplesByPerson, read_album_faces
@@ -96,9 +95,7 @@ def fit_bundle(
     matcher = fit_household(samples.values(), inputs.background)
     rate, liveness = inputs.settings.stranger_rate, inputs.settings.liveness
     bar = threshold(rate, len(people))
-    named = str(inputs.settings.verifier)
-    verifier = named if named in (*VERIFIERS, "none") else "own"
-    model = inputs.front_end, verifier, FORMAT_VERSION
+    model = inputs.front_end, verifier_kind(inputs.settings), FORMAT_VERSION
     manifest = Manifest(FORMAT_VERSION, people, rate, bar, liveness, demo, *model)
     if inputs.negatives and people:
         raised = tightened_threshold(manifest, matcher, inputs.negatives)

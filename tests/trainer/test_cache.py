@@ -72,7 +72,7 @@ def test_the_fingerprint_follows_the_networks_and_the_options(inputs):
     others = [
         replace(inputs, networks=inputs.networks._replace(verifier=None)),
         replace(inputs, networks=inputs.networks._replace(detector=b"another")),
-        replace(inputs, front_end=FrontEnd.HAAR),
+        replace(inputs, settings=replace(inputs.settings, front_end=FrontEnd.HAAR)),
     ]
     assert len(set(map(fingerprint_of, [inputs, *others]))) == 4
 
@@ -100,13 +100,13 @@ def test_runs_that_sweep_each_other_lose_only_time(find, photo):
         assert set(pool.map(run, range(12))) == {pack(find(photo))}
 
 
-def test_a_shelf_goes_when_its_folder_does_or_lies_idle(tmp_path):
+def test_a_cache_goes_when_its_folder_does_or_lies_idle(tmp_path):
     kept, gone, idle = folders = [tmp_path / name for name in ("kept", "gone", "idle")]
-    shelf_of = {folder: folder.mkdir() or cache_folders.open_cache(folder) for folder in folders}
+    cache_of = {folder: folder.mkdir() or cache_folders.open_cache(folder) for folder in folders}
     gone.rename(tmp_path / "moved")
-    os.utime(shelf_of[idle] / "folder", (0, 0))
+    os.utime(cache_of[idle] / "folder", (0, 0))
     cache_folders.remove_abandoned_caches()
-    assert [folder for folder, cache_folder in shelf_of.items() if cache_folder.exists()] == [kept]
+    assert [folder for folder, cache_folder in cache_of.items() if cache_folder.exists()] == [kept]
 
 
 def test_a_cache_that_cannot_be_made_is_done_without(tmp_path, cache, capsys):
