@@ -1,5 +1,7 @@
 """Uploads hold faces, and the service's temporary folder is a small RAM disk."""
 
+import io
+import os
 from contextlib import ExitStack
 from functools import cached_property
 from typing import IO, Any
@@ -15,11 +17,23 @@ from edge.system.text import printable
 
 SPOOL = "upload-"
 FORM_LIMIT = 64 << 10
+_CHECKED_AT = 1 << 20
 UPLOAD_LIMITS = {
     "faces.save": MAX_UPLOADED_BYTES,
     "system.install": MAX_BYTES,
     "system.restore": 2 << 30,
 }
+
+
+class _BackupFile(io.BufferedRandom):
+    """Refuses a large file that is no backup, before the card has to take the rest of it."""
+
+    def write(self, data: Any) -> int:
+        if self.tell() <= _CHECKED_AT < self.tell() + len(data):
+            from edge.store.encryption import check_could_be_backup  # it loads cryptography
+
+            check_could_be_backup(os.pread(self.fileno(), 64, 0))
+        return super().write(data)
 
 
 class SpoolingRequest(Request):
@@ -33,7 +47,8 @@ class SpoolingRequest(Request):
         if self.endpoint not in UPLOAD_LIMITS:
             abort(400, "That form takes no file.")
         path = self._spools.enter_context(scratch_file(site.places.state, SPOOL))
-        return self._spools.enter_context(path.open("w+b"))
+        kind = _BackupFile if self.endpoint == "system.restore" else io.BufferedRandom
+        return self._spools.enter_context(kind(io.FileIO(path, "w+")))
 
     def close(self) -> None:
         with self._spools:
