@@ -30,6 +30,7 @@ from edge.service.face_jobs import MODEL_FILE, Rebuild
 from edge.service.messages.base import Request
 from edge.service.messages.imports import Install
 from edge.service.messages.people import EditPerson
+from edge.service.model_change import Compare
 from edge.store.entries import Query
 from edge.store.journal import Journal
 from edge.store.ownership import own_state
@@ -102,7 +103,7 @@ def _run_and_kill(
 
 def _write_for_ever(places: Places, first: int, acknowledgements: int) -> NoReturn:
     try:
-        with mock.patch("edge.system.processes.call", _rebuild), own_state(places.state):
+        with mock.patch("edge.system.processes.call", _work), own_state(places.state):
             door = Context(places, Config())
             for number in itertools.count(first):
                 began = time.monotonic()
@@ -113,8 +114,10 @@ def _write_for_ever(places: Places, first: int, acknowledgements: int) -> NoRetu
     os._exit(1)
 
 
-def _rebuild(_module: str, job: Rebuild, *_: object) -> list[str]:
+def _work(_module: str, job: Rebuild | Compare, *_: object) -> object:
     """Proving that a bundle runs takes a second, in which none of the door's files is written."""
+    if isinstance(job, Compare):
+        return dict.fromkeys(job.face_ids, True)
     manifest, members = read_archive(job.bundle)
     write_archive(model := job.folder / MODEL_FILE, replace(manifest, people=()), members)
     templates = ((face, owner, members["number"]) for face, owner in job.owners.items())

@@ -7,9 +7,8 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from edge.domain.imports.backup import propose_backup
+from edge.domain.imports.backup import is_news, propose_backup
 from edge.domain.names import FORGOTTEN
-from edge.domain.people import Version
 from edge.domain.rules import Mode, Rules
 from edge.recognition.bundle.archive import read_manifest
 from edge.service import imports
@@ -17,6 +16,7 @@ from edge.service.context import Caller, Context
 from edge.service.gallery import face_ids_by_label
 from edge.service.listings import described, everyone
 from edge.service.messages.imports import Restore, Restored, WriteBackup
+from edge.service.model_change import Source, model_change
 from edge.store import templates
 from edge.store.backup import BUNDLE, SETTINGS, Backup, open_backup, write_backup
 from edge.store.entries import Entry, person_id_in
@@ -93,13 +93,14 @@ def _as_import(door: Context, backup: Backup, unpacked: Path) -> tuple[imports.I
         door.gallery.check(manifest := read_manifest(bundle))
         labels = face_ids_by_label(manifest.people, backup.with_portraits)
     stored = backup.rules(labels if bundle else None)
-    # A folder may since have been trained on someone else, whose face has the same id.
-    is_older = stored.generation > 0 and door.rules.includes(
-        Version(stored.door, stored.generation)
-    )
+    is_older = stored.generation > 0 and not is_news(door.rules, stored)
     keeps_faces = is_older and door.gallery.has_sound_model() and door.gallery.templates.is_sound()
-    if not keeps_faces:
+    with_portraits = backup.with_portraits
+    if keeps_faces:  # a folder may since have been trained on someone else, under the same face id
+        with_portraits = with_portraits - _trained_face_ids(door.rules)
+    else:
         backup.extract(templates.FILE, unpacked)
+    brings_model = None if keeps_faces else bundle
     if keeps_faces or (bundle is None and door.gallery.has_sound_model()):
         bundle = door.places.bundle
         labels = face_ids_by_label(door.gallery.labels() or (), door.gallery.portraits.face_ids())
@@ -115,10 +116,17 @@ def _as_import(door: Context, backup: Backup, unpacked: Path) -> tuple[imports.I
         bundle,
         labels,
         [unpacked],
-        backup.with_portraits,
+        with_portraits,
         lambda face_id, folder: backup.extract(portrait_file(face_id), folder),
     )
+    if brings_model:
+        source.model = model_change(door, Source(brings_model, labels, [unpacked]), stored)
     return source, stored
+
+
+def _trained_face_ids(rules: Rules) -> set[str]:
+    faces = filter(None, (person.face for person in rules.people.values()))
+    return {face.id for face in faces if face.label is not None}
 
 
 def _time_zone(stored: Rules, backup: Backup) -> str | None:
@@ -136,9 +144,12 @@ def _entries(backup: Backup, stored: Rules, rules: Rules) -> Iterator[Entry]:
     # Someone who was added after the backup may be in it as a stranger. Their template is gone,
     # so no snapshot can be cleared by comparison.
     anyone_erased = bool(rules.forgotten - stored.forgotten or stored.erasing)
+    # Whoever was forgotten by name had another id in the backup, and is left out of the rules.
+    left_out = {each for each in stored.people if each not in rules.people} - rules.removed
+    gone = rules.forgotten | left_out
     for entry in backup.entries():
         person, nearest = (
-            FORGOTTEN if value and person_id_in(value) in rules.forgotten else value
+            FORGOTTEN if value and person_id_in(value) in gone else value
             for value in (entry.person, entry.nearest)
         )
         may_show_them = person == FORGOTTEN or (anyone_erased and person is None)

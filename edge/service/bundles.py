@@ -1,9 +1,10 @@
 """Installing a bundle: its model replaces the door's, and its people are taken into the store."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from edge.domain.changes import Actor
-from edge.domain.imports.bundle import propose_bundle
+from edge.domain.imports.bundle import BundleProposal, propose_bundle
 from edge.domain.rules import Rules
 from edge.recognition.bundle.archive import (
     MAX_BYTES,
@@ -14,6 +15,7 @@ from edge.recognition.bundle.archive import (
 from edge.service import imports
 from edge.service.context import Caller, Context
 from edge.service.messages.imports import Install, Installed
+from edge.service.model_change import Source, model_change
 from edge.system.errors import BundleError
 from edge.system.private import spooled
 
@@ -36,15 +38,22 @@ def install_file(
     if manifest.demo and not demo:
         raise BundleError("a demo bundle opens for published photos, and is never installed.")
 
-    def propose(rules: Rules, _: imports.HasTemplate) -> Rules:
-        return propose_bundle(rules, manifest.people, model_tag(manifest)).rules
+    def propose(rules: Rules, replaced: Container[str] = ()) -> BundleProposal:
+        return propose_bundle(rules, manifest.people, model_tag(manifest), replaced)
 
     with door.gallery.lock:
         before = door.rules
-        proposal = propose_bundle(before, manifest.people, model_tag(manifest))
-        faces = [person.face for person in proposal.rules.people.values() if person.face]
-        labels = {face.label: face.id for face in faces if face.label is not None}
-        source = imports.Import(f"bundle of {len(faces)} installed", propose, path, labels)
+        proposal = propose(before)
+        model = model_change(door, Source(path, _labels(proposal.rules), []), proposal.rules)
+        if model.doubts:
+            proposal = propose(before, model.doubts)
+        source = imports.Import(
+            f"bundle of {sum(1 for p in proposal.rules.people.values() if p.face)} installed",
+            lambda rules, _: propose(rules, model.doubts).rules,
+            path,
+            _labels(proposal.rules),
+            model=model,
+        )
         if request.preview:
             after, review = imports.preview(door, source, request.approval)
         else:
@@ -66,3 +75,8 @@ def install_file(
         own_face=sorted(proposal.own_face),
         lost_face=sorted(person.name for face, person in faceless if face.label is None),
     )
+
+
+def _labels(rules: Rules) -> dict[str, str]:
+    faces = filter(None, (person.face for person in rules.people.values()))
+    return {face.label: face.id for face in faces if face.label is not None}

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from edge.domain.changes import Actor
 from edge.domain.edits import without_faces
-from edge.domain.imports.review import Review, review
+from edge.domain.imports.review import ModelChange, Review, review
 from edge.domain.rules import Rules
 from edge.recognition.bundle.archive import model_tag, read_manifest
 from edge.service.context import Context
+from edge.service.model_change import keep_checks
 from edge.store.portraits import PortraitStore
 from edge.store.templates import TemplateStore
-from edge.system.private import scratch_folder
+from edge.system.errors import FacelatchError
+from edge.system.private import scratch_folder, shred
 
 HasTemplate = Callable[[str], bool]
 
@@ -29,6 +31,7 @@ class Import:
     """Folders with more templates."""
     with_portraits: Collection[str] = ()
     extract_portraits: Callable[[str, Path], object] = lambda face_id, folder: None
+    model: ModelChange = field(default_factory=ModelChange)
 
 
 def preview(door: Context, source: Import, approval: str | None) -> tuple[Rules, Review]:
@@ -43,22 +46,39 @@ def take_in(door: Context, actor: Actor, source: Import, approval: str | None) -
     never more. The caller holds the gallery's lock."""
     reviews: list[Review] = []
     with scratch_folder(door.places.state) as draft:
-        usable = _draft_faces(door, source, preview(door, source, approval)[0], draft)
+        expected, foreseen = preview(door, source, approval)
+        usable = _draft_faces(door, source, expected, draft)
+        if source.model.weakenings and foreseen.withheld:
+            keep_checks(door, draft)
 
         def apply(rules: Rules) -> Rules:
             outcome, found = _reviewed(rules, source, approval, usable)
+            if source.model.weakenings and found.withheld and not foreseen.withheld:
+                raise FacelatchError("the rules were changed meanwhile. Try again.")
             reviews.append(found)
             return outcome
 
-        door.gallery.add_faces(draft)
+        # A template in doubt may take an approved one's place, so it waits for the rules.
+        replaced = _faces_in_doubt(door.rules, source)
+        if not replaced:
+            door.gallery.add_faces(draft)
         try:
             door.commit(actor, source.action, apply)
+            if replaced:
+                for face_id in replaced:
+                    shred(door.gallery.portraits.path(face_id))
+                door.gallery.add_faces(draft)
             if source.bundle:
                 door.gallery.swap_model(draft)
         finally:
             door.prune_faces()
             door.gallery.on_change()
     return reviews[0]
+
+
+def _faces_in_doubt(rules: Rules, source: Import) -> set[str]:
+    people = filter(None, map(rules.people.get, source.model.doubts))
+    return {person.face.id for person in people if person.face}
 
 
 def _reviewed(
@@ -68,7 +88,7 @@ def _reviewed(
         return usable is None or face_id in usable
 
     proposal = without_faces(source.propose(rules, has_template), has_template)
-    return review(rules, proposal, approval)
+    return review(rules, proposal, approval, source.model)
 
 
 def _templates_at_hand(door: Context, source: Import) -> set[str]:
@@ -78,7 +98,8 @@ def _templates_at_hand(door: Context, source: Import) -> set[str]:
 
 
 def _draft_faces(door: Context, source: Import, rules: Rules, draft: Path) -> set[str] | None:
-    own, at_hand = door.gallery.portraits.face_ids(), _templates_at_hand(door, source)
+    own = door.gallery.portraits.face_ids() - _faces_in_doubt(door.rules, source)
+    at_hand = _templates_at_hand(door, source)
     to_enrol: dict[str, Path] = {}
     for face in filter(None, (person.face for person in rules.people.values())):
         if face.id not in own and face.id in source.with_portraits:

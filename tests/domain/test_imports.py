@@ -10,15 +10,15 @@ import pytest
 from msgspec.structs import replace
 
 from edge.domain import edits
-from edge.domain.codes import used_once
+from edge.domain.codes import tidied, used_once
 from edge.domain.credentials import Factor, Pin, hash_pin
 from edge.domain.group_edits import with_group, without_group
 from edge.domain.groups import Group
 from edge.domain.imports.backup import propose_backup
 from edge.domain.imports.bundle import propose_bundle
-from edge.domain.imports.review import APPROVE_ALL, review
+from edge.domain.imports.review import APPROVE_ALL, ModelChange, review
 from edge.domain.names import new_face_id, new_person_id
-from edge.domain.people import AuthMode, Standing
+from edge.domain.people import AuthMode, Person, Standing
 from edge.domain.rules import Rules
 from edge.domain.schedule import covers, parse_hours, parse_schedule
 from edge.system.errors import FacelatchError
@@ -181,6 +181,61 @@ def test_two_cards_that_have_gone_their_own_ways_keep_each_others_revocations(ru
     assert names(restored(new, forget(old, "Ann"))) == ["Bob"]
 
 
+def with_staff(rules, hours="mon 09:00-10:00", name="staff"):
+    return saved(with_group(rules, Group("g-1", name, parse_hours(hours) if hours else None)))
+
+
+class TestANewerBackupOfAnotherCard:
+    def test_a_card_and_a_member_id_follow_their_new_holder(self, rules):
+        january = edit(rules, add_cards=("1:1",), member_id="7")
+        march = edit(january, remove_cards=("1:1",), member_id="")
+        march = edit(march, "Bob", add_cards=("1:1",), member_id="7")
+        people = restored(restored(Rules(), january), march).people
+        assert (people.holder("1:1").name, people.member("7").name) == ("Bob", "Bob")
+
+    def test_a_removed_group_does_not_hide_its_members_later_changes(self, rules):
+        january = edit(with_staff(rules), add_groups=("staff",), pin="492817")
+        march = saved(without_group(january, january.groups["g-1"]))
+        march = edit(march, schedule="tue 09:00-10:00", pin="")
+        door = restored(restored(Rules(), january), march)
+        assert (door.people.find("Ann"), door.groups) == (march.people.find("Ann"), {})
+
+    @pytest.mark.parametrize(("hours", "then"), [("", None), ("mon 09:00-17:00", "no hours")])
+    def test_a_group_that_was_removed_here_lifts_no_limit_and_adds_none(self, rules, hours, then):
+        january = with_staff(rules, hours)
+        door = saved(without_group(restored(Rules(), january), january.groups["g-1"]))
+        door = restored(door, edit(january, add_groups=("staff",)))
+        assert (door.people.find("Ann").groups, refusal(door)) == ((), then)
+
+    def test_a_groups_first_hours_apply_at_once_and_name_whom_they_lock_out(self, rules):
+        january = edit(with_staff(rules, ""), add_groups=("staff",))
+        door = restored(Rules(), january)
+        after, found = reviewed(door, with_staff(january))
+        assert (found.widenings, refusal(after)) == ([], "outside the schedule")
+        assert reviewed(door, with_staff(january, "never"))[1].locked_out == ["Ann"]
+
+    def test_two_groups_may_swap_names(self, rules):
+        january = saved(with_group(with_staff(rules), Group("g-2", "guests")))
+        march = saved(with_group(with_staff(january, name="x"), Group("g-2", "staff")))
+        march = with_staff(march, name="guests")
+        assert restored(restored(Rules(), january), march).groups == march.groups
+
+    def test_what_was_taken_in_beside_a_withheld_widening_outranks_an_older_backup(self, rules):
+        door = restored(Rules(), rules)
+        february = edit(rules, ends="2027-02-01")
+        march = edit(edit(february, ends=""), "Bob", add_cards=("2:2",))
+        assert refusal(restored(restored(door, march, None), february, None)) is None
+
+    @pytest.mark.parametrize("days", [0, 2])
+    def test_a_code_that_became_a_person_here_outlasts_its_end_there(self, rules, days):
+        rules = edit(add(rules, "Cy"), "Cy", uses=1)
+        code = replace(rules.people.find("Cy"), is_code=True)
+        january = saved(edits.with_people(rules, [code]))
+        march = saved(tidied(saved(used_once(january, code.id, 0)), days, None, 1))
+        door = restored(edit(restored(Rules(), january), "Cy", add_cards=("1:1",)), march)
+        assert (door.people.holder("1:1").name, door.people.listed) == ("Cy", 3)
+
+
 HOURS = ["mon 11:00-13:00", "daily 09:00-17:00", "sun 22:00-06:00; holidays 11:00-13:00", ""]
 TIMES = [MONDAY + timedelta(days, hours=hours) for days in (-40, 0, 1, 35) for hours in (0, -9)]
 EDITS = {
@@ -192,6 +247,7 @@ EDITS = {
     "add_cards": [("1:1",), ("2:2",), ("3:3",)],
     "remove_cards": [("1:1",), ("2:2",)],
 }
+CHANGES = ["pin", "pin", "no pin", "face", "rename", "forget", "use", "use", "code", "tidy"]
 
 
 class History:
@@ -246,12 +302,22 @@ class History:
     def take_in(self, proposal, faces):
         approval = self.chance.choice([None, None, APPROVE_ALL])
         before, was_new = self.admitted(), not self.rules.has_had_people
-        outcome, found = review(self.rules, proposal, approval)
+        # What comparing the templates finds.
+        doubts = {
+            person.id: "another face"
+            for person in self.rules.people.values()
+            if person.face
+            if faces.get(person.face.id) not in (None, self.humans[person.face.id])
+        }
+        outcome, found = review(self.rules, proposal, approval, ModelChange((), doubts))
         self.rules, self.humans = saved(outcome), self.humans | faces
         for time, shown in self.admitted():
             assert self.erased.isdisjoint(shown)
             if not (was_new or (approval and found.widenings)):
                 assert any(then == time and less <= shown for then, less in before)
+        for person in outcome.people.values():
+            assert outcome.groups.keys() >= set(person.groups)
+            assert all(outcome.people.holder(each.key) == person for each in person.credentials)
         self.withheld += found.withheld
 
     def add(self):
@@ -266,9 +332,7 @@ class History:
 
     def change(self):
         person, rules = self.someone(), self.rules
-        match self.chance.choice(
-            [*Standing, Standing.ALLOWED, "pin", "pin", "no pin", "face", "rename", "forget", "use"]
-        ):
+        match self.chance.choice([*Standing, Standing.ALLOWED, *CHANGES]):
             case Standing() as standing:
                 self.rules = stand(rules, standing, person.id)
                 if standing is Standing.ALLOWED and person.face:  # the owner asks for that face
@@ -282,6 +346,13 @@ class History:
             case "use":
                 with suppress(FacelatchError):
                     self.rules = saved(used_once(rules, person.id, 0))
+            case "code":
+                pin = Pin(b"%d" % next(self.numbers), rules.salt)
+                code = Person(new_person_id(), "Cy", pin=pin, uses_left=1, is_code=True)
+                self.rules = saved(edits.with_people(rules, [code]))
+                self.humans[code.id] = next(self.numbers)
+            case "tidy":
+                self.rules = saved(tidied(rules, 2, None, 1))
             case "rename":
                 self.rules = rename(rules, person.id, self.chance.choice(["Ann", "Bob"]))
             case what:  # unhashed, which is quicker
@@ -302,7 +373,8 @@ class History:
             self.rules = saved(without_group(rules, group))
         elif rules.people:
             field = "add_groups" if step == "join" else "remove_groups"
-            self.rules = edit(rules, self.someone().id, **{field: (group.id,)})
+            with suppress(FacelatchError):  # a spent code
+                self.rules = edit(rules, self.someone().id, **{field: (group.id,)})
 
     def calendar(self):
         hours, days = (
@@ -315,6 +387,8 @@ class History:
     def train(self):
         people = [person for person in self.rules.people.values() if self.chance.random() < 0.8]
         bundle = {person.name: self.humans[person.id] for person in people}
+        if bundle and self.chance.random() < 0.3:  # a folder now shows somebody else
+            bundle[self.chance.choice([*bundle])] = next(self.numbers)
         newcomers = itertools.islice(self.numbers, self.chance.randrange(2))
         self.bundles.append(bundle | {f"New {number}": number for number in newcomers})
         self.install(self.bundles[-1])

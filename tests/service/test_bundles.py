@@ -8,6 +8,7 @@ import pytest
 
 from edge.control.interlock import check_fit_for_real_pins
 from edge.domain.changes import Actor
+from edge.domain.imports.review import APPROVE_ALL
 from edge.recognition.bundle.archive import read_manifest
 from edge.recognition.camera.source import PiCamera, VideoFile
 from edge.service.bundles import install_file
@@ -26,7 +27,7 @@ CLIP = VideoFile(b"visit.mp4")
 
 
 def install(door, path):
-    install_file(door, Actor("owner"), path, Install(path.name))
+    install_file(door, Actor("owner"), path, Install(path.name, approval=APPROVE_ALL))
 
 
 @pytest.fixture

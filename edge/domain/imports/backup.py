@@ -1,42 +1,47 @@
 """What a backup proposes: its newer records, but for whatever either side has taken away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
 from edge.domain import edits
 from edge.domain.credentials import Credential, Face
-from edge.domain.group_edits import without_group
-from edge.domain.groups import Group, group_named
+from edge.domain.groups import Group, Groups, group_named, has_group_hours, hours_of
+from edge.domain.names import folded
 from edge.domain.people import AuthMode, Person, Standing, Version
 from edge.domain.rules import Rules
+from edge.domain.schedule import NEVER
+
+
+def is_news(rules: Rules, backup: Rules) -> bool:
+    """Whether it may hold a change that the door has not taken in."""
+    return not rules.includes(Version(backup.door, backup.generation))
 
 
 def propose_backup(rules: Rules, backup: Rules, has_template: Callable[[str], bool]) -> Rules:
     """`has_template` says whether the door could still recognise a face id afterwards."""
-    is_news = not rules.includes(Version(backup.door, backup.generation))
-    proposal = _with_tombstones(rules, backup) if is_news else rules
+    proposal = _with_tombstones(rules, backup) if is_news(rules, backup) else rules
     people = {person.id: person for person in proposal.people.values()}
     for theirs in backup.people.values():
         ours = people.get(theirs.id)
-        is_gone = theirs.id in proposal.forgotten or theirs.id in proposal.removed
-        if not is_gone and (ours or not _forgotten_since(theirs, rules, backup)):
+        is_gone = theirs.id in proposal.forgotten or _is_removed(theirs, proposal)
+        if theirs != ours and not is_gone and (ours or not _forgotten_since(theirs, rules, backup)):
             if theirs.face and not has_template(theirs.face.id):
                 theirs = replace(theirs, face=None)
-            person = _merged(ours, theirs, rules, backup) if ours else theirs
-            people[theirs.id] = _without_others_credentials(person, proposal)
-    for person in people.values():
-        cards = tuple(card for card in person.cards if card.number not in proposal.withdrawn)
-        if cards != person.cards:
-            people[person.id] = replace(person, cards=cards)
+            people[theirs.id] = _merged(ours, theirs, rules, backup) if ours else theirs
+    groups, every_group = _groups(proposal, backup), backup.groups | rules.groups
+    settled = (
+        _in_groups(_with_free_credentials(person, proposal, people), groups, every_group)
+        for person in people.values()
+    )
     merged = backup.merged | {backup.door: backup.generation}
     return replace(
         _with_calendar(proposal, backup),
-        people=proposal.people.updated(people.values()),
-        groups=_groups(proposal, backup),
+        people=proposal.people.updated(settled),
+        groups=groups,
         merged=rules.merged | {d: max(n, rules.merged.get(d, 0)) for d, n in merged.items()},
         salt=rules.salt if rules.people.pin_salts else backup.salt,
-        time_zone=(is_news and backup.time_zone) or rules.time_zone,
+        time_zone=(is_news(rules, backup) and backup.time_zone) or rules.time_zone,
         lockdown=rules.lockdown or backup.lockdown,
         hold=None,
         lost=False,
@@ -50,28 +55,57 @@ def _forgotten_since(person: Person, rules: Rules, backup: Rules) -> bool:
     )
 
 
+def _is_removed(person: Person, rules: Rules) -> bool:
+    """A code that the other side has since given a card or a face is a person, and stays."""
+    return person.is_code and person.id in rules.removed
+
+
 def _with_tombstones(rules: Rules, backup: Rules) -> Rules:
     rules = edits.forgotten(rules, [p for p in rules.people.values() if p.id in backup.forgotten])
-    for group_id in backup.removed & rules.groups.keys():
-        rules = without_group(rules, rules.groups[group_id])
-    spent = rules.people.updated(without=backup.removed)
-    rules = replace(rules, people=spent, removed=rules.removed | backup.removed)
-    forgotten, withdrawn = rules.forgotten | backup.forgotten, rules.withdrawn | backup.withdrawn
-    return replace(rules, forgotten=forgotten, withdrawn=withdrawn)
+    spent = [code.id for code in rules.people.codes() if _is_removed(code, backup)]
+    return replace(
+        rules,
+        people=rules.people.updated(without=spent),
+        removed=rules.removed | backup.removed,
+        forgotten=rules.forgotten | backup.forgotten,
+        withdrawn=rules.withdrawn | backup.withdrawn,
+    )
+
+
+def _has_seen(side: Rules, own: Version, other: Version) -> bool:
+    """Whether a side's record, of version `own`, has the other side's last edit behind it. A
+    restore that was withheld in part shows only in the records that it did take in."""
+    return side.includes(other) or (own.door == other.door and own.generation >= other.generation)
 
 
 def _groups(rules: Rules, backup: Rules) -> dict[str, Group]:
     """Where each side has changed a group, it stays as it is here."""
-    groups = dict(rules.groups)
-    for theirs in backup.groups.values():
-        ours = groups.get(theirs.id)
-        is_newer = ours and backup.includes(ours.version) and not rules.includes(theirs.version)
-        if is_newer or not (ours or theirs.id in rules.removed):
-            name = theirs.name
-            while (namesake := group_named(groups, name)) and namesake.id != theirs.id:
-                name += " (restored)"
-            groups[theirs.id] = replace(theirs, name=name)
+
+    def is_newer(theirs: Group) -> bool:
+        ours = rules.groups.get(theirs.id)
+        return ours is None or (
+            _has_seen(backup, theirs.version, ours.version)
+            and not _has_seen(rules, ours.version, theirs.version)
+        )
+
+    newer = {key: group for key, group in backup.groups.items() if is_newer(group)}
+    groups = {k: g for k, g in rules.groups.items() if k not in newer and k not in rules.removed}
+    for key, group in newer.items():
+        if key not in rules.removed:
+            while group_named(groups, group.name):
+                group = replace(group, name=f"{group.name} (restored)")
+            groups[key] = group
     return groups
+
+
+def _in_groups(person: Person, groups: Groups, every_group: Groups) -> Person:
+    """Less those that are removed, which lifts no limit. It is no edit, and keeps the version."""
+    if all(each in groups for each in person.groups):
+        return person
+    left = replace(person, groups=tuple(each for each in person.groups if each in groups))
+    if left.schedule is None and not has_group_hours(left, groups):
+        return replace(left, schedule=NEVER if has_group_hours(person, every_group) else None)
+    return left
 
 
 def _with_calendar(rules: Rules, backup: Rules) -> Rules:
@@ -88,34 +122,44 @@ def _with_calendar(rules: Rules, backup: Rules) -> Rules:
 
 
 def _merged(ours: Person, theirs: Person, rules: Rules, backup: Rules) -> Person:
-    if rules.includes(theirs.version):
+    if _has_seen(rules, ours.version, theirs.version):
         person = ours
-    elif backup.includes(ours.version):
+    elif _has_seen(backup, theirs.version, ours.version):
         person = theirs
     else:
-        person = _stricter(ours, theirs, rules)
+        person = _stricter(ours, theirs, rules, backup)
     standing = max(ours.standing, theirs.standing, key=list(Standing).index)
+    face = _face(ours.face, theirs.face, theirs_is_newer=person is theirs)
+    if face and ours.face and face.id == ours.face.id and not is_news(rules, backup):
+        face = ours.face  # it may be waiting because its folder now shows somebody else
     if standing is Standing.REVOKED:
         person = replace(person, cards=(), pin=None)
     return replace(
         person,
         standing=standing,
-        face=_face(ours.face, theirs.face, theirs_is_newer=person is theirs),
+        face=face,
         former_names=tuple(n for n in dict.fromkeys(ours.names + theirs.names) if n != person.name),
     )
 
 
-def _stricter(ours: Person, theirs: Person, rules: Rules) -> Person:
+def _stricter(ours: Person, theirs: Person, rules: Rules, backup: Rules) -> Person:
     """Each side has changed them, in no known order, so any limit that was set here stands."""
-    source = theirs if ours.schedule is None and not ours.groups else ours
+    if ours.is_code != theirs.is_code and (ours.spent_at, theirs.spent_at) != (None, None):
+        # One side has made a person of the code. Spent, they would be hidden from every list.
+        return replace(theirs, version=ours.version) if ours.is_code else ours
+    is_unlimited = hours_of(ours, rules.groups) is None
+    takes_hours = is_unlimited and (
+        ours.schedule is None or hours_of(theirs, backup.groups) is not None
+    )
     uses = [each.uses_left for each in (ours, theirs) if each.uses_left is not None]
     pin_was_removed = theirs.pin is not None and theirs.pin.salt == rules.salt
-    return replace(
+    person = replace(
         ours,
-        schedule=source.schedule,
-        groups=source.groups,
+        schedule=theirs.schedule if takes_hours else ours.schedule,
+        groups=tuple(dict.fromkeys(ours.groups + theirs.groups)) if is_unlimited else ours.groups,
         uses_left=min(uses, default=None),
-        spent_at=ours.spent_at or theirs.spent_at,
+        is_code=ours.is_code and theirs.is_code,
+        spent_at=theirs.spent_at if ours.spent_at is None else ours.spent_at,
         member_id=ours.member_id or theirs.member_id,
         starts=max(filter(None, (ours.starts, theirs.starts)), default=None),
         ends=min(filter(None, (ours.ends, theirs.ends)), default=None),
@@ -124,6 +168,9 @@ def _stricter(ours: Person, theirs: Person, rules: Rules) -> Person:
         pin=ours.pin or (None if pin_was_removed else theirs.pin),
         consent=ours.consent or theirs.consent,
     )
+    if person.starts and person.ends and person.ends <= person.starts:  # which no edit accepts
+        person = replace(person, starts=ours.starts, ends=ours.ends)
+    return person if person.spent_at is None else replace(person, groups=(), member_id=None)
 
 
 def _face(ours: Face | None, theirs: Face | None, *, theirs_is_newer: bool) -> Face | None:
@@ -133,21 +180,35 @@ def _face(ours: Face | None, theirs: Face | None, *, theirs_is_newer: bool) -> F
         return ours or theirs
     if ours.id == theirs.id:
         return ours if ours.approved else theirs
+    if ours.origin == theirs.origin:  # they differ only in what they were taught
+        return theirs if theirs_is_newer else ours
     if ours.label is None and not (theirs_is_newer and theirs.label is None):
         return ours
     return theirs
 
 
-def _without_others_credentials(person: Person, rules: Rules) -> Person:
-    def is_free(credential: Credential | None) -> bool:
-        holder = credential and rules.people.holder(credential.key)
-        return not holder or holder.id == person.id
+def _with_free_credentials(person: Person, rules: Rules, merged: Mapping[str, Person]) -> Person:
+    """Less the withdrawn cards, and whatever someone else here has and keeps in the merge."""
 
-    member = rules.people.member(person.member_id or "")
+    def rival(holder: Person | None) -> Person | None:
+        return merged[holder.id] if holder and holder.id != person.id else None
+
+    def is_free(credential: Credential | None) -> bool:
+        other = credential and rival(rules.people.holder(credential.key))
+        return not (credential and other and credential.key in _keys(other))
+
+    member_id = person.member_id
+    other = rival(rules.people.member(member_id)) if member_id else None
+    if member_id and other and folded(other.member_id or "") == folded(member_id):
+        member_id = None
     return replace(
         person,
-        member_id=person.member_id if not member or member.id == person.id else None,
-        cards=tuple(filter(is_free, person.cards)),
+        member_id=member_id,
+        cards=tuple(c for c in person.cards if c.number not in rules.withdrawn and is_free(c)),
         pin=person.pin if is_free(person.pin) else None,
         face=person.face if is_free(person.face) else None,
     )
+
+
+def _keys(person: Person) -> list[str | bytes]:
+    return [credential.key for credential in person.credentials]

@@ -1,6 +1,6 @@
 """What a bundle proposes. It knows people only by their labels: the names of their folders."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from edge.domain.credentials import Face
 from edge.domain.names import id_from_name, trained_face_id
 from edge.domain.people import Person
 from edge.domain.rules import Rules
+from edge.domain.teaching import retrained
 
 
 class BundleProposal(NamedTuple):
@@ -24,8 +25,14 @@ class BundleProposal(NamedTuple):
     person's, so it waits until the owner allows it by name."""
 
 
-def propose_bundle(rules: Rules, labels: Sequence[str], training: str) -> BundleProposal:
-    """`training` differs between bundles. Whoever the bundle lacks loses their trained face."""
+def propose_bundle(
+    rules: Rules, labels: Sequence[str], training: str, replaced: Container[str] = ()
+) -> BundleProposal:
+    """`training` differs between bundles. Whoever the bundle lacks loses their trained face.
+
+    `replaced` holds the ids of those whose folder may now show somebody else. What their face was
+    taught is dropped.
+    """
     proposal = BundleProposal(rules, [], [], [], [])
     trained: dict[str, Person] = {}
     every_label = set(labels)
@@ -51,11 +58,12 @@ def propose_bundle(rules: Rules, labels: Sequence[str], training: str) -> Bundle
             # A label that has meant two people cannot carry approval from one bundle to the next.
             in_doubt = was_forgotten or any(other.id != person.id for other in known)
             face_id = trained_face_id(person.id, label, training if in_doubt else "")
-            face = Face(face_id, approved=True, label=label)
+            last = None if person.id in replaced else person.face
+            face = retrained(last, Face(face_id, approved=True, label=label))
             if was_forgotten and face != person.face:
                 face = replace(face, approved=False)
                 proposal.reused.append(person.name)
-            trained[person.id] = replace(person, face=face)
+            trained[person.id] = replace(person, face=face, is_code=person.spent_at is not None)
     dropped = (
         replace(person, face=None)
         for person in rules.people.values()

@@ -1,8 +1,9 @@
 """An import never widens access unasked. Every import passes through `review`."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from edge.domain.groups import Group, Groups, doors_of, hours_of
 from edge.domain.people import AuthMode, Person, Standing
 from edge.domain.rules import Rules
-from edge.domain.schedule import NEVER, describe, is_within
+from edge.domain.schedule import NEVER, Schedule, describe, is_within
 
 APPROVE_ALL = "all"
 
@@ -35,21 +36,36 @@ class Review(msgspec.Struct, frozen=True):
     """The names of those who have a way in now, and would have none."""
 
 
-def review(rules: Rules, proposal: Rules, approval: str | None) -> tuple[Rules, Review]:
+class ModelChange(NamedTuple):
+    """How an import's model could widen access, which the rules alone do not show."""
+
+    weakenings: Sequence[str] = ()
+    """Of liveness and of the stranger rate. If they are withheld, the caller undoes them."""
+    doubts: Mapping[str, str] = {}
+    """By a person's id, why their face's new template may be somebody else's."""
+
+
+_SAME_MODEL = ModelChange()
+
+
+def review(
+    rules: Rules, proposal: Rules, approval: str | None, model: ModelChange = _SAME_MODEL
+) -> tuple[Rules, Review]:
     """The rules to go by: the proposal, less whatever would widen access without approval.
 
     Fields are judged one by one, so a new card counts even while its holder is suspended.
     """
-    found = list(_widenings(rules, proposal)) if rules.has_had_people else []
+    found = list(_widenings(rules, proposal, model)) if rules.has_had_people else []
     digest = hashlib.sha256()
     for subject, _, widening in found:
         digest.update(f"{subject} {widening}\n".encode())
     withheld = bool(found) and approval not in (APPROVE_ALL, digest.hexdigest())
     outcome = _without(found, rules, proposal) if withheld else proposal
+    regrouped = outcome.groups != rules.groups
     locked_out = [
         person.name
         for person in rules.people.values()
-        if (after := outcome.people.get(person.id)) is not person
+        if (after := outcome.people.get(person.id)) is not person or regrouped
         if _can_enter(person, rules) and not (after and _can_enter(after, outcome))
     ]
     return outcome, Review([each for *_, each in found], digest.hexdigest(), withheld, locked_out)
@@ -61,26 +77,28 @@ def _can_enter(person: Person, rules: Rules) -> bool:
 
 
 _Found = tuple[str | None, dict[str, object], Widening]
-"""A person's or a group's id or None for the door, the fields that undo the widening, and its description."""
+"""A person's or a group's id or None for the door, the fields that undo the widening, and its
+description."""
 
 
-def _widenings(rules: Rules, proposal: Rules) -> Iterator[_Found]:
+def _widenings(rules: Rules, proposal: Rules, model: ModelChange) -> Iterator[_Found]:
+    yield from ((None, {}, Widening(None, what)) for what in model.weakenings)
     # People are judged by the groups as they would be with no widening approved.
     narrow = dict(proposal.groups)
     for group in proposal.groups.values():
-        for undo, what in _wider_group(rules.groups.get(group.id, group), group):
+        for undo, what in _wider_group(rules.groups.get(group.id, group), group, rules):
             narrow[group.id] = replace(narrow[group.id], **undo)
             yield group.id, undo, Widening(None, f"the group {group.name} {what}")
     for after in proposal.people.values():
-        if (before := rules.people.get(after.id)) is not after and after.spent_at is None:
+        before, doubt = rules.people.get(after.id), model.doubts.get(after.id)
+        if (before is not after or doubt) and after.spent_at is None:
+            hours = _wider_hours(before, after, rules.groups, narrow) if before else ()
             before = before or replace(after, cards=(), pin=None, face=None)
-            was_here = after.id in rules.people
-            hours = _wider_hours(before, after, rules.groups, narrow) if was_here else ()
-            wider = (*_wider_limits(before, after), *hours, *_new_credentials(before, after))
-            for undo, what in wider:
+            credentials = _new_credentials(before, after, doubt)
+            for undo, what in (*_wider_limits(before, after), *hours, *credentials):
                 yield after.id, undo, Widening(after.name, what)
     for undo, what in _wider_calendar(rules, proposal):
-        yield None, undo, Widening(None, what)
+        yield None, undo | {"calendar_version": rules.calendar_version}, Widening(None, what)
 
 
 def _without(found: list[_Found], rules: Rules, proposal: Rules) -> Rules:
@@ -88,7 +106,7 @@ def _without(found: list[_Found], rules: Rules, proposal: Rules) -> Rules:
     people: dict[str, Person] = {}
     for person_id, undo, _ in found:
         if person_id is None:
-            proposal = replace(proposal, **undo, calendar_version=rules.calendar_version)
+            proposal = replace(proposal, **undo)
         elif group := proposal.groups.get(person_id):
             group = replace(group, **undo, version=rules.groups[group.id].version)
             proposal = replace(proposal, groups=proposal.groups | {group.id: group})
@@ -108,8 +126,7 @@ def _wider_limits(before: Person, after: Person) -> Iterator[tuple[dict[str, obj
     if before.uses_left is not None and (
         after.uses_left is None or after.uses_left > before.uses_left
     ):
-        uses = {"uses_left": before.uses_left, "spent_at": before.spent_at}
-        yield dict(uses), f"{after.uses_left or 'any number of'} uses"
+        yield {"uses_left": before.uses_left}, f"{after.uses_left or 'any number of'} uses"
     if before.starts and not (after.starts and after.starts >= before.starts):
         yield {"starts": before.starts}, _limit("from", after.starts) or "no start date"
     if before.ends and not (after.ends and after.ends <= before.ends):
@@ -130,11 +147,10 @@ def _wider_hours(
         yield undo, f"may use {', '.join(sorted(doors))}"
 
 
-def _wider_group(before: Group, after: Group) -> Iterator[tuple[dict[str, object], str]]:
-    """Even its first hours can widen: they add to a member's own."""
-    if before.schedule != after.schedule and (
-        after.schedule is None or not is_within(after.schedule, before.schedule or NEVER)
-    ):
+def _wider_group(
+    before: Group, after: Group, rules: Rules
+) -> Iterator[tuple[dict[str, object], str]]:
+    if before.schedule != after.schedule and _gives_more_hours(before, after.schedule, rules):
         hours = describe(after.schedule) if after.schedule else "at any hour"
         yield {"schedule": before.schedule}, f"may enter {hours}"
     if doors := set(after.doors) - set(before.doors):
@@ -142,15 +158,28 @@ def _wider_group(before: Group, after: Group) -> Iterator[tuple[dict[str, object
         yield {"doors": kept}, f"may use {', '.join(sorted(doors))}"
 
 
-def _new_credentials(before: Person, after: Person) -> Iterator[tuple[dict[str, object], str]]:
+def _gives_more_hours(group: Group, hours: Schedule | None, rules: Rules) -> bool:
+    if hours is None:
+        return True
+    if group.schedule is not None:
+        return not is_within(hours, group.schedule)
+    # Its first hours limit a member who had no limit, but add to those of any other.
+    members = (person for person in rules.people.values() if group.id in person.groups)
+    limits = (hours_of(member, rules.groups) for member in members)
+    return any(limit is not None and not is_within(hours, limit) for limit in limits)
+
+
+def _new_credentials(
+    before: Person, after: Person, doubt: str | None
+) -> Iterator[tuple[dict[str, object], str]]:
     if cards := [card for card in after.cards if card not in before.cards]:
         numbers = {card.number for card in after.cards}
         kept = tuple(card for card in before.cards if card.number in numbers)
         yield {"cards": kept}, ", ".join(f"card {card}" for card in cards)
     if after.pin and after.pin != before.pin:
         yield {"pin": None}, "a PIN"
-    if after.face and after.face.approved and after.face != before.face:
-        yield {"face": replace(after.face, approved=False)}, "a face"
+    if after.face and after.face.approved and (doubt or after.face != before.face):
+        yield {"face": replace(after.face, approved=False)}, doubt or "a face"
 
 
 def _wider_calendar(before: Rules, after: Rules) -> Iterator[tuple[dict[str, object], str]]:

@@ -22,7 +22,8 @@ Widen = Annotated[
     bool,
     typer.Option(
         "--widen-access",
-        help="Also take in the people, credentials and hours that the door now refuses.",
+        help="Also take in the people, credentials and hours that the door now refuses, and weaker "
+        "checks of faces.",
     ),
 ]
 
@@ -65,7 +66,10 @@ def report_install(installed: Installed) -> None:
         if names:
             log.info("%s: %s", news, printable(", ".join(names)))
     if installed.review.withheld:
-        log.info("to approve all the new faces at once: facelatch install BUNDLE --widen-access")
+        for widening in installed.review.widenings:
+            if widening.person is None:
+                log.warning("not approved, so the door keeps its own: %s", widening)
+        log.info("to approve all that widens access: facelatch install BUNDLE --widen-access")
 
 
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], state: State = None) -> None:
