@@ -35,7 +35,7 @@ from edge.system.settings.camera import CameraConfig
 from edge.system.settings.config import Config, Wiring
 from edge.system.settings.faces import Liveness
 from edge.vision.loop import VisionLoop, load_judge
-from edge.vision.messages import Job, Loaded, Order, Report
+from edge.vision.messages import Job, Loaded, Order, Report, Seen
 from tests.rig.board import Board
 
 _MOST_VISITS = 40
@@ -73,9 +73,9 @@ class _Door:
     def kill(self) -> None:
         self.counts["restarts"] += 1
 
-    def _emit(self, event: events.Event, relay_on: bool, picture: bytes | None) -> None:
+    def _emit(self, event: events.Event, relay_on: bool, seen: Seen | None) -> None:
         self._output.emit(event, relay_on)
-        self.context.writer.record(event, picture)
+        self.context.writer.record(event, seen.verdict.picture if seen else None)
         self.counts["events"] += 1
         self.counts["faces admitted"] += isinstance(event, events.Unlock) and bool(event.box)
         if self.counts["events"] % _EVENTS_PER_FLUSH == 0:  # or a backlog would pass for a leak

@@ -47,7 +47,7 @@ from edge.store.ownership import own_state
 from edge.system.errors import BundleError, FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import Config, Wiring
-from edge.vision.messages import Job
+from edge.vision.messages import Job, Seen
 
 _VIDEO_FILE_ATTEMPTS = 3  # a camera may come back; a damaged file fails the same way for ever
 _MAINTENANCE_SECONDS = 0.5
@@ -163,10 +163,10 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
     inbox: queue.Queue[Message] = queue.Queue()
     _stop_on_signal(lambda: inbox.put(lambda: loop.stop()))
 
-    def emit(event: events.Event, relay_on: bool, picture: bytes | None) -> None:
+    def emit(event: events.Event, relay_on: bool, seen: Seen | None) -> None:
         output.emit(event, relay_on)
         if not isinstance(event, events.Prompt):
-            door.writer.record(event, picture)
+            _record(door, event, seen)
 
     def count_use(grant: events.Unlock, at: float) -> None:
         def count() -> None:
@@ -218,6 +218,13 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
     start_remote(RemoteJob(site.places, site.config), door.link.alarm)
     threading.Thread(target=_maintain, args=(door,), name="maintenance", daemon=True).start()
     return loop
+
+
+def _record(door: Context, event: events.Event, seen: Seen | None) -> None:
+    earliest = door.clock.time()
+    door.writer.record(event, seen.verdict.picture if seen else None)
+    if seen and seen.portrait:
+        door.gallery.refusals.hold(seen.portrait, earliest, door.clock.time())
 
 
 def _stop_on_signal(stop: Callable[[], None]) -> None:

@@ -26,8 +26,8 @@ from edge.vision import messages as vision
 Message = tuple[Child, vision.Report] | Callable[[], object]
 """A report from the vision process, or something that another thread wants done on this one."""
 
-Emit = Callable[[events.Event, bool, bytes | None], None]
-"""An event, whether the relay is on, and a snapshot."""
+Emit = Callable[[events.Event, bool, vision.Seen | None], None]
+"""An event, whether the relay is on, and the report on the face that it concerns."""
 
 
 @dataclass
@@ -84,14 +84,14 @@ class ControlLoop:
         self._stopped = True
 
     def handle(self, message: Message) -> None:
-        picture = None
+        seen = None
         if callable(message):
             message()
         elif self.supervisor.hear(*message, self.clock().steady):
-            picture = self._hear(*message)
-        self.keep_time(picture)
+            seen = self._hear(*message)
+        self.keep_time(seen)
 
-    def keep_time(self, picture: bytes | None = None) -> None:
+    def keep_time(self, seen: vision.Seen | None = None) -> None:
         now = self.clock()
         for name, active in self.panel.switches.changes(now.steady):
             self.door.switch(name, active, now.steady)
@@ -100,7 +100,7 @@ class ControlLoop:
         while self.door.uses_to_count:
             self.count_use(*self.door.uses_to_count.pop(0))
         self.door.tick(now)
-        self._drive(now.steady, picture)
+        self._drive(now.steady, seen)
         if self.panel.relay.is_on == self.door.latch.released:
             self.notifier.feed_watchdog(now.steady)
         if self.door.latch.next_deadline is None:  # starting a process can stall every thread
@@ -113,12 +113,12 @@ class ControlLoop:
         else:
             self.door.credential(reading, self.clock())
 
-    def _hear(self, child: Child, report: vision.Report) -> bytes | None:
+    def _hear(self, child: Child, report: vision.Report) -> vision.Seen | None:
         now = self.clock()
         match report:
             case vision.Seen(verdict) if self._accepted:
                 self.door.face(verdict, now)
-                return verdict.picture
+                return report
             case vision.Stirred():
                 self._cues.stirred_in_the_dark(now.steady)
             case View():
@@ -149,7 +149,7 @@ class ControlLoop:
             case vision.Failed(cause, of_bundle):
                 self._fail(cause, Trouble.BUNDLE if of_bundle else Trouble.CAMERA)
 
-    def _drive(self, now: float, picture: bytes | None = None) -> None:
+    def _drive(self, now: float, seen: vision.Seen | None = None) -> None:
         """The relay first, and only then any word of it."""
         door = self.door
         self.panel.release(door.latch.released)
@@ -157,8 +157,8 @@ class ControlLoop:
             self._cues.hear(event, now)
             self.feed.post_event(event)
             of_that_face = isinstance(event, events.Unlock | events.Deny) and event.box
-            self.emit(event, self.panel.relay.is_on, picture if of_that_face else None)
-            picture = None if of_that_face else picture
+            self.emit(event, self.panel.relay.is_on, seen if of_that_face else None)
+            seen = None if of_that_face else seen
         self._said.clear()
         if self.panel.has_signals:
             released, alarms = door.latch.released, door.alarms.active

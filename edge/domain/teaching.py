@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Container, Sequence
+from typing import BinaryIO
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +11,18 @@ from edge.domain.credentials import Face, Taught
 
 MOST_TAUGHT = 8
 """How many taught pictures count towards one face."""
+
+_SOURCE_LENGTH = 16
+
+
+def source_of_file(file: BinaryIO) -> str:
+    digest: str = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+    return digest[:_SOURCE_LENGTH]
+
+
+def source_of_entry(time: float) -> str:
+    """By its time, because a restore numbers entries afresh."""
+    return hashlib.sha256(f"entry {time!r}".encode()).hexdigest()[:_SOURCE_LENGTH]
 
 
 def with_taught(face: Face, taught: Sequence[Taught]) -> Face:

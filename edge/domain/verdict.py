@@ -28,6 +28,10 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable"
 
 
+MISMATCHES = (Reason.NO_MATCH, Reason.COVERED, Reason.BLURRED, Reason.TOO_DARK)
+"""With a score and no `Check`, these say that a face was compared and not recognised."""
+
+
 class Check(StrEnum):
     """The parts of presentation attack detection, as the journal names them."""
 

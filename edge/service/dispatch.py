@@ -24,6 +24,7 @@ from edge.service import (
     person_data,
     search,
     spreadsheets,
+    teaching,
     timekeeping,
 )
 from edge.service.context import Caller, Context
@@ -62,6 +63,7 @@ from edge.service.messages.people import (
 )
 from edge.service.messages.person_data import WritePersonData
 from edge.service.messages.spreadsheets import ExportPeople, ImportPeople
+from edge.service.messages.teaching import GetRefusal, ListRefusals, ListTaught, Teach, UndoTeaching
 from edge.system.errors import Answer, ErrorReport, FacelatchError
 
 FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
@@ -94,6 +96,11 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     StartCapture: enrolment.start_capture,
     CancelCapture: enrolment.cancel_capture,
     GetCapture: enrolment.capture,
+    ListRefusals: teaching.list_refusals,
+    GetRefusal: teaching.get_refusal,
+    Teach: teaching.teach,
+    ListTaught: teaching.list_taught,
+    UndoTeaching: teaching.undo,
     ReadLog: history.read_log,
     ReadChanges: history.read_changes,
     GetEvents: history.events,

@@ -1,5 +1,8 @@
 """Adding a face at the door, from photos or from its camera."""
 
+from contextlib import AbstractContextManager
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from edge.domain import edits
@@ -14,15 +17,16 @@ from edge.service.listings import listings
 from edge.service.messages.faces import (
     AddFace,
     CancelCapture,
+    Doubtable,
     Enrolled,
     GetCapture,
     GetPortraits,
     Lookalike,
     StartCapture,
+    is_doubted,
 )
-from edge.service.people import plan_edit
-from edge.store.portraits import PortraitStore, read_portraits
-from edge.store.templates import FaceOwner
+from edge.service.people import PlannedEdit, plan_edit
+from edge.store.portraits import Portraits, PortraitStore, read_portraits
 from edge.system.errors import FacelatchError
 from edge.system.private import scratch_folder, spooled
 
@@ -30,32 +34,32 @@ _ZIP_OVERHEAD = 1 << 20
 
 
 def add_face(door: Context, caller: Caller, request: AddFace) -> Enrolled:
+    edit = plan_edit(door, caller, request)
+    _check_can_enrol(door, edit)
+    with spooled_photos(door, caller) as upload:
+        return save_face(door, caller, request, edit, upload)
+
+
+def save_face(
+    door: Context, caller: Caller, request: Doubtable, edit: PlannedEdit, pictures: Path | Portraits
+) -> Enrolled:
     """Nothing changes without portraits, or with a doubt that the owner has not overridden."""
-    edit, face_id, state = plan_edit(door, caller, request), new_face_id(), door.places.state
-    person = edit.apply(door.rules).people[edit.person_id]
-    if person.consent is None:
-        raise NoConsentError(person.name)
-    if door.gallery.manifest() is None:
-        raise NoBundleError
+    face_id = new_face_id()
 
     def apply(rules: Rules) -> Rules:
         rules = edit.apply(rules)
         return edits.with_face(rules, rules.people[person.id], face_id)
 
-    with (
-        spooled(caller.file, state, MAX_UPLOADED_BYTES + _ZIP_OVERHEAD) as upload,
-        door.gallery.lock,
-        scratch_folder(state) as draft,
-    ):
-        owner, replaces = FaceOwner(person.id, person.name, None), person.face and person.face.id
-        found = door.gallery.enrol(upload, draft, face_id, owner, replaces or None)
+    with door.gallery.lock, scratch_folder(door.places.state) as draft:
+        person = _check_can_enrol(door, edit)
+        found = door.gallery.enrol(pictures, draft, face_id, person)
         alike = list(filter(None, map(door.rules.people.holder, found.resembles)))
-        resembles = [Lookalike(other.name, _barred(door, other)) for other in alike]
+        resembles = [lookalike(door, other) for other in alike]
         preview = read_portraits(PortraitStore(draft).path(face_id)) if request.preview else []
         enrolled = Enrolled(
             None, found.portraits, found.left_out, resembles, found.differs, preview
         )
-        if request.preview or not enrolled.portraits or enrolled.is_doubted(request):
+        if request.preview or not enrolled.portraits or is_doubted(enrolled, request):
             return enrolled
         door.gallery.add_faces(draft)
         for other in alike:
@@ -67,6 +71,16 @@ def add_face(door: Context, caller: Caller, request: AddFace) -> Enrolled:
             door.prune_faces()
             door.gallery.on_change()
     return replace(enrolled, person=listings(door, rules, [rules.people[person.id]])[0])
+
+
+def spooled_photos(
+    door: Context, caller: Caller, most_bytes: int = MAX_UPLOADED_BYTES
+) -> AbstractContextManager[Path]:
+    return spooled(caller.file, door.places.state, most_bytes + _ZIP_OVERHEAD)
+
+
+def lookalike(door: Context, person: Person) -> Lookalike:
+    return Lookalike(person.name, _barred(door, person))
 
 
 def portraits(door: Context, caller: Caller, request: GetPortraits) -> list[bytes]:
@@ -109,3 +123,12 @@ def _barred(door: Context, person: Person) -> str | None:
     if person.standing is not Standing.ALLOWED:
         return person.standing.value
     return "expired" if person.has_expired(door.clock.time(), door.clock.zone) else None
+
+
+def _check_can_enrol(door: Context, edit: PlannedEdit) -> Person:
+    person = edit.apply(door.rules).people[edit.person_id]
+    if person.consent is None:
+        raise NoConsentError(person.name)
+    if door.gallery.manifest() is None:
+        raise NoBundleError
+    return person

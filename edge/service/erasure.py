@@ -40,6 +40,7 @@ class Eraser:
                 rules, erasing={k: v for k, v in rules.erasing.items() if k not in erasing}
             )
 
+        self._gallery.refusals.clear()  # any of them may show someone who is forgotten
         self._live.rewrite()
         others = self._snapshots_of_others(erasing)
         self._gallery.erase(self._live.rules)

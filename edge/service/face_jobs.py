@@ -7,6 +7,8 @@ from pathlib import Path
 
 import msgspec
 
+from edge.domain.credentials import Face
+from edge.store.portraits import Portraits
 from edge.store.templates import FaceOwner
 from edge.system.settings.faces import FacePolicy
 
@@ -14,6 +16,12 @@ WORKER = "edge.service.face_worker"
 MODEL_FILE = "model"
 MAX_UPLOADED_FILES = 50
 MAX_UPLOADED_BYTES = 300 << 20
+
+
+class TaughtFace(msgspec.Struct, frozen=True):
+    face: Face
+    portraits: Path
+    """It may be that of the person's face before they were trained again."""
 
 
 class Rebuild(msgspec.Struct, frozen=True, tag=True):
@@ -30,6 +38,23 @@ class Rebuild(msgspec.Struct, frozen=True, tag=True):
     """The second: the face id of each of the bundle's own people."""
     stores: list[Path]
     """The last: folders with a template store."""
+    taught: list[TaughtFace]
+    """These faces are then taught their pictures again."""
+
+
+class Choose(msgspec.Struct, frozen=True, tag=True):
+    """Make portraits from a guest's photos, without a look at anyone else's template."""
+
+    bundle: Path
+    policy: FacePolicy
+    folder: Path
+    upload: Path
+    """A zip."""
+
+
+class Chosen(msgspec.Struct, frozen=True):
+    portraits: Portraits
+    left_out: dict[str, str]
 
 
 class Enrol(msgspec.Struct, frozen=True, tag=True):
@@ -38,8 +63,10 @@ class Enrol(msgspec.Struct, frozen=True, tag=True):
     bundle: Path
     policy: FacePolicy
     folder: Path
-    upload: Path
+    upload: Path | None
     """A zip."""
+    portraits: Portraits
+    """In place of an upload."""
     face_id: str
     owner: FaceOwner
     replaces: str | None
@@ -54,6 +81,56 @@ class Enrolment(msgspec.Struct, frozen=True):
     """The face is unlike the one that it replaces."""
 
 
+class Offer(msgspec.Struct, frozen=True):
+    """What an owner wants taught, and what they have overridden."""
+
+    time: float
+    despite_likeness: bool
+    despite_difference: bool
+    preview: bool
+    portraits: dict[str, bytes] = {}
+    """By source."""
+
+    def goes_ahead(self, *, resembles: bool, differs: bool) -> bool:
+        alike, unlike = (
+            resembles and not self.despite_likeness,
+            differs and not self.despite_difference,
+        )
+        return not (self.preview or alike or unlike)
+
+
+class _OnFace(msgspec.Struct, frozen=True, tag=True):
+    bundle: Path
+    policy: FacePolicy
+    folder: Path
+    owner: FaceOwner
+    face: Face
+    portraits: Path
+
+
+class Teach(_OnFace, frozen=True):
+    """Draft the face that comes of teaching this one. It writes nothing unless it goes ahead."""
+
+    offer: Offer
+    upload: Path | None
+    """A zip of photos."""
+
+
+class Lesson(msgspec.Struct, frozen=True):
+    face: Face | None
+    """None if nothing was drafted."""
+    pictures: list[bytes]
+    left_out: dict[str, str]
+    resembles: list[str]
+    """Face ids."""
+    differs: bool
+
+
+class UndoTeaching(_OnFace, frozen=True):
+    before: Face
+    """The face to draft, which has fewer taught pictures."""
+
+
 class Screen(msgspec.Struct, frozen=True, tag=True):
     """The answer is the places of the snapshots that clearly show none of these faces."""
 
@@ -64,4 +141,4 @@ class Screen(msgspec.Struct, frozen=True, tag=True):
     """On the monotonic clock."""
 
 
-FaceJob = Rebuild | Enrol | Screen
+FaceJob = Rebuild | Choose | Enrol | Teach | UndoTeaching | Screen

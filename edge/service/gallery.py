@@ -2,16 +2,22 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from edge.domain.credentials import Face
 from edge.domain.names import id_from_name
+from edge.domain.people import Person
 from edge.domain.rules import Rules
+from edge.domain.teaching import with_taught
 from edge.recognition.bundle.archive import Manifest, check_archive, model_tag, read_manifest
-from edge.service.face_jobs import MODEL_FILE, WORKER, Enrol, Enrolment, Rebuild, Screen
+from edge.service import face_jobs as jobs
+from edge.service.face_jobs import MODEL_FILE, WORKER
+from edge.service.refusals import RefusalPortraits
+from edge.store.invitations import InvitationStore
 from edge.store.migration import face_in_bundle
-from edge.store.portraits import PortraitStore
+from edge.store.portraits import Portraits, PortraitStore
 from edge.store.templates import DamagedTemplatesError, FaceOwner, TemplateStore
 from edge.system import processes
 from edge.system.errors import BundleError, FacelatchError
@@ -21,6 +27,7 @@ from edge.system.settings.faces import FacePolicy
 
 SCREENING_SECONDS = 15.0  # whoever asked to forget waits 30 s for the answer
 _JOB_SECONDS = 900
+_GUEST_SECONDS = 120
 _GRACE_SECONDS = 5
 
 
@@ -30,6 +37,9 @@ class Gallery:
         self._policy = policy
         self.templates = TemplateStore(places.state)
         self.portraits = PortraitStore(places.state)
+        self.refusals = RefusalPortraits()
+        self.invitations = InvitationStore(places.state)
+        """With the faces that wait for approval, which have no template yet."""
         self.lock = threading.RLock()
         """For slow work on faces. A revocation never waits for it."""
         self.check: Callable[[Manifest], None] = lambda manifest: None
@@ -70,26 +80,43 @@ class Gallery:
         stores: Sequence[Path] = (),
     ) -> set[str]:
         """Draft a model, and templates for the faces in `rules`. Returns the ids that have one."""
-        owners = {
-            person.face.id: FaceOwner(person.id, person.name, person.face.label)
-            for person in rules.people.values()
-            if person.face
-        }
+        owners = {p.face.id: _owner(p, p.face) for p in rules.people.values() if p.face}
+        taught = list(self._taught_faces(rules, folder))
         sources = [self._places.state, *stores]
-        job = Rebuild(bundle, self._policy, folder, owners, portraits, labels, sources)
+        job = jobs.Rebuild(bundle, self._policy, folder, owners, portraits, labels, sources, taught)
         return set(processes.call(WORKER, job, list[str], _JOB_SECONDS))
 
+    def choose(self, upload: Path, folder: Path) -> jobs.Chosen:
+        job = jobs.Choose(self._places.bundle, self._policy, folder, upload)
+        return processes.call(WORKER, job, jobs.Chosen, _GUEST_SECONDS)
+
     def enrol(
-        self, upload: Path, folder: Path, face_id: str, owner: FaceOwner, replaces: str | None
-    ) -> Enrolment:
-        """Draft one face's template and portraits."""
-        job = Enrol(self._places.bundle, self._policy, folder, upload, face_id, owner, replaces)
-        return processes.call(WORKER, job, Enrolment, _JOB_SECONDS)
+        self, pictures: Path | Portraits, folder: Path, face_id: str, person: Person
+    ) -> jobs.Enrolment:
+        """Draft a new face's template and portraits, from a zip of photos or from portraits."""
+        upload, portraits = (pictures, []) if isinstance(pictures, Path) else (None, pictures)
+        owner, replaces = _owner(person, Face(face_id)), person.face.id if person.face else None
+        job = jobs.Enrol(
+            self._places.bundle, self._policy, folder, upload, portraits, face_id, owner, replaces
+        )
+        return processes.call(WORKER, job, jobs.Enrolment, _JOB_SECONDS)
+
+    def teach(
+        self, person: Person, face: Face, offer: jobs.Offer, upload: Path | None, folder: Path
+    ) -> jobs.Lesson:
+        subject = _owner(person, face), face, self.portraits.path(face.id)
+        job = jobs.Teach(self._places.bundle, self._policy, folder, *subject, offer, upload)
+        return processes.call(WORKER, job, jobs.Lesson, _JOB_SECONDS)
+
+    def undo_teaching(self, person: Person, face: Face, before: Face, folder: Path) -> None:
+        subject = _owner(person, face), face, self.portraits.path(face.id)
+        job = jobs.UndoTeaching(self._places.bundle, self._policy, folder, *subject, before)
+        processes.call(WORKER, job, bool, _JOB_SECONDS)
 
     def showing_others(self, snapshots: list[bytes], face_ids: Collection[str]) -> set[bytes]:
         """Those that clearly show none of these faces. One that is not reached in time is not."""
         deadline = time.monotonic() + SCREENING_SECONDS
-        job = Screen(self._places.bundle, list(face_ids), snapshots, deadline)
+        job = jobs.Screen(self._places.bundle, list(face_ids), snapshots, deadline)
         with suppress(FacelatchError, OSError):
             places = processes.call(WORKER, job, list[int], SCREENING_SECONDS + _GRACE_SECONDS)
             return {snapshots[place] for place in places}
@@ -125,6 +152,7 @@ class Gallery:
 
     def erase(self, rules: Rules) -> None:
         """As `prune`, and leave no trace. A damaged file goes too: its templates may be whole."""
+        self.invitations.erase(rules.erasing)
         if self.labels() != () and not self.has_sound_model():
             shred(self._places.bundle)
             self.on_change()
@@ -134,6 +162,24 @@ class Gallery:
         except DamagedTemplatesError:
             self.templates.discard()
             self.on_change()
+
+    def _taught_faces(self, rules: Rules, draft: Path) -> Iterator[jobs.TaughtFace]:
+        """A face that is trained under another label has a new id, and its old one's pictures."""
+        taught = {p.id: p.face for p in rules.people.values() if p.face and p.face.taught}
+        earlier = {
+            owner.person_id: self.portraits.path(face_id)
+            for face_id, owner in (self.templates.owners(None) if taught else {}).items()
+            if owner.untaught_id and (face := taught.get(owner.person_id))
+            if with_taught(Face(owner.untaught_id), face.taught).id == face_id
+        }
+        for person_id, face in taught.items():
+            own = self.portraits.path(face.id)
+            paths = own, PortraitStore(draft).path(face.id), earlier.get(person_id, own)
+            yield jobs.TaughtFace(face, next(filter(Path.exists, paths), own))
+
+
+def _owner(person: Person, face: Face) -> FaceOwner:
+    return FaceOwner(person.id, person.name, face.label, face.untaught_id)
 
 
 def face_ids_by_label(labels: Sequence[str], with_portraits: Container[str]) -> dict[str, str]:

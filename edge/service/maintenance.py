@@ -48,6 +48,7 @@ class Maintenance:
         """Mend what can be mended, and raise the alarm about the rest."""
         door, now = self._door, time.monotonic()
         door.clock.check(door.rules.owner_time)
+        door.gallery.refusals.expire()
         if door.live.is_in_doubt or now >= self._verify_at:
             self._verify_at = now + _VERIFY_SECONDS
             if door.live.verify():

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from edge.domain.credentials import Face
 from edge.system.errors import FacelatchError
 from edge.system.private import write_private
 
 Portraits = list[list[bytes]]
 """JPEGs, file by file. Those from one clip stay together, because together they count as one."""
+
+_HEADER_BYTES = 300
 
 
 class PortraitStore:
@@ -39,6 +42,21 @@ def read_portraits(path: Path) -> Portraits:
             return [[archive.read(name) for name in names] for _, names in files]
     except (zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError) as error:
         raise FacelatchError(f"the portraits in {path} are damaged: {error}.") from error
+
+
+def read_taught(path: Path, face: Face) -> tuple[Portraits, dict[str, bytes]]:
+    """The portraits that a face was enrolled with, and by source those that it was taught.
+    A trained face may have none at all."""
+    files = read_portraits(path) if path.exists() else []
+    if (enrolled := len(files) - len(face.taught)) < 0:
+        raise FacelatchError(f"the portraits in {path} are incomplete. Take the face again.")
+    taught = zip(face.taught, files[enrolled:], strict=True)
+    return files[:enrolled], {each.source: file[0] for each, file in taught}
+
+
+def is_portrait(jpeg: bytes) -> bool:
+    """Whether it says where its face is, as a plain snapshot does not."""
+    return b'"landmarks"' in jpeg[:_HEADER_BYTES]
 
 
 def portrait_file(face_id: str) -> str:

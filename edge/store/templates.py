@@ -41,6 +41,8 @@ class FaceOwner(NamedTuple):
     person_id: str
     name: str
     label: str | None
+    untaught_id: str | None = None
+    """Of a taught face, whose vector ends with the template that it had under that id."""
 
 
 class DamagedTemplatesError(BundleError):
@@ -67,6 +69,11 @@ class TemplateStore:
         query = f"SELECT {columns} FROM templates WHERE model = coalesce(?, model)"
         for face, vector, crc in self._select(query, model):
             yield face, vector if _checksum(str(face), vector or b"") == crc else None
+
+    def vector(self, model: str, face: str) -> bytes | None:
+        """None if there is none. It is not checked for damage."""
+        query = "SELECT CAST(vector AS BLOB) FROM templates WHERE model = ? AND face = ?"
+        return next((vector for (vector,) in list(self._select(query, model, face))), None)
 
     def is_sound(self) -> bool:
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from edge.domain.errors import NoBundleError
 from edge.domain.live_view import Capture
+from edge.domain.verdict import Verdict
 from edge.recognition.bundle.archive import damaged
 from edge.recognition.camera.exposure import Exposure
 from edge.recognition.camera.frame import Frame
@@ -36,6 +37,7 @@ from edge.vision.messages import (
     Stirred,
 )
 from edge.vision.monitor import PictureMonitor
+from edge.vision.refusal_portraits import PortraitTaker
 from edge.vision.viewfinder import Viewfinder
 
 News = Judge | LookAgain | Show | StartCapture | CancelCapture | Exception
@@ -70,6 +72,7 @@ class VisionLoop:
         self._judge = judge
         self._motion = Motion()
         self._viewfinder = Viewfinder()
+        self._portraits = PortraitTaker()
         self._session: CaptureSession | None = None
         self._monitor = PictureMonitor(job.source, job.camera.rotation)
         self._asking: list[Track] = []
@@ -85,6 +88,7 @@ class VisionLoop:
             if change := self._monitor.check(frame, self._asking):
                 yield change
             yield from self._examine(frame)
+            self._portraits.forget_leavers(frame.time)
             if self._viewfinder.is_due(frame):
                 posing = self._session.in_view if self._session else []
                 faces = [(track.face, None, None) for track in posing]
@@ -92,7 +96,7 @@ class VisionLoop:
             if frame.time >= beat_at:
                 beat_at = frame.time + _HEARTBEAT_SECONDS
                 yield Heartbeat()
-        yield from map(Seen, self._watcher.finish())
+        yield from self._seen(self._watcher.finish())
         yield Ended()
 
     def _examine(self, frame: Frame) -> Iterator[Report]:
@@ -102,17 +106,23 @@ class VisionLoop:
                 self._watcher.nobody_left(frame.time)
             self._session = None if capture.done else self._session
         elif frame.time <= self._until:
-            yield from map(Seen, self._watcher.see(frame))
+            yield from self._seen(self._watcher.see(frame))
             in_view = self._watcher.tracks()
         else:
-            yield from map(Seen, self._watcher.finish())
+            yield from self._seen(self._watcher.finish())
             self.exposure.meter(frame, None)
             return
         self._asking = [t for t in in_view if not self._judge.not_asking(t.frame, t.face)]
+        self._portraits.follow(self._asking)
         self.exposure.meter(frame, self._asking[0].face.box if self._asking else None)
         self._monitor.orientation.see(frame, self._judge.detector)
         if self._job.has_lamp and self._stirs(frame):
             yield Stirred()
+
+    def _seen(self, verdicts: Iterable[Verdict]) -> Iterator[Seen]:
+        """Openings first, so that none waits for someone else's portrait."""
+        for verdict in sorted(verdicts, key=lambda verdict: verdict.person is None):
+            yield self._portraits.report(verdict, self._judge)
 
     def _catch_up(self, now: float) -> Iterator[Report]:
         while not self._news.empty():
@@ -129,7 +139,7 @@ class VisionLoop:
                     self._viewfinder.wanted_until = until
                 case StartCapture():
                     self._session = CaptureSession(self._judge, now)
-                    yield from map(Seen, self._watcher.finish())
+                    yield from self._seen(self._watcher.finish())
                 case CancelCapture():
                     self._session = None
                     yield Capture("the capture was cancelled", 1, done=True)

@@ -75,6 +75,8 @@ class Heartbeat(msgspec.Struct, frozen=True, tag=True):
 
 class Seen(msgspec.Struct, frozen=True, tag=True):
     verdict: Verdict
+    portrait: bytes | None = None
+    """Of a face that was not recognised, if it is fit to teach."""
 
 
 class Stirred(msgspec.Struct, frozen=True, tag=True):

@@ -5,9 +5,9 @@ import logging
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO
 
 import typer
 from msgspec.structs import replace
@@ -19,7 +19,14 @@ from edge.interfaces.client.connection import Client
 from edge.interfaces.client.faces import add_face, exported_portraits
 from edge.recognition.camera.folders import expand
 from edge.service.face_jobs import MAX_UPLOADED_FILES
-from edge.service.messages.faces import AddFace, Enrolled, GetCapture, StartCapture
+from edge.service.messages.faces import (
+    AddFace,
+    Doubtable,
+    Doubts,
+    GetCapture,
+    StartCapture,
+    is_doubted,
+)
 from edge.service.messages.people import Listing
 from edge.system.errors import FacelatchError
 from edge.system.private import write_private
@@ -32,43 +39,56 @@ _POLL_SECONDS = 0.15
 
 def enrol(door: Client, request: AddFace, photos: Sequence[str], *, yes: bool) -> Listing:
     """With no photos, from the door's camera. At a terminal, it shows the portraits and asks."""
-    paths = [path for given in photos for path in expand(given)]
-    if len(paths) > MAX_UPLOADED_FILES:
-        raise FacelatchError(f"give at most {MAX_UPLOADED_FILES} files, not {len(paths):,}.")
-    with ExitStack() as stack:
-        opened = [(path, stack.enter_context(Path(path).open("rb"))) for path in paths]
-        files: Sequence[tuple[str, IO[bytes]]] = opened or list(_captured(door))
+    with opened(photo_paths(photos)) as given:
+        files: Sequence[tuple[str, IO[bytes]]] = given or list(_captured(door))
         asks = sys.stdin.isatty() and not yes
         enrolled = add_face(door, replace(request, preview=asks), files)
-        for label, problem in enrolled.left_out.items():
-            log.info("left out %s: %s", label, problem)
+        say_left_out(enrolled.left_out)
         if enrolled.preview:
             typer.echo(drawn([portraits[0] for portraits in enrolled.preview]), err=True)
-            _check(enrolled, request)
+            check_doubts(enrolled, request, request.name)
             confirm(printable(f"Is this {request.name}, in every picture?"), yes=False)
             for _, file in files:
                 file.seek(0)
             enrolled = add_face(door, request, files)
-    _check(enrolled, request)
+    check_doubts(enrolled, request, request.name)
     if enrolled.person is None:
         raise FacelatchError("no usable face. Give photos that show it alone and from the front.")
     return enrolled.person
 
 
-def _check(enrolled: Enrolled, request: AddFace) -> None:
-    if not enrolled.is_doubted(request):
+def photo_paths(photos: Sequence[str]) -> list[str]:
+    paths = [path for given in photos for path in expand(given)]
+    if len(paths) > MAX_UPLOADED_FILES:
+        raise FacelatchError(f"give at most {MAX_UPLOADED_FILES} files, not {len(paths):,}.")
+    return paths
+
+
+@contextmanager
+def opened(paths: Sequence[str]) -> Iterator[list[tuple[str, BinaryIO]]]:
+    with ExitStack() as stack:
+        yield [(path, stack.enter_context(Path(path).open("rb"))) for path in paths]
+
+
+def say_left_out(problems: dict[str, str]) -> None:
+    for label, problem in problems.items():
+        log.info("left out %s: %s", label, problem)
+
+
+def check_doubts(found: Doubts, request: Doubtable, name: str) -> None:
+    if not is_doubted(found, request):
         return
     doubts, options = [], []
-    if enrolled.differs:
-        doubts.append(f"is unlike the one that {request.name} has now")
+    if found.differs:
+        doubts.append(f"is unlike the one that {name} has now")
         options.append("--despite-difference")
-    if enrolled.resembles:
-        doubts.append(f"looks like {', and like '.join(map(str, enrolled.resembles))}")
+    if found.resembles:
+        doubts.append(f"looks like {', and like '.join(map(str, found.resembles))}")
         options.append("--despite-likeness")
     raise FacelatchError(
         printable(
             f"this face {', and '.join(doubts)}, so nothing was saved. If it really is "
-            f"{request.name}, add {' '.join(options)}."
+            f"{name}, add {' '.join(options)}."
         )
     )
 

@@ -9,7 +9,7 @@ import typer
 from msgspec.structs import asdict
 
 from edge.domain.people import Standing
-from edge.interfaces.cli import person_archive, person_edit, spreadsheets
+from edge.interfaces.cli import person_archive, person_edit, spreadsheets, teaching
 from edge.interfaces.cli.options import (
     STATE_VARIABLE,
     InGroup,
@@ -98,6 +98,8 @@ def list_people(
 
 app.command("add", help="Add someone with a face, a card or a PIN.")(person_edit.edit)
 app.command("set", help="Change faces, hours, groups, cards, PINs or consent.")(person_edit.edit)
+app.command()(teaching.teach)
+app.command()(teaching.refusals)
 app.command("import")(spreadsheets.import_file)
 app.command()(person_archive.archive)
 

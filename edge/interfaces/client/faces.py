@@ -7,25 +7,32 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import IO
 
-from edge.interfaces.client.connection import Client
+from edge.interfaces.client.connection import Client, Result
 from edge.interfaces.client.piping import piped
+from edge.service.messages.base import Request
 from edge.service.messages.faces import AddFace, Enrolled, GetPortraits
 from edge.service.messages.people import Listing, ListPeople
 from edge.system.text import printable
 
 
 def add_face(door: Client, request: AddFace, files: Iterable[tuple[str, IO[bytes]]]) -> Enrolled:
+    return send_photos(door, request, files, Enrolled)
+
+
+def send_photos(
+    door: Client, request: Request, files: Iterable[tuple[str, IO[bytes]]], kind: type[Result]
+) -> Result:
     """`files` are photos or clips of one person, each with a label for the answer."""
     with (
         suppress(BrokenPipeError),  # the door has refused, and its answer says why
-        piped(door, request, Enrolled, outgoing=True) as (pipe, answer),
+        piped(door, request, kind, outgoing=True) as (pipe, answer),
         zipfile.ZipFile(pipe, "w") as upload,
     ):
         for number, (label, file) in enumerate(files, 1):
             with upload.open(f"{number}: {printable(label)[-100:]}", "w") as entry:
                 shutil.copyfileobj(file, entry)
-    enrolled: Enrolled = answer.result()
-    return enrolled
+    result: Result = answer.result()
+    return result
 
 
 def exported_portraits(door: Client) -> Iterator[tuple[str, str, bytes]]:

@@ -47,13 +47,19 @@ def pack_templates(templates: Templates) -> Iterator[bytes]:
         yield b"".join(np.asarray(part, "<f4").tobytes() for part in row)
 
 
-def with_templates(bundle: Bundle, packed: Mapping[str, bytes]) -> Bundle:
-    """With these people in place of its own."""
-    shapes = [column.shape[1:] for column in bundle.matcher.templates]
+def unpack_templates(like: Templates, packed: Collection[bytes]) -> Templates:
+    """Whatever follows a row's last column is ignored."""
+    shapes = [column.shape[1:] for column in like]
     templates = Templates(*(np.empty((len(packed), *shape), np.float32) for shape in shapes))
-    ends = np.cumsum([np.prod(shape, dtype=int) for shape in shapes])[:-1]
-    for row, vector in enumerate(packed.values()):
-        parts = np.split(np.frombuffer(vector, "<f4"), ends)
+    *ends, length = np.cumsum([np.prod(shape, dtype=int) for shape in shapes])
+    for row, vector in enumerate(packed):
+        parts = np.split(np.frombuffer(vector, "<f4", length), ends)
         for column, part, shape in zip(templates, parts, shapes, strict=True):
             column[row] = part.reshape(shape)
+    return templates
+
+
+def with_templates(bundle: Bundle, packed: Mapping[str, bytes]) -> Bundle:
+    """With these people in place of its own."""
+    templates = unpack_templates(bundle.matcher.templates, packed.values())
     return _housing(bundle, tuple(packed), templates)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from edge.recognition.enrolment.agreement import Agreement
 from edge.recognition.enrolment.choice import UNLIKE, choose_faces
@@ -14,6 +15,16 @@ from edge.recognition.scoring.levels import Levels
 from edge.recognition.visit.evidence import SUPPORT
 from edge.recognition.visit.judge import Judge
 from edge.system.errors import UnreadableError
+
+_PHONE_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF")
+
+
+def is_photo(path: Path) -> bool:
+    try:
+        Image.open(path, formats=_PHONE_FORMATS).close()
+    except Exception:  # noqa: BLE001 - decoders raise many kinds on damaged input
+        return False
+    return True
 
 
 def choose_portraits(

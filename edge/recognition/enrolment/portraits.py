@@ -6,12 +6,14 @@ find someone else at the edge.
 
 import io
 import json
+import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from PIL import Image
 
-from edge.recognition.arrays import Pixels
+from edge.recognition.arrays import Floats, Pixels
 from edge.recognition.detection.align import CHIP_LANDMARKS, CHIP_SIDE, similarity, warp
 from edge.recognition.detection.face import Face
 from edge.recognition.features.sample import Sampler, Samples
@@ -25,13 +27,24 @@ def portrait(pixels: Pixels, face: Face) -> bytes:
     to_chip = similarity(face.landmarks, CHIP_LANDMARKS + _MARGIN * CHIP_SIDE)
     zoom = min(_LARGEST_ZOOM, 1 / float(np.hypot(*to_chip[0, :2])))
     side = round((1 + 2 * _MARGIN) * CHIP_SIDE * zoom)
-    head, placed = (
-        warp(pixels, zoom * to_chip, side, cv2.BORDER_REPLICATE),
-        face.moved(zoom * to_chip),
-    )
+    return _cut(pixels, face, zoom * to_chip, side, quality=97)
+
+
+def tight_portrait(pixels: Pixels, face: Face) -> bytes:
+    """The face alone, as the journal's snapshots show it."""
+    to_chip = similarity(face.landmarks, CHIP_LANDMARKS)
+    return _cut(pixels, face, to_chip, CHIP_SIDE, quality=90, width=face.width)
+
+
+def _cut(
+    pixels: Pixels, face: Face, transform: Floats, side: int, quality: int, width: float = math.inf
+) -> bytes:
+    """It records no more than `width`, or an enlarged face would pass for a detailed one."""
+    head, placed = warp(pixels, transform, side, cv2.BORDER_REPLICATE), face.moved(transform)
+    placed = replace(placed, width=min(placed.width, width))
     place = {key: np.asarray(value).tolist() for key, value in vars(placed).items()}
     jpeg = io.BytesIO()
-    Image.fromarray(head[..., ::-1]).save(jpeg, "JPEG", quality=97, comment=json.dumps(place))
+    Image.fromarray(head[..., ::-1]).save(jpeg, "JPEG", quality=quality, comment=json.dumps(place))
     return jpeg.getvalue()
 
 

@@ -1,5 +1,6 @@
 """What is kept of each enrolled person."""
 
+import math
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -40,6 +41,11 @@ class Templates(NamedTuple):
             np.maximum(1 - lengths, 0),
         )
         return cls(*(column.astype(np.float32) for column in columns))
+
+    @property
+    def row_bytes(self) -> int:
+        """Of one person's row in all columns, as 32-bit floats."""
+        return 4 * sum(math.prod(column.shape[1:]) for column in self)
 
     def cosines(self, faces: Features) -> Floats:
         """(faces, people): Σ u_b v_b cos_b / Σ u_b v_b over the sub-patterns b.

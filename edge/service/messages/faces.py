@@ -1,5 +1,7 @@
 """Requests about a person's face."""
 
+from typing import Protocol
+
 import msgspec
 
 from edge.domain.edits import Edit
@@ -49,10 +51,31 @@ class Enrolled(msgspec.Struct, frozen=True):
     preview: list[list[bytes]]
     """If asked for: the portraits as JPEG, file by file."""
 
-    def is_doubted(self, request: AddFace) -> bool:
-        """There is a doubt that the request does not override."""
-        alike = bool(self.resembles) and not request.despite_likeness
-        return alike or (self.differs and not request.despite_difference)
+
+class Doubtable(Protocol):
+    """A request that saves a face, unless there are doubts."""
+
+    @property
+    def despite_likeness(self) -> bool: ...
+    @property
+    def despite_difference(self) -> bool: ...
+    @property
+    def preview(self) -> bool: ...
+
+
+class Doubts(Protocol):
+    """The answer to such a request."""
+
+    @property
+    def resembles(self) -> list[Lookalike]: ...
+    @property
+    def differs(self) -> bool: ...
+
+
+def is_doubted(found: Doubts, request: Doubtable) -> bool:
+    """There is a doubt that the request does not override."""
+    alike = bool(found.resembles) and not request.despite_likeness
+    return alike or (found.differs and not request.despite_difference)
 
 
 class GetPortraits(Request, frozen=True):
