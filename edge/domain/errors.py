@@ -28,6 +28,13 @@ class UnknownGroupError(DoorError):
 
 
 @dataclass(eq=False)
+class UnknownAccountError(DoorError):
+    cause = "there is no {kind} {typed!r}."
+    kind: str
+    typed: str
+
+
+@dataclass(eq=False)
 class AmbiguousNameError(DoorError):
     typed: str
     ids: list[str]
@@ -71,6 +78,25 @@ class StaleFormError(DoorError):
 class UntimelyError(DoorError):
     cause = "that request arrived {how}, and was ignored. If you mean it, ask again."
     how: str = "late"
+
+
+@dataclass(eq=False)
+class RoleTooLowError(DoorError):
+    cause = "a {role} may not do that. It needs the role {needed}."
+    role: str
+    needed: str
+
+
+class ReleaseForbiddenError(DoorError):
+    cause = "that could release the door, and this token has no permission to."
+
+
+class StorageError(FacelatchError):
+    """The disk failed. The message says what became of the request."""
+
+
+class NotSignedInError(DoorError):
+    cause = "you are signed out. Sign in again."
 
 
 class LockdownError(DoorError):

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import msgspec
 
+from edge.domain.accounts import Account
 from edge.domain.credentials import Factor
 from edge.domain.groups import Group, hours_of
 from edge.domain.names import folded, name_hash
@@ -51,6 +52,8 @@ class Rules(msgspec.Struct, frozen=True):
     """For new PINs."""
     people: Roster = msgspec.field(default_factory=Roster)
     groups: dict[str, Group] = {}
+    accounts: dict[str, Account] = {}
+    """Administrators and tokens. They are this door's own, and no import changes them."""
     removed: frozenset[str] = frozenset()
     """The ids of removed groups and of spent codes, which no backup may bring back."""
     forgotten: frozenset[str] = frozenset()

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
+from edge.domain.accounts import Account, Proof
 from edge.domain.changes import Actor
 from edge.domain.door.alarms import Trouble
 from edge.domain.events import Change, Event, Fault
+from edge.domain.roles import Role
 from edge.domain.rules import Rules
 from edge.service.directory import Directory
 from edge.service.erasure import Eraser
@@ -28,6 +30,15 @@ class Caller(NamedTuple):
     issued: float
     """When they asked, on the monotonic clock."""
     attachment: IO[bytes] | None = None
+    proof: Proof | None = None
+    """None for whoever opens the control socket for themselves, and so is the owner."""
+    account: Account | None = None
+    """Whose proof it is, once that has been checked."""
+
+    @property
+    def sees_secrets(self) -> bool:
+        """Such as snapshots and card numbers."""
+        return self.proof is None or bool(self.account and self.account.role.includes(Role.MANAGER))
 
     @property
     def file(self) -> IO[bytes]:

@@ -1,6 +1,7 @@
 """The one way into the service: each request, with its caller, goes to one function."""
 
 import time
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import chain
@@ -9,9 +10,11 @@ from typing import IO, Any, cast
 
 import msgspec
 
-from edge.domain.changes import Actor
-from edge.domain.errors import UntimelyError
+from edge.domain.changes import LONGEST_REASON, Actor
+from edge.domain.errors import StorageError, UntimelyError
 from edge.service import (
+    accounts,
+    audit,
     backups,
     bundles,
     codes,
@@ -28,6 +31,21 @@ from edge.service import (
     timekeeping,
 )
 from edge.service.context import Caller, Context
+from edge.service.live_rules import UnsavedError
+from edge.service.masking import masked
+from edge.service.messages.accounts import (
+    AddAdministrator,
+    AddToken,
+    EditAdministrator,
+    GetLogin,
+    ListAccounts,
+    ReadAudit,
+    RemoveAdministrator,
+    ResetOwnerPassword,
+    RevokeToken,
+    SetOwnPassword,
+    WhoAmI,
+)
 from edge.service.messages.base import Envelope, Request
 from edge.service.messages.door import (
     EditHolidays,
@@ -64,9 +82,22 @@ from edge.service.messages.people import (
 from edge.service.messages.person_data import WritePersonData
 from edge.service.messages.spreadsheets import ExportPeople, ImportPeople
 from edge.service.messages.teaching import GetRefusal, ListRefusals, ListTaught, Teach, UndoTeaching
+from edge.service.permissions import authorise
+from edge.store.journal import JournalError
 from edge.system.errors import Answer, ErrorReport, FacelatchError
 
 FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
+    WhoAmI: accounts.who_am_i,
+    GetLogin: accounts.login,
+    ListAccounts: accounts.list_accounts,
+    AddAdministrator: accounts.add_administrator,
+    EditAdministrator: accounts.edit_administrator,
+    RemoveAdministrator: accounts.remove,
+    SetOwnPassword: accounts.set_own_password,
+    ResetOwnerPassword: accounts.reset_owner_password,
+    AddToken: accounts.add_token,
+    RevokeToken: accounts.remove,
+    ReadAudit: audit.read_audit,
     GetStatus: modes.status,
     GetView: modes.view,
     UnlockOnce: modes.unlock,
@@ -113,14 +144,16 @@ _ENVELOPE = cast(Any, Envelope)[reduce(or_, FUNCTIONS)]
 
 
 def carry_out(door: Context, caller: Caller, request: Request) -> object:
+    caller = authorise(door, caller, request)
     try:
         if seconds := request.lifetime:
             door.link.catch_up()
             door.freshness.admit(request, caller.issued, seconds)
-        return FUNCTIONS[type(request)](door, caller, request)
+        result = FUNCTIONS[type(request)](door, caller, request)
     except UntimelyError as error:
         door.note(caller.actor, f"command ignored: it arrived {error.how}")
         raise
+    return result if caller.sees_secrets else masked(result)
 
 
 def answer(door: Context, line: bytes, file: IO[bytes] | None, user: str) -> Iterable[bytes]:
@@ -129,12 +162,24 @@ def answer(door: Context, line: bytes, file: IO[bytes] | None, user: str) -> Ite
     try:
         envelope = msgspec.json.decode(line, type=_ENVELOPE)
         issued = time.monotonic() if envelope.issued is None else envelope.issued
-        result = carry_out(
-            door, Caller(Actor(user, envelope.through), issued, file), envelope.request
-        )
-    except (FacelatchError, OSError, msgspec.DecodeError) as error:
-        return [msgspec.json.encode(Answer(error=ErrorReport.of(error))), b"\n"]
+        actor = Actor(user, envelope.through, _tidied(envelope.reason))
+        result = carry_out(door, Caller(actor, issued, file, envelope.proof), envelope.request)
+    except (OSError, UnsavedError, JournalError) as error:
+        return _refusal(StorageError(str(error)))
+    except (FacelatchError, msgspec.DecodeError) as error:
+        return _refusal(error)
     return chain([b'{"result":'], _pieces(result), [b"}\n"])
+
+
+def _refusal(error: Exception) -> list[bytes]:
+    return [msgspec.json.encode(Answer(error=ErrorReport.of(error))), b"\n"]
+
+
+def _tidied(reason: str | None) -> str | None:
+    text = unicodedata.normalize("NFC", " ".join((reason or "").split()))
+    if len(text) > LONGEST_REASON:
+        raise FacelatchError(f"a reason is at most {LONGEST_REASON} characters.")
+    return text or None
 
 
 def _pieces(value: object) -> Iterator[bytes]:

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from edge.domain.changes import changed_groups, changed_people, door_fields
+from edge.domain.accounts import Account
+from edge.domain.changes import changed_accounts, changed_groups, changed_people, door_fields
 from edge.domain.groups import Group
 from edge.domain.people import Person, Roster
 from edge.domain.rules import Rules
@@ -34,6 +35,8 @@ def changed_records(old: Rules, new: Rules) -> Iterator[tuple[str, bytes | None]
         yield f"person/{person_id}", _encode(person) if person else None
     for group_id, _, group in changed_groups(old, new):
         yield f"group/{group_id}", _encode(group) if group else None
+    for account_id, _, account in changed_accounts(old, new):
+        yield f"account/{account_id}", _encode(account) if account else None
     for kind in _SETS:
         members = getattr(new, kind)
         for member in getattr(old, kind) ^ members:
@@ -46,7 +49,7 @@ def all_records(rules: Rules) -> Iterator[tuple[str, bytes]]:
 
 def from_records(generation: int, records: Iterable[tuple[str, bytes]]) -> Rules:
     """Raises `ValueError` if they are not whole."""
-    door, people, groups = b"", [], {}
+    door, people, groups, accounts = b"", [], {}, {}
     sets: dict[str, set[str]] = {kind: set() for kind in _SETS}
     decode_person = msgspec.json.Decoder(Person).decode
     try:
@@ -58,6 +61,8 @@ def from_records(generation: int, records: Iterable[tuple[str, bytes]]) -> Rules
                 people.append(decode_person(body))
             elif kind == "group":
                 groups[member] = msgspec.json.decode(body, type=Group)
+            elif kind == "account":
+                accounts[member] = msgspec.json.decode(body, type=Account)
             else:
                 sets[kind].add(member)
         rules = msgspec.json.decode(door, type=Rules)
@@ -65,5 +70,10 @@ def from_records(generation: int, records: Iterable[tuple[str, bytes]]) -> Rules
         raise ValueError(error) from error
     members = {kind: frozenset(found) for kind, found in sets.items()}
     return msgspec.structs.replace(
-        rules, generation=generation, people=Roster(people), groups=groups, **members
+        rules,
+        generation=generation,
+        people=Roster(people),
+        groups=groups,
+        accounts=accounts,
+        **members,
     )

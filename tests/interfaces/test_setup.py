@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import tomllib
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -11,16 +12,20 @@ import cv2
 import numpy as np
 import pytest
 
+from edge.control.server import serving
 from edge.hardware.boot import locks_at_boot
+from edge.interfaces.client.passwords import matches
 from edge.interfaces.probes.filming import film
 from edge.interfaces.probes.requests import Film
 from edge.interfaces.setup.draft import Draft
 from edge.interfaces.setup.parts import PARTS
-from edge.interfaces.web.password import read_password
 from edge.interfaces.web.tls import fingerprint
 from edge.recognition.bundle.archive import read_manifest
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.source import VideoFile
+from edge.service import dispatch
+from edge.service.context import Context
+from edge.store.owner_password import read_owner_password
 from edge.store.ownership import own_state
 from edge.system.settings.config import Config, Wiring, read_config
 from tests.program import facelatch, the_error
@@ -138,7 +143,7 @@ def test_a_new_door_is_tested_saved_locked_at_boot_and_started(pi, photo):
         "site": {"time_zone": "Europe/Paris", "battery_clock": True},
         "web": {"listen": "127.0.0.1:8080"},
     }
-    assert read_password(pi.state).matches(PASSWORD)
+    assert matches(read_owner_password(pi.state), PASSWORD)
     assert pi.levels(4) == [1, 0, 1]
     assert pi.config.stat().st_mode & 0o777 == 0o640
     assert locks_at_boot(pi.boot.read_text(), Wiring(4, active_high=False))
@@ -277,7 +282,7 @@ def test_a_pi_and_a_phone_are_enough(pi, shared):
 
     assert fingerprint(pi.places, web) in set_up_page(pi, "", "").stdout
     assert "http://127.0.0.1:8080/" in set_up_page(pi, "", "no").stdout
-    assert read_password(pi.state).matches(PASSWORD)
+    assert matches(read_owner_password(pi.state), PASSWORD)
 
 
 def test_an_unfinished_setup_leaves_no_password_certificate_or_bundle(pi):
@@ -290,11 +295,12 @@ def test_an_unfinished_setup_leaves_no_password_certificate_or_bundle(pi):
 
 def test_the_password_alone_is_reset_while_the_door_runs(pi):
     pi.state.mkdir()
-    with own_state(pi.state):
+    door = Context(pi.places, pi.places.read_config())
+    with own_state(pi.state), serving(pi.places.socket, partial(dispatch.answer, door)):
         answers = lines_of(PASSWORD, PASSWORD)
         result = facelatch("setup", "--password", "--state", pi.state, input=answers)
     assert result.returncode == 0, result
-    assert read_password(pi.state).matches(PASSWORD)
+    assert matches(read_owner_password(pi.state), PASSWORD)
     assert not pi.places.config.exists()
 
 

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from edge.domain.credentials import Factor, hash_pin
 from edge.domain.schedule import parse_schedule
-from edge.interfaces.web.password import read_password
 from edge.store.entries import Query
 from edge.store.migration import read_version_1
 from edge.store.rules import RulesStore
@@ -86,9 +85,3 @@ def test_a_confirmation_of_the_clock_has_no_correction():
     body = json.dumps(fields | {"clock_word": {"boot": "b", "offset": 5.0}}).encode()
     header = b"facelatch-rules 1 " + hashlib.sha256(b"1 " + body).hexdigest().encode()
     assert read_version_1(header + b"\n" + body, None, ()).owner_time == OwnerTime("b", 5.0, 0)
-
-
-def test_the_pages_password():
-    password = read_password(STORED)
-    assert password.matches(SECRET)
-    assert not password.matches("correct horse")

@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from edge.interfaces.cli.reasons import offer_reason
 from edge.system.errors import FacelatchError
 
 _COMMANDS = {
@@ -24,6 +25,9 @@ _COMMANDS = {
     "restore": "edge.interfaces.cli.files:restore",
     "people": "edge.interfaces.cli.people:app",
     "groups": "edge.interfaces.cli.groups:app",
+    "admins": "edge.interfaces.cli.accounts:admins",
+    "tokens": "edge.interfaces.cli.accounts:tokens",
+    "audit": "edge.interfaces.cli.audit:audit",
 }
 
 
@@ -44,7 +48,7 @@ def build_app(wanted: str = "") -> typer.Typer:
 
         commands = {e.name: e.value for e in entry_points(group="facelatch.commands")} | _COMMANDS
     for name, place in commands.items():
-        command = pkgutil.resolve_name(place)
+        command = offer_reason(name, pkgutil.resolve_name(place))
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from edge.interfaces.cli.reasons import REASON
+
 if TYPE_CHECKING:
     from edge.interfaces.client.connection import Client
 
@@ -35,7 +37,7 @@ def client(state: Path | None) -> "Client":
     from edge.interfaces.client.connection import Client
     from edge.system.places import Places
 
-    return Client(Places.of(state))
+    return Client(Places.of(state), reason=REASON.get())
 
 
 def print_json(value: object) -> None:

@@ -11,6 +11,7 @@ from typing import IO, Any, TypeVar, overload
 
 import msgspec
 
+from edge.domain.accounts import Proof
 from edge.domain.errors import NoAnswerError, NotRunningError
 from edge.service.messages.base import Envelope, Request
 from edge.system.errors import Answer, FacelatchError
@@ -29,6 +30,9 @@ class Client:
     only_running: bool = False
     issued: float | None = None
     """When the owner asked, on the monotonic clock, if that was before now."""
+    proof: Proof | None = None
+    reason: str | None = None
+    """Both as in `Envelope`."""
 
     @overload
     def ask(self, request: Request) -> None: ...
@@ -40,14 +44,15 @@ class Client:
     def ask(self, request: Request, kind: UnionType, file: IO[bytes] | None = None) -> Any: ...
     def ask(self, request: Request, kind: Any = None, file: IO[bytes] | None = None) -> Any:
         issued = time.monotonic() if self.issued is None else self.issued
+        envelope = Envelope(request, self.through, issued, self.proof, self.reason)
         try:
-            reply = self._send(_line(Envelope(request, self.through, issued)), file)
+            reply = self._send(_line(envelope), file)
         except NotRunningError:
             if self.only_running:
                 raise
             from edge.interfaces.client.offline import answer_offline
 
-            line = _line(Envelope(request, self.through))
+            line = _line(msgspec.structs.replace(envelope, issued=None))
             reply = answer_offline(self.places, request, line, file)
         return msgspec.json.decode(reply, type=Answer).unwrap(kind)
 

@@ -1,21 +1,14 @@
 """The owner's page: its password, and who can reach it."""
 
-from contextlib import suppress
-
+from edge.domain.accounts import Secret
 from edge.interfaces.client.connection import Client
+from edge.interfaces.client.passwords import SHORTEST, new_password
 from edge.interfaces.setup.asking import ask_unseen, say, yes
 from edge.interfaces.setup.job import Job
 from edge.interfaces.web.hosts import page_urls
-from edge.interfaces.web.password import (
-    SHORTEST,
-    Password,
-    new_password,
-    read_password,
-    write_password,
-)
 from edge.interfaces.web.tls import fingerprint, keep_certificate
-from edge.service.messages.history import Note
-from edge.store.ownership import as_owner_of
+from edge.service.messages.accounts import AccountListing, ResetOwnerPassword
+from edge.store.owner_password import read_owner_password
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from edge.system.settings.web import WebSettings
@@ -31,7 +24,7 @@ def choose_page(job: Job) -> None:
 
 
 def switch_page_on(job: Job) -> None:
-    if not read_password(job.places.state) or yes("Set a new password?", default=False):
+    if not read_owner_password(job.places.state) or yes("Set a new password?", default=False):
         password = ask_password()
         job.afterwards.append(lambda: save_password(job.places, password))
     present = job.draft.config.web or WebSettings()
@@ -47,7 +40,7 @@ def switch_page_on(job: Job) -> None:
     job.afterwards.append(lambda: _show_address(job.places, settings))
 
 
-def ask_password() -> Password:
+def ask_password() -> Secret:
     while True:
         typed = ask_unseen(f"A password for the page, of {SHORTEST} characters or more")
         try:
@@ -56,12 +49,9 @@ def ask_password() -> Password:
             say(f"  {error}")
 
 
-def save_password(places: Places, password: Password) -> None:
-    with as_owner_of(places.state):
-        write_password(places.state, password)
-    with suppress(FacelatchError):  # a door that is just starting cannot be told
-        Client(places, through="setup").ask(Note("the page's password was set"))
-    say("The password is set, and every browser is signed out.")
+def save_password(places: Places, password: Secret) -> None:
+    owner = Client(places, through="setup").ask(ResetOwnerPassword(password), AccountListing)
+    say(f"The password is set for {owner.name}, who is signed out of every browser.")
 
 
 def _show_address(places: Places, settings: WebSettings) -> None:

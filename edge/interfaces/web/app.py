@@ -6,14 +6,15 @@ from flask import Flask, request
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from edge.domain.errors import LockdownError, NotRunningError
+from edge.domain.errors import LockdownError, NotRunningError, NotSignedInError, RoleTooLowError
 from edge.domain.rules import Mode
+from edge.interfaces.client import passwords
 from edge.interfaces.journal_export import local_time
-from edge.interfaces.web import guard, hours, password, wording
+from edge.interfaces.web import guard, hours, wording
 from edge.interfaces.web.replies import UnconfirmedError, questioned, refused
-from edge.interfaces.web.site import Site
+from edge.interfaces.web.site import Site, may, me
 from edge.interfaces.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingRequest
-from edge.interfaces.web.views import door, faces, journal, owner, people, system
+from edge.interfaces.web.views import accounts, audit, door, faces, journal, owner, people, system
 from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.system.errors import FacelatchError
 
@@ -26,7 +27,7 @@ def build_app(site: Site) -> Flask:
     app.before_request(guard.admit)
     app.after_request(guard.protect)
     app.add_url_rule("/page.css", "stylesheet", lambda: app.send_static_file("page.css"))
-    for view in (owner, door, people, faces, journal, system):
+    for view in (owner, accounts, audit, door, people, faces, journal, system):
         app.register_blueprint(view.routes)
     for kind in (FacelatchError, OSError, HTTPException, UnconfirmedError):
         app.register_error_handler(kind, _explain)
@@ -39,11 +40,13 @@ def build_app(site: Site) -> Flask:
     )
     app.jinja_env.globals.update(
         steady_time=time.monotonic,
+        may=may,
+        me=me,
         ALARM_ADVICE=wording.ALARM_ADVICE,
         CHECK_ADVICE=wording.CHECK_ADVICE,
         DAYS=hours.DAYS,
         MOST_FILES=MAX_UPLOADED_FILES,
-        SHORTEST_PASSWORD=password.SHORTEST,
+        SHORTEST_PASSWORD=passwords.SHORTEST,
         UPLOAD_LIMITS=UPLOAD_LIMITS,
     )
     return app
@@ -61,6 +64,10 @@ def _explain(error: Exception) -> Response:
             return questioned(str(error), error.offer, [error.doubt])
         case LockdownError():
             return refused(wording.explain(error), 400, during=Mode.LOCKDOWN)
+        case NotSignedInError():
+            return refused(wording.explain(error), 401)
+        case RoleTooLowError():
+            return refused(wording.explain(error), 403)
         case NotRunningError():
             return refused("The door is not answering. Try again in a moment.", 503)
         case OSError():

@@ -4,22 +4,30 @@ import secrets
 import threading
 from dataclasses import dataclass, field
 
-from edge.interfaces.web.password import Password
+from edge.domain.accounts import Proof, Secret
 
 IDLE_SECONDS = 3600
 LONGEST_SECONDS = 12 * 3600
-_MOST = 50
+_MOST_EACH = 50
 
 
 @dataclass
 class Session:
-    password: Password
+    account_id: str
+    password: Secret
+    """As it was at the sign-in. Once it changes, the door refuses this session."""
     began: float
     used: float
     cookie: str = field(default_factory=secrets.token_urlsafe)
     form_token: str = field(default_factory=secrets.token_urlsafe)
     notices: list[str] = field(default_factory=list)
     """For the next page."""
+    issued_token: str | None = None
+    """For the tokens' page to show once."""
+
+    @property
+    def proof(self) -> Proof:
+        return Proof(self.account_id, self.password.digest)
 
     def take_notices(self) -> list[str]:
         notices = self.notices[:]
@@ -34,20 +42,21 @@ class Sessions:
         self._lock = threading.Lock()
         self._open: dict[str, Session] = {}
 
-    def begin(self, password: Password, now: float) -> Session:
-        session = Session(password, now, now)
+    def begin(self, account_id: str, password: Secret, now: float) -> Session:
+        """However often one administrator signs in, that signs no other out."""
+        session = Session(account_id, password, now, now)
         with self._lock:
-            if len(self._open) >= _MOST:
-                del self._open[min(self._open.values(), key=lambda each: each.used).cookie]
+            own = [each for each in self._open.values() if each.account_id == account_id]
+            if len(own) >= _MOST_EACH:
+                del self._open[min(own, key=lambda each: each.used).cookie]
             self._open[session.cookie] = session
         return session
 
-    def resume(self, cookie: str, password: Password | None, now: float) -> Session | None:
+    def resume(self, cookie: str, now: float) -> Session | None:
         session = self._open.get(cookie)
         if session is None:
             return None
-        expired = now - session.used > IDLE_SECONDS or now - session.began > LONGEST_SECONDS
-        if expired or session.password != password:
+        if now - session.used > IDLE_SECONDS or now - session.began > LONGEST_SECONDS:
             self.end(session)
             return None
         session.used = now

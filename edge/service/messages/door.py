@@ -37,7 +37,7 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
 class GetView(Request, frozen=True):
     """Waits a moment for a `View` that is newer than `after`. The answer is None without one."""
 
-    least_role = Role.VIEWER
+    least_role = Role.MANAGER
 
     after: float = 0
 
@@ -91,6 +91,10 @@ class EditHolidays(Request, frozen=True):
 
     add: tuple[str, ...] = ()
     remove: tuple[str, ...] = ()
+
+    @property
+    def role_needed(self) -> Role | None:
+        return self.least_role if self.add or self.remove else Role.VIEWER
 
     @property
     def lifetime(self) -> float | None:

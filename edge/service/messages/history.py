@@ -56,6 +56,4 @@ class Log(msgspec.Struct, frozen=True):
 class ReadChanges(Request, frozen=True):
     """The answer is the next page of the change log, as a list of `ChangeRecord`."""
 
-    least_role = Role.MANAGER
-
     after: entries.Id = 0

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.interfaces.web.in_process import in_process
 from tests.interfaces.web.owner import Caller, PagedPorch
 from tests.program import facelatch
 from tests.rig.board import PATIENCE, Board
@@ -28,24 +29,39 @@ def owner(porch):
 
 
 @pytest.fixture(scope="session")
-def starter_bundle(tmp_path_factory, shared):
-    bundle = tmp_path_factory.mktemp("starter") / "starter.bundle"
-    result = facelatch("starter", "-o", bundle, "--models", shared / "models")
-    assert result.returncode == 0, result.stderr
-    return bundle
+def starter_bundle(once, shared):
+    def make(folder):
+        bundle = folder / "starter.bundle"
+        result = facelatch("starter", "-o", bundle, "--models", shared / "models")
+        assert result.returncode == 0, result.stderr
+        return bundle
+
+    return once("starter", make)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
-def tab():
+def tab(browser):
     """At a phone's size. A script's error, or a breach of the page's policy, fails the test."""
-    program = shutil.which("chromium") or pytest.skip("needs chromium on PATH")
     problems = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=_OFFLINE)
-        tab = browser.new_page(viewport={"width": 390, "height": 844})
-        tab.set_default_timeout(1000 * PATIENCE)
-        tab.on("pageerror", problems.append)
-        tab.on("console", lambda line: "Security Policy" in line.text and problems.append(line))
-        yield tab
-        browser.close()
+    tab = browser.new_page(viewport={"width": 390, "height": 844})
+    tab.set_default_timeout(1000 * PATIENCE)
+    tab.on("pageerror", problems.append)
+    tab.on("console", lambda line: "Security Policy" in line.text and problems.append(line))
+    yield tab
+    tab.close()
     assert problems == []
+
+
+@pytest.fixture
+def door(tmp_path):
+    with in_process(tmp_path) as door:
+        yield door

@@ -2,9 +2,11 @@
 
 import http.client
 import json
+import os
 import re
 import socket
 import subprocess
+from functools import cache
 from http.cookies import SimpleCookie
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -12,8 +14,9 @@ from urllib.parse import urlencode
 from werkzeug.datastructures import MultiDict
 from werkzeug.test import encode_multipart
 
-from edge.interfaces.web.password import new_password, write_password
+from edge.interfaces.client.passwords import hashed
 from edge.service.messages.people import Listing, ListPeople
+from edge.store.owner_password import write_owner_password
 from tests.rig.board import PATIENCE, wait_until
 from tests.rig.porch import Porch
 
@@ -25,8 +28,14 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def set_password(state, text=PASSWORD):
-    write_password(state, new_password(text, text))
+@cache
+def password_hash(text=PASSWORD):
+    return hashed(text, os.urandom(16))
+
+
+def set_password(state):
+    """As the released door has it, which makes it the first owner's."""
+    write_owner_password(state, password_hash())
 
 
 class PagedPorch(Porch):
@@ -104,11 +113,11 @@ class Caller:
         headers = {"Content-Type": kind, "X-Requested-With": "fetch"} | dict(headers)
         return self.send("POST", f"{path}?{urlencode(query)}", body, headers)
 
-    def try_password(self, password):
+    def try_password(self, password, **name):
         self.get("/login")
-        return self.post("/login", {"password": password})
+        return self.post("/login", {"password": password} | name)
 
-    def sign_in(self, password=PASSWORD):
-        assert self.try_password(password).status == 200
+    def sign_in(self, password=PASSWORD, **name):
+        assert self.try_password(password, **name).status == 200
         assert self.get("/").status == 200
         return self

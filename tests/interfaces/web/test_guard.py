@@ -6,12 +6,14 @@ from contextlib import ExitStack
 
 import pytest
 
+from edge.interfaces.web import sessions
 from edge.interfaces.web.app import build_app
 from edge.interfaces.web.listener import THREADS
 from edge.interfaces.web.site import Site
+from edge.service.messages.accounts import ResetOwnerPassword
 from edge.system.settings.config import Config
 from edge.system.settings.web import WebSettings
-from tests.interfaces.web.owner import PASSWORD, Caller, PagedPorch, set_password
+from tests.interfaces.web.owner import PASSWORD, Caller, PagedPorch, password_hash
 from tests.rig.board import PATIENCE
 
 
@@ -118,10 +120,22 @@ def test_tls_sessions_and_slow_connections(board):
     other.cookies.load(copied)
     assert other.get("/").status == 303
 
-    set_password(board.state, "battery staple")
+    porch.owner.ask(ResetOwnerPassword(password_hash()))
     assert owner.get("/").status == 303
 
-    (board.state / "page-password.json").write_text("{")
-    assert "<form" not in owner.get("/login").text
-    assert "facelatch setup" in owner.get("/login").text
-    assert owner.post("/login", {"password": ""}).status == 403
+
+def test_a_session_ends_when_idle_and_when_old():
+    open_ones = sessions.Sessions()
+    idle, busy = (open_ones.begin("owner", password_hash(), 0).cookie for _ in range(2))
+    assert open_ones.resume(idle, sessions.IDLE_SECONDS + 1) is None
+    for now in range(0, sessions.LONGEST_SECONDS + 1, 600):
+        assert open_ones.resume(busy, now)
+    assert open_ones.resume(busy, now + 1) is None
+
+
+def test_signing_in_again_and_again_signs_nobody_else_out():
+    open_ones = sessions.Sessions()
+    owners = open_ones.begin("owner", password_hash(), 0).cookie
+    first, *_ = (open_ones.begin("viewer", password_hash(), now).cookie for now in range(1, 200))
+    assert open_ones.resume(owners, 200)
+    assert not open_ones.resume(first, 200)

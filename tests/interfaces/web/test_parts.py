@@ -6,10 +6,8 @@ import msgspec
 import pytest
 from cryptography import x509
 
-from edge.interfaces.web import sessions
 from edge.interfaces.web.certificate import renewed
 from edge.interfaces.web.hosts import is_own_host
-from edge.interfaces.web.password import Password
 from edge.interfaces.web.throttle import MOST_STRANGERS, Attempt, Throttle
 from edge.interfaces.web.tls import keep_certificate, tls_context
 from edge.system.errors import FacelatchError
@@ -66,15 +64,6 @@ def test_the_owners_certificate_is_used_or_its_fault_is_named(tmp_path):
         tls_context(places, settings)
     (tmp_path / "my.pem").write_bytes(renewed(b"", ["pi"], [], NOW, clock_known=True))
     assert tls_context(places, settings)
-
-
-def test_a_session_ends_when_idle_and_when_old():
-    password, open_ones = Password(1, b"salt", b"digest"), sessions.Sessions()
-    idle, busy = (open_ones.begin(password, 0).cookie for _ in range(2))
-    assert open_ones.resume(idle, password, sessions.IDLE_SECONDS + 1) is None
-    for now in range(0, sessions.LONGEST_SECONDS + 1, 600):
-        assert open_ones.resume(busy, password, now)
-    assert open_ones.resume(busy, password, now + 1) is None
 
 
 def test_a_day_of_guessing_gains_little_and_locks_nobody_else_out():

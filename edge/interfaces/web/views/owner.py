@@ -1,25 +1,27 @@
-"""Signing in and out, and changing the password."""
+"""Signing in and out, and changing one's own password."""
 
+import hmac
 import secrets
 import time
 
 from flask import Blueprint, abort, g, redirect, render_template, request, url_for
 from werkzeug import Response
 
+from edge.domain.accounts import Account, AccountKind, Secret
+from edge.interfaces.client.passwords import matches, new_password
 from edge.interfaces.web.cookies import is_same_secret, read_cookie, set_cookie
-from edge.interfaces.web.password import Password, new_password, write_password
 from edge.interfaces.web.replies import go_to
-from edge.interfaces.web.site import session, site
+from edge.interfaces.web.site import me, session, site
 from edge.interfaces.web.throttle import Attempt
+from edge.service.messages.accounts import AccountListing, GetLogin, ListAccounts, SetOwnPassword
 from edge.system.settings.web import as_address
 
 routes = Blueprint("owner", __name__)
 
 _KNOWN_SECONDS = 365 * 86_400
-_REFUSALS = {
-    Attempt.WRONG: (403, "That is not the password."),
-    Attempt.PAUSED: (429, "Too many wrong passwords. Wait a few minutes."),
-}
+_NOBODYS = Secret(secrets.token_bytes(16), secrets.token_bytes(32))
+"""Checked for an unknown name, so that the time taken does not tell which names exist."""
+_PAUSED = 429, "Too many wrong passwords. Wait a few minutes."
 
 
 @routes.get("/login")
@@ -29,12 +31,15 @@ def sign_in_form() -> Response:
 
 @routes.post("/login")
 def sign_in() -> Response:
-    if g.password is None:
-        return _form(403)
-    if refusal := _refusal(g.password, request.form["password"]):
-        return _form(*refusal)
+    account = site.own_door.ask(GetLogin(request.form.get("name", "")), Account | None)
+    attempt = _attempt(account.secret if account else _NOBODYS, request.form["password"])
+    if attempt is Attempt.PAUSED:
+        return _form(*_PAUSED)
+    if attempt is Attempt.WRONG:
+        return _form(403, "That is not the password, or not the name.")
+    response = _signed_in(account.id, account.secret, url_for("door.page"))
     site.note(f"signed in from {request.remote_addr}")
-    return _signed_in(g.password, url_for("door.page"))
+    return response
 
 
 @routes.post("/logout")
@@ -48,42 +53,49 @@ def sign_out() -> Response:
 
 @routes.post("/password")
 def change_password() -> Response:
-    if refusal := _refusal(session.password, request.form["present"]):
-        abort(*refusal)
-    password = new_password(request.form["new"], request.form["again"])
-    write_password(site.places.state, password)
-    site.note("password changed")
-    notice = "The password is changed, and every other browser is signed out."
-    return _signed_in(password, url_for("system.page"), notice)
+    name = me().name
+    attempt = _attempt(session.password, request.form["present"])
+    if attempt is not Attempt.RIGHT:
+        abort(*(_PAUSED if attempt is Attempt.PAUSED else (403, "That is not your password.")))
+    password = new_password(request.form["new"], request.form["again"], name)
+    site.door.ask(SetOwnPassword(password))
+    notice = "Your password is changed, and you are signed out of every other browser."
+    return _signed_in(session.account_id, password, url_for("accounts.mine"), notice)
 
 
 def _form(status: int = 200, problem: str | None = None) -> Response:
     token = read_cookie("form") or secrets.token_urlsafe()
-    page = render_template("login.html", token=token, problem=problem)
+    known = site.own_door.ask(ListAccounts(AccountKind.ADMINISTRATOR), list[AccountListing])
+    page = render_template("login.html", token=token, problem=problem, administrators=len(known))
     response = Response(page, status, mimetype="text/html")
     set_cookie(response, "form", token)
     return response
 
 
-def _refusal(password: Password, typed: str) -> tuple[int, str] | None:
-    """A browser that has signed in before answers only for its own mistakes."""
+def _attempt(password: Secret, typed: str) -> Attempt:
+    """A browser that has signed in with this password answers only for its own mistakes."""
     browser, _, signature = read_cookie("browser").partition(".")
-    is_known = is_same_secret(signature, password.sign(browser))
+    is_known = is_same_secret(signature, _signature(password, browser))
     address = as_address(request.remote_addr or "")
     is_local = bool(address and address.is_loopback)
     source = f"browser {browser}" if is_known else "this device" if is_local else str(address)
-    attempt = site.throttle.attempt(
-        source, lambda: password.matches(typed), time.monotonic(), familiar=is_known or is_local
+    return site.throttle.attempt(
+        source, lambda: matches(password, typed), time.monotonic(), familiar=is_known or is_local
     )
-    return _REFUSALS.get(attempt)
 
 
-def _signed_in(password: Password, location: str, *notices: str) -> Response:
+def _signature(password: Secret, text: str) -> str:
+    """Good until the password is set again."""
+    return hmac.new(password.digest, text.encode(), "sha256").hexdigest()
+
+
+def _signed_in(account_id: str, password: Secret, location: str, *notices: str) -> Response:
     if g.session:
         site.sessions.end(g.session)
-    fresh = site.sessions.begin(password, time.monotonic())
+    fresh = site.sessions.begin(account_id, password, time.monotonic())
     fresh.notices += notices
+    site.speak_for(fresh.proof)
     response, browser = go_to(location), secrets.token_hex(4)
     set_cookie(response, "session", fresh.cookie)
-    set_cookie(response, "browser", f"{browser}.{password.sign(browser)}", _KNOWN_SECONDS)
+    set_cookie(response, "browser", f"{browser}.{_signature(password, browser)}", _KNOWN_SECONDS)
     return response
