@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from edge.domain.edits import with_people
 from edge.domain.groups import hours_of
-from edge.domain.imports.matching import exported_row
+from edge.domain.imports.matching import exported_rows
 from edge.domain.imports.review import APPROVE_ALL, review
 from edge.domain.imports.rows import HEADINGS, MAX_ROWS, Row, row_of
 from edge.domain.imports.spreadsheet import propose_rows
@@ -35,8 +35,9 @@ _STALE = "the door or the file has changed since the preview, so nothing was cha
 
 def export_people(door: Context, caller: Caller, request: ExportPeople) -> list[ExportedRow]:
     rules = door.rules
-    people = (row.person for row in door.directory.rows(rules) if not row.person.is_code)
-    return [ExportedRow(person.id, exported_row(rules, person)) for person in people]
+    people = [row.person for row in door.directory.rows(rules) if not row.person.is_code]
+    rows = zip(people, exported_rows(rules, people), strict=True)
+    return [ExportedRow(person.id, row) for person, row in rows]
 
 
 def import_people(door: Context, caller: Caller, request: ImportPeople) -> ImportAnswer:

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge.domain.changes import Actor
-from edge.domain.imports.matching import exported_row
+from edge.domain.imports.matching import exported_rows
 from edge.domain.imports.spreadsheet import propose_rows
 from edge.domain.names import new_person_id
 from edge.domain.people import Consent, Person, Roster
@@ -91,7 +91,7 @@ TEXT = st.text("aA07 '\"=-#*,;.:\n\t\u200bé", max_size=5) | st.sampled_from(["n
 def test_whatever_an_older_door_stored_imports_back_unchanged(texts):
     people = [Person(new_person_id(), n, consent=c and Consent(c, 0, "")) for n, c in texts]
     rules = Rules(people=Roster(people))
-    sheet = read_sheet(io.BytesIO(people_as_csv(exported_row(rules, p) for p in people)))
+    sheet = read_sheet(io.BytesIO(people_as_csv(exported_rows(rules, people))))
     proposal = propose_rows(rules, sheet.rows, by="", unix_time=1)
     assert (sheet.problems, proposal.problems, list(proposal.people.values())) == ([], [], people)
 
@@ -115,6 +115,11 @@ def test_a_member_id_renames_and_a_name_gains_a_member_id(club):
         ("Ann", "member id", "", "10"),
         ("Ann", "hours", "", "any"),
     ]
+
+
+def test_a_curled_apostrophe_makes_no_second_person(club):
+    club.imports("member id,name\n,Di O'Neil\n9,Ed O'Neil")
+    assert club.cells("member id,name\n,Di O\u2019Neil\n9,Ed O\u2019Neil") == []
 
 
 def test_two_rows_swap_cards(club):

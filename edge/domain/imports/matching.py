@@ -1,7 +1,7 @@
 """Which person each row of a spreadsheet means: by member id, and failing that by name."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -14,21 +14,29 @@ from edge.domain.people import Person
 from edge.domain.rules import Rules
 from edge.system.text import printable
 
+_PLAIN = str.maketrans("\u2018\u2019\u201c\u201d\u2010\u2011\u2013\u2014", "''\"\"----")
 _BY_ID = "Put the member id or the id of the one whom you mean in the column 'member id'."
 
 
-def exported_row(rules: Rules, person: Person) -> Row:
-    """A row that can match nobody else."""
-    row = row_of(person, rules.groups)
-    is_plain = visible(person.name) and printable(person.name) == person.name
-    if person.member_id or (is_plain and len(_namesakes(rules, person.name)) == 1):
-        return row
-    return replace(row, member_id=person.id)
+def exported_rows(rules: Rules, people: Iterable[Person]) -> Iterator[Row]:
+    """Each can match nobody else."""
+    named = _by_name_key(rules)
+    for person in people:
+        row = row_of(person, rules.groups)
+        is_plain = visible(person.name) and printable(person.name) == person.name
+        is_unique = is_plain and len(named[_name_key(person.name)]) == 1
+        yield row if person.member_id or is_unique else replace(row, member_id=person.id)
+
+
+def plain_punctuation(name: str) -> str:
+    """A spreadsheet curls the apostrophe in O'Neil as it is typed."""
+    return name.translate(_PLAIN)
 
 
 class Matching:
     def __init__(self, rules: Rules, rows: Iterable[Row]) -> None:
         self._rules = rules
+        self._named = _by_name_key(rules)
         self.pairs: dict[str, tuple[Row, Person]] = {}
         """By person id. A newcomer has only an id and a name, and a row has only those of its
         name and member id that are to be kept."""
@@ -36,7 +44,7 @@ class Matching:
         self.notes: list[str] = []
         by_name: dict[str, list[Row]] = defaultdict(list)
         for row in self._without_zeros(self._by_id(self._distinct(rows))):
-            by_name[folded(row.name)].append(row)
+            by_name[_name_key(row.name)].append(row)
         for alike in by_name.values():
             self._by_name(alike)
 
@@ -75,7 +83,8 @@ class Matching:
         left = []
         for row in rows:
             alike = [p for p in numbered[_number(row.member_id)] if p.id not in self.pairs]
-            same = [p for p in alike if folded(p.name) == folded(row.name) or _shares_card(row, p)]
+            name = _name_key(row.name)
+            same = [p for p in alike if _name_key(p.name) == name or _shares_card(row, p)]
             if not alike:
                 left.append(row)
             elif len(same) == 1:
@@ -89,7 +98,7 @@ class Matching:
 
     def _by_name(self, rows: list[Row]) -> None:
         """The rows all have one name. Between namesakes, a card decides."""
-        namesakes = _namesakes(self._rules, rows[0].name)
+        namesakes = self._named[_name_key(rows[0].name)]
 
         def candidates(row: Row) -> list[Person]:
             free = (person for person in namesakes if person.id not in self.pairs)
@@ -118,13 +127,13 @@ class Matching:
     def _add(self, row: Row, person_id: str) -> None:
         rules = self._rules
         is_gone = person_id in rules.forgotten or person_id in rules.removed
-        if is_gone or rules.has_forgotten_name(row.name):
+        if is_gone or any(map(rules.has_forgotten_name, (row.name, plain_punctuation(row.name)))):
             self.notes.append(
                 f"Row {row.number} is left out, because this door has forgotten someone called "
                 f"{row.name}. If they are back, or this is someone else, add them by hand first."
             )
             return
-        if _namesakes(rules, row.name):
+        if self._named[_name_key(row.name)]:
             self.notes.append(f"Row {row.number} adds another person called {row.name}.")
         self._pair(row, Person(person_id, row.name))
 
@@ -136,10 +145,17 @@ class Matching:
         self.problems.append(Problem.of(row, field, cause))
 
 
-def _namesakes(rules: Rules, name: str) -> list[Person]:
+def _name_key(name: str) -> str:
+    return plain_punctuation(folded(name))
+
+
+def _by_name_key(rules: Rules) -> dict[str, tuple[Person, ...]]:
     """Codes are no part of a spreadsheet."""
-    ever = rules.people.ever_named(name)
-    return [person for person in ever if not person.is_code and folded(person.name) == folded(name)]
+    named: dict[str, tuple[Person, ...]] = defaultdict(tuple)
+    for person in rules.people.values():
+        if not person.is_code:
+            named[_name_key(person.name)] += (person,)
+    return named
 
 
 def _number(member_id: str | None) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from edge.domain import edits
 from edge.domain.credentials import Card, parse_card
 from edge.domain.errors import UnreadableCardError
-from edge.domain.imports.matching import Matching
+from edge.domain.imports.matching import Matching, plain_punctuation
 from edge.domain.imports.rows import Problem, Row, row_of
 from edge.domain.names import clean_name, folded, visible
 from edge.domain.people import Person, Standing
@@ -167,4 +167,5 @@ def _differing(row: Row, now: Row, *fields: str) -> Settings:
 def _reads_the_same(cell: str, stored: str) -> bool:
     if cell == stored or not stored:
         return cell == stored
-    return visible(cell) in (visible(stored), visible(printable(stored)))
+    typed, *forms = (plain_punctuation(visible(text)) for text in (cell, stored, printable(stored)))
+    return typed in forms

@@ -9,7 +9,7 @@ import typer
 from edge.interfaces.cli.files import Widen
 from edge.interfaces.cli.options import State, Yes, client, confirm
 from edge.interfaces.spreadsheets.dates import DateOrder
-from edge.interfaces.spreadsheets.wording import describe_change, summary
+from edge.interfaces.spreadsheets.wording import sections, summary
 from edge.service.messages.spreadsheets import Imported, ImportPeople
 from edge.system.text import printable
 
@@ -62,16 +62,8 @@ def import_file(
 
 
 def _show(imported: Imported) -> Imported:
-    review = imported.review
-    widens = "Left out, because it widens access:" if review.withheld else "Widens access:"
-    for heading, lines in (
-        ("Changes:", list(map(describe_change, imported.changes))),
-        (widens, list(map(str, review.widenings))),
-        ("Left with no way in:", review.locked_out),
-        ("Notes:", imported.notes),
-    ):
-        if lines:
-            shown = (line if line.isprintable() else printable(line) for line in lines)
-            print("\n  ".join([heading, *shown]))
+    for heading, lines in sections(imported).items():
+        shown = (line if line.isprintable() else printable(line) for line in lines)
+        print("\n  ".join([heading, *shown]))
     print(summary(imported), flush=True)
     return imported

@@ -1,6 +1,7 @@
 """Undoing what a spreadsheet does to member ids and cards. `ValueError` says why it cannot be."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 from edge.domain.credentials import parse_card
@@ -29,8 +30,16 @@ def whole_number(cell: str) -> str:
     return cell
 
 
-def cards_in(cell: str) -> list[str]:
+def has_thousands(cells: Iterable[str]) -> bool:
+    """Whether a column of cards shows that its commas mark thousands, as in 8,106,606."""
+    with_commas = [cell for cell in cells if "," in cell]
+    is_shown = any(cell.count(",") > 1 for cell in with_commas)
+    return is_shown and all(map(_GROUPED.fullmatch, with_commas))
+
+
+def cards_in(cell: str, *, thousands: bool) -> list[str]:
     cards = []
+    cell = whole_number(cell) if thousands else cell
     for part in filter(None, map(str.strip, _CARD_SEPARATOR.split(cell))):
         if _TWO_READINGS.fullmatch(part):
             raise ValueError(

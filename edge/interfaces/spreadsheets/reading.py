@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 from edge.domain.imports.rows import HEADINGS, Problem, Row
 from edge.interfaces.spreadsheets.dates import DateOrder, DateReader
 from edge.interfaces.spreadsheets.delimited import read_csv
-from edge.interfaces.spreadsheets.numbers import cards_in, whole_number
+from edge.interfaces.spreadsheets.numbers import cards_in, has_thousands, whole_number
 from edge.interfaces.spreadsheets.table import MAX_BYTES, Line, Table
 from edge.interfaces.spreadsheets.text import NO, NOTHING, REMARK, is_protected
 from edge.interfaces.spreadsheets.workbook import SIGNATURES, read_workbook
@@ -42,13 +42,13 @@ class _Reader:
     def __init__(self, table: Table, order: DateOrder | None) -> None:
         self._table = table
         self._problems: list[Problem] = []
-        dated = [*table.columns.get("starts", ()), *table.columns.get("ends", ())]
-        self._dates = DateReader((line.cells[n] for line in table.lines for n in dated), order)
+        self._dates = DateReader(table.cells("starts", "ends"), order)
+        self._thousands = has_thousands(table.cells("cards"))
         self._readers: dict[str, Callable[[str, bool], Any]] = {
             "member_id": _member_id,
             "name": lambda text, is_literal: " ".join(text.split()),
             "groups": _groups,
-            "cards": lambda text, is_literal: () if _is_blank(text) else cards_in(text),
+            "cards": self._cards,
             "starts": self._date,
             "ends": self._date,
             "schedule": lambda text, is_literal: "" if _is_blank(text) else text,
@@ -58,8 +58,9 @@ class _Reader:
     def sheet(self) -> Sheet:
         table, rows = self._table, []
         notes = list(table.notes)
+        footer = _footer(table.lines)
         for line in table.lines:
-            if self._is_remark(line):
+            if line.number in footer or self._is_remark(line):
                 notes.append(f"Row {line.number} is left out as a remark: {line.first[:60]!r}.")
             elif line.surplus:
                 cause = "the row has more cells than there are headings. Quote any with a comma."
@@ -114,8 +115,20 @@ class _Reader:
             self._problems.append(Problem(line.number, heading, cell, str(error)))
             raise
 
+    def _cards(self, text: str, is_literal: bool) -> list[str]:
+        return [] if _is_blank(text) else cards_in(text, thousands=self._thousands)
+
     def _date(self, text: str, is_literal: bool) -> str:
         return "" if _is_blank(text) or text.lower() in _NO_LIMIT else self._dates.read(text)
+
+
+def _footer(lines: list[Line]) -> set[int]:
+    """The rows of lone sentences under the table, where an empty row sets them apart from it."""
+    start = len(lines)
+    while start and lines[start - 1].filled == 1 and lines[start - 1].first.count(" ") > 3:
+        start -= 1
+    is_apart = 0 < start < len(lines) and lines[start].number > lines[start - 1].number + 1
+    return {line.number for line in lines[start:]} if is_apart else set()
 
 
 def _is_blank(text: str) -> bool:

@@ -32,6 +32,10 @@ class Table(msgspec.Struct):
     lines: list[Line]
     notes: list[str]
 
+    def cells(self, *fields: str) -> list[str]:
+        places = [place for field in fields for place in self.columns.get(field, ())]
+        return [line.cells[place] for line in self.lines for place in places]
+
 
 def table_of(header: Header, rows: Iterable[Sequence[str]], *, is_csv: bool) -> Table:
     """`rows` start at the top of the sheet."""

@@ -3,6 +3,19 @@
 from edge.service.messages.spreadsheets import CellChange, Imported, RowChange
 
 
+def sections(imported: Imported) -> dict[str, list[str]]:
+    """The lines under each heading that has any."""
+    review = imported.review
+    widens = "Left out, because it widens access:" if review.withheld else "Widens access:"
+    found = {
+        "Changes:": list(map(_change, imported.changes)),
+        widens: list(map(str, review.widenings)),
+        "Left with no way in:": review.locked_out,
+        "Notes:": imported.notes,
+    }
+    return {heading: lines for heading, lines in found.items() if lines}
+
+
 def summary(imported: Imported) -> str:
     added = sum(change.person_id is None for change in imported.changes)
     text = (
@@ -14,7 +27,7 @@ def summary(imported: Imported) -> str:
     return text
 
 
-def describe_change(change: RowChange) -> str:
+def _change(change: RowChange) -> str:
     if change.person_id is None:
         cells = ", ".join(f"{cell.column} {cell.after}" for cell in change.cells)
         return f"Row {change.row}: add {change.name}: {cells}"

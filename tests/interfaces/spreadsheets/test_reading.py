@@ -156,6 +156,11 @@ def test_several_cards_in_a_cell(cell):
     assert rows(f'name,card\nAnn,"{cell}"')[0].cards == ("1:2", "3:4")
 
 
+def test_other_cards_show_that_a_comma_marks_thousands():
+    found = rows('name,card\nAnn,"786,466"\nBob,"8,106,606"\n\nAsk at the desk for a new card.')
+    assert [row.cards for row in found] == [("12:34",), ("123:45678",)]
+
+
 def test_a_comma_too_many_shifts_nothing_unnoticed():
     assert [row.name for row in rows("name\nLee, Ann")] == ["Lee, Ann"]
     assert [problem.row for problem in read("name,consent\nLee, Ann,signed").problems] == [2]
