@@ -32,6 +32,8 @@ def clean_name(typed: str) -> str:
 
 def visible(name: str) -> str:
     """Equal for names that differ only in spacing, composition or invisible characters."""
+    if name.isascii():
+        return " ".join(name.split())
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", name).split()))
 
 

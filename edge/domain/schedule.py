@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 import msgspec
 
@@ -83,6 +84,7 @@ def is_within(inner: Schedule, outer: Schedule) -> bool:
     return not _minutes_covered(inner) & ~_minutes_covered(outer)
 
 
+@lru_cache
 def _minutes_covered(schedule: Schedule) -> int:
     """One bit for each minute of each day on which hours start, and of the day after it."""
     bits = 0
@@ -92,10 +94,12 @@ def _minutes_covered(schedule: Schedule) -> int:
     return bits
 
 
+@lru_cache  # thousands of people share a few schedules
 def describe(schedule: Schedule) -> str:
     return "; ".join(map(str, schedule)) or "never"
 
 
+@lru_cache
 def parse_hours(text: str) -> Schedule:
     """A person's or a group's: a schedule, "always" or "never"."""
     words = {"always": ALWAYS, "never": NEVER}

@@ -30,7 +30,7 @@ def exported_rows(rules: Rules, people: Iterable[Person]) -> Iterator[Row]:
 
 def plain_punctuation(name: str) -> str:
     """A spreadsheet curls the apostrophe in O'Neil as it is typed."""
-    return name.translate(_PLAIN)
+    return name if name.isascii() else name.translate(_PLAIN)
 
 
 class Matching:

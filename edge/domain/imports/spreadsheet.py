@@ -156,12 +156,12 @@ def _with_only(person: Person, cards: list[Card]) -> Person:
 
 
 def _differing(row: Row, now: Row, *fields: str) -> Settings:
-    cells = ((field, getattr(row, field)) for field in fields)
-    return {
-        field: cell
-        for field, cell in cells
-        if cell is not None and not _reads_the_same(cell, now.text(field))
-    }
+    settings = {}
+    for field in fields:
+        cell = getattr(row, field)
+        if cell is not None and not _reads_the_same(cell, getattr(now, field) or ""):
+            settings[field] = cell
+    return settings
 
 
 def _reads_the_same(cell: str, stored: str) -> bool:

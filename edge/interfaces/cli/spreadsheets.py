@@ -63,7 +63,6 @@ def import_file(
 
 def _show(imported: Imported) -> Imported:
     for heading, lines in sections(imported).items():
-        shown = (line if line.isprintable() else printable(line) for line in lines)
-        print("\n  ".join([heading, *shown]))
+        print("\n  ".join([heading, *map(printable, lines)]))
     print(summary(imported), flush=True)
     return imported

@@ -42,6 +42,7 @@ class _Reader:
     def __init__(self, table: Table, order: DateOrder | None) -> None:
         self._table = table
         self._problems: list[Problem] = []
+        self._values: dict[tuple[str, str], Any] = {}
         self._dates = DateReader(table.cells("starts", "ends"), order)
         self._thousands = has_thousands(table.cells("cards"))
         self._readers: dict[str, Callable[[str, bool], Any]] = {
@@ -102,18 +103,23 @@ class _Reader:
     def _cell(self, line: Line, field: str, place: int) -> Any:
         cell = line.cells[place]
         try:
-            if len(cell) > _LONGEST_CELL:
-                raise ValueError(f"a cell has at most {_LONGEST_CELL:,} characters.")
-            if _ERROR.fullmatch(cell):
-                raise ValueError("the spreadsheet shows an error there. Correct it.")
-            if cell.startswith('="') and cell.endswith('"'):  # how other programs keep zeros
-                return self._readers[field](cell[2:-1], True)
-            is_literal = is_protected(cell)
-            return self._readers[field](cell[is_literal:].strip(), is_literal)
+            if (field, cell) not in self._values:
+                self._values[field, cell] = self._value(field, cell)
         except ValueError as error:
             heading = self._table.headings[place]
             self._problems.append(Problem(line.number, heading, cell, str(error)))
             raise
+        return self._values[field, cell]
+
+    def _value(self, field: str, cell: str) -> Any:
+        if len(cell) > _LONGEST_CELL:
+            raise ValueError(f"a cell has at most {_LONGEST_CELL:,} characters.")
+        if _ERROR.fullmatch(cell):
+            raise ValueError("the spreadsheet shows an error there. Correct it.")
+        if cell.startswith('="') and cell.endswith('"'):  # how other programs keep zeros
+            return self._readers[field](cell[2:-1], True)
+        is_literal = is_protected(cell)
+        return self._readers[field](cell[is_literal:].strip(), is_literal)
 
     def _cards(self, text: str, is_literal: bool) -> list[str]:
         return [] if _is_blank(text) else cards_in(text, thousands=self._thousands)
