@@ -30,8 +30,16 @@ from edge.hardware.switches import POLL_SECONDS
 from edge.interfaces.client.backups import restore_backup
 from edge.interfaces.client.piping import piped
 from edge.service.messages.base import Request
+from edge.service.messages.groups import EditGroup
 from edge.service.messages.imports import Restore, WriteBackup
-from edge.service.messages.people import EditPerson, Listing, ListPeople, Rename, SetStanding
+from edge.service.messages.people import (
+    EditMany,
+    EditPerson,
+    Listing,
+    ListPeople,
+    Rename,
+    SetStanding,
+)
 from edge.store.journal import Journal
 from edge.store.rules import RulesStore
 from edge.system.places import Places
@@ -41,6 +49,7 @@ from tests.rig.porch import Porch
 
 _TIMES = 40
 _ENTRIES = 20_000
+_MANY, _NAMES_IN_A_REQUEST = 5000, 2500
 # Runs the door, and on SIGALRM prints the longest gap between readings of the switches.
 _WATCHED = """
 import signal, sys, time
@@ -136,6 +145,14 @@ def main(count: int) -> None:
         }
         for label, request in edits.items():
             _measure(porch, label, [partial(ask, request(who)) for who in chosen])
+        many = tuple(person.id for person in everyone[: min(_MANY, count)])
+        hours = (Edit(f"mon 08:00-{hour}:00") for hour in range(10, 15))
+        ask(EditGroup("many", new=True))
+        for start in range(0, len(many), _NAMES_IN_A_REQUEST):
+            names = many[start : start + _NAMES_IN_A_REQUEST]
+            ask(EditMany(names=names, edit=Edit(add_groups=("many",))))
+        changes = [partial(ask, EditMany(group="many", edit=edit)) for edit in hours]
+        _measure(porch, f"Change hours of {len(many):,}", [*changes])
         with piped(porch.owner, WriteBackup(), None, outgoing=False) as (pipe, _):
             backup = pipe.read()
         restore = Restore(approval=APPROVE_ALL)

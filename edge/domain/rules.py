@@ -9,7 +9,7 @@ import msgspec
 from edge.domain.accounts import Account
 from edge.domain.credentials import Factor
 from edge.domain.groups import Group, hours_of
-from edge.domain.names import folded, name_hash
+from edge.domain.names import folded, is_person_id, name_hash
 from edge.domain.people import Roster, Standing, Version
 from edge.domain.schedule import Schedule
 from edge.system.moment import Moment, OwnerTime
@@ -104,7 +104,8 @@ class Rules(msgspec.Struct, frozen=True):
 
     @property
     def has_had_people(self) -> bool:
-        return bool(self.people or self.forgotten or self.lost)
+        had_codes = any(map(is_person_id, self.removed))
+        return bool(self.people or self.forgotten or self.lost or had_codes)
 
     @property
     def next_version(self) -> Version:

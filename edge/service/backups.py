@@ -7,6 +7,7 @@ from typing import IO
 
 from msgspec.structs import replace
 
+from edge.domain.changes import ChangeRecord, erased
 from edge.domain.imports.backup import is_news, propose_backup
 from edge.domain.names import FORGOTTEN
 from edge.domain.rules import Mode, Rules
@@ -18,10 +19,18 @@ from edge.service.listings import described, everyone
 from edge.service.messages.imports import Restore, Restored, WriteBackup
 from edge.service.model_change import Source, model_change
 from edge.store import templates
-from edge.store.backup import BUNDLE, SETTINGS, Backup, open_backup, write_backup
+from edge.store.backup import (
+    BUNDLE,
+    SETTINGS,
+    Backup,
+    check_backup_start,
+    open_backup,
+    write_backup,
+)
 from edge.store.entries import Entry, person_id_in
 from edge.store.portraits import portrait_file
 from edge.system.clock import system_time_zone
+from edge.system.collector import bulk_work
 from edge.system.errors import FacelatchError
 from edge.system.private import scratch_folder, spooled
 from edge.system.settings.config import SiteConfig, parse_toml
@@ -36,7 +45,9 @@ def back_up(door: Context, caller: Caller, request: WriteBackup) -> str | None:
     gallery, lacking = door.gallery, None
     with ExitStack() as stack:
         with gallery.lock:
-            rules = replace(door.rules, time_zone=door.time_zone or system_time_zone())
+            # With no accounts, a restore cannot bring back an administrator or a token.
+            zone = door.time_zone or system_time_zone()
+            rules = replace(door.rules, accounts={}, time_zone=zone)
             paths = {SETTINGS: door.places.config}
             if gallery.has_sound_model() and gallery.templates.is_sound():
                 paths |= {BUNDLE: door.places.bundle, templates.FILE: gallery.templates.path}
@@ -51,19 +62,32 @@ def back_up(door: Context, caller: Caller, request: WriteBackup) -> str | None:
                 if rules.people.holder(face_id):
                     files[portrait_file(face_id)] = gallery.portraits.path(face_id)
         # With no lock held: the client may be slow to read.
-        lacking = write_backup(caller.file, rules, files, door.journal) or lacking
+        changes = (
+            change
+            for batch in door.live.every_change()
+            for change in erased(batch, rules.forgotten)
+            if change.id <= rules.generation
+        )
+        lacking = write_backup(caller.file, rules, changes, files, door.journal) or lacking
     door.note(caller.actor, "backup made")
     return lacking
 
 
 def restore(door: Context, caller: Caller, request: Restore) -> Restored:
+    with bulk_work() as spent:
+        return _restore(door, caller, request, spent)
+
+
+def _restore(door: Context, caller: Caller, request: Restore, spent: list[object]) -> Restored:
     with (
-        spooled(caller.file, door.places.state, _MAX_BYTES) as spool,
+        spooled(caller.file, door.places.state, _MAX_BYTES, check_backup_start) as spool,
         open_backup(spool) as backup,
         scratch_folder(door.places.state) as unpacked,
         door.gallery.lock,
     ):
         source, stored = _as_import(door, backup, unpacked)
+        source.log = lambda outcome: _changes(door, backup, stored, outcome, spent)
+        spent += stored.people.values()
         if request.preview:
             rules, review = imports.preview(door, source, request.approval)
         else:
@@ -139,14 +163,34 @@ def _time_zone(stored: Rules, backup: Backup) -> str | None:
     return None
 
 
+def _gone(stored: Rules, rules: Rules) -> frozenset[str]:
+    """The forgotten. One who is known only by name had another id in the backup."""
+    left_out = {each for each in stored.people if each not in rules.people} - rules.removed
+    return rules.forgotten | left_out
+
+
+def _changes(
+    door: Context, backup: Backup, stored: Rules, outcome: Rules, spent: list[object]
+) -> list[ChangeRecord]:
+    """Those of the backup's log that the door's own lacks."""
+
+    def key(change: ChangeRecord) -> str:  # a restored record has a new id
+        return f"{change.door} {change.time} {change.person_id} {change.group_id}"
+
+    if not is_news(door.rules, stored):
+        return []
+    known = {key(change) for batch in door.live.every_change() for change in batch}
+    log = list(backup.changes())
+    spent += log
+    return [change for change in erased(log, _gone(stored, outcome)) if key(change) not in known]
+
+
 def _entries(backup: Backup, stored: Rules, rules: Rules) -> Iterator[Entry]:
     """Less whoever has been forgotten since."""
     # Someone who was added after the backup may be in it as a stranger. Their template is gone,
     # so no snapshot can be cleared by comparison.
     anyone_erased = bool(rules.forgotten - stored.forgotten or stored.erasing)
-    # Whoever was forgotten by name had another id in the backup, and is left out of the rules.
-    left_out = {each for each in stored.people if each not in rules.people} - rules.removed
-    gone = rules.forgotten | left_out
+    gone = _gone(stored, rules)
     for entry in backup.entries():
         person, nearest = (
             FORGOTTEN if value and person_id_in(value) in gone else value

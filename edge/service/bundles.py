@@ -1,6 +1,7 @@
 """Installing a bundle: its model replaces the door's, and its people are taken into the store."""
 
 from collections.abc import Container
+from functools import partial
 from pathlib import Path
 
 from edge.domain.changes import Actor
@@ -8,6 +9,7 @@ from edge.domain.imports.bundle import BundleProposal, propose_bundle
 from edge.domain.rules import Rules
 from edge.recognition.bundle.archive import (
     MAX_BYTES,
+    check_bundle_start,
     check_could_be_bundle,
     model_tag,
     read_manifest,
@@ -22,7 +24,8 @@ from edge.system.private import spooled
 
 def install(door: Context, caller: Caller, request: Install) -> Installed:
     check_could_be_bundle(caller.file, request.file_name)
-    with spooled(caller.file, door.places.state, MAX_BYTES) as spool:
+    check_start = partial(check_bundle_start, name=request.file_name)
+    with spooled(caller.file, door.places.state, MAX_BYTES, check_start) as spool:
         try:
             return install_file(door, caller.actor, spool, request)
         except BundleError as error:

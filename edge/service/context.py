@@ -1,11 +1,11 @@
 """What every service function works on, and what it knows of its caller."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
 from edge.domain.accounts import Account, Proof
-from edge.domain.changes import Actor
+from edge.domain.changes import Actor, ChangeRecord
 from edge.domain.door.alarms import Trouble
 from edge.domain.events import Change, Event, Fault
 from edge.domain.roles import Role
@@ -82,11 +82,12 @@ class Context:
         action: str,
         edit: Callable[[Rules], Rules],
         person_id: str | None = None,
+        restored: Sequence[ChangeRecord] = (),
     ) -> Rules:
         """Change the rules, and say so in the change log and the journal. `action` must hold no
         name, which forgetting could not erase."""
         try:
-            rules = self.live.change(actor, action, edit)
+            rules = self.live.change(actor, action, edit, restored)
         except UnsavedError as error:
             self.link.alarm(Trouble.RULES, str(error))
             self.note(actor, f"{action} (not saved)", person_id)

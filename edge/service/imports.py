@@ -1,10 +1,10 @@
 """What installing a bundle and restoring a backup share: a review, and a safe order of writes."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from edge.domain.changes import Actor
+from edge.domain.changes import Actor, ChangeRecord
 from edge.domain.edits import without_faces
 from edge.domain.imports.review import ModelChange, Review, review
 from edge.domain.rules import Rules
@@ -32,6 +32,8 @@ class Import:
     with_portraits: Collection[str] = ()
     extract_portraits: Callable[[str, Path], object] = lambda face_id, folder: None
     model: ModelChange = field(default_factory=ModelChange)
+    log: Callable[[Rules], Sequence[ChangeRecord]] = lambda outcome: ()
+    """The records that it adds to the change log, given the rules that it leads to."""
 
 
 def preview(door: Context, source: Import, approval: str | None) -> tuple[Rules, Review]:
@@ -63,7 +65,7 @@ def take_in(door: Context, actor: Actor, source: Import, approval: str | None) -
         if not replaced:
             door.gallery.add_faces(draft)
         try:
-            door.commit(actor, source.action, apply)
+            door.commit(actor, source.action, apply, restored=source.log(expected))
             if replaced:
                 for face_id in replaced:
                     shred(door.gallery.portraits.path(face_id))

@@ -1,7 +1,7 @@
 """The rules in force, kept in step with their copies on disk."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -14,9 +14,11 @@ from edge.domain.rules import Rules
 from edge.service.gallery import Gallery
 from edge.store.records import NewerRulesError
 from edge.store.rules import RulesStore
+from edge.system.collector import bulk_work
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 
+_BATCH = 200
 _LOST = "the access rules are damaged, so all are refused. Restore a backup, or allow each person"
 
 
@@ -55,22 +57,49 @@ class LiveRules:
     def is_in_doubt(self) -> bool:
         return bool(self._unsaved) or self._store.was_touched()
 
-    def change(self, actor: Actor, action: str, edit: Callable[[Rules], Rules]) -> Rules:
-        """In force first and saved second, so that a broken disk cannot keep anyone admitted."""
-        with self._lock:
+    def change(
+        self,
+        actor: Actor,
+        action: str,
+        edit: Callable[[Rules], Rules],
+        restored: Sequence[ChangeRecord] = (),
+    ) -> Rules:
+        """In force first and saved second, so that a broken disk cannot keep anyone admitted.
+
+        `restored` are records from a backup's log, which are numbered afresh and go first.
+        """
+        with self._lock, bulk_work() as spent:
             if self._unreadable:
                 raise FacelatchError(self._unreadable)
             old = self.rules
             new = edit(old)
-            changes = changes_between(old, new, actor, action, self._clock())
+            changes = [replace(c, id=n) for n, c in enumerate(restored, old.generation + 1)]
+            logged = replace(old, generation=old.generation + len(changes))
+            changes += changes_between(logged, new, actor, action, self._clock())
+            spent += changes
             self.rules = new = replace(new, generation=changes[-1].id)
             self._put_in_force(new)
             self._save(partial(self._store.commit, old, new, changes))
+            changes.clear()
             return new
 
     def changes(self, after: int, limit: int) -> list[ChangeRecord]:
         with self._lock:
             return self._store.changes(after, limit)
+
+    def every_change(self) -> Iterator[list[ChangeRecord]]:
+        """Oldest first, in batches, between which an edit can go ahead."""
+        after = 0
+        while batch := self.changes(after, _BATCH):
+            yield batch
+            after = batch[-1].id
+
+    def newest_changes(
+        self, before: int | None, limit: int, person_id: str | None
+    ) -> list[ChangeRecord]:
+        """Newest first."""
+        with self._lock:
+            return self._store.newest_changes(before, limit, person_id)
 
     def rewrite(self) -> None:
         with self._lock:

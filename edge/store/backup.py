@@ -11,6 +11,8 @@ from typing import IO
 
 import msgspec
 
+from edge.domain.changes import ChangeRecord
+from edge.domain.errors import NotABackupError
 from edge.domain.rules import Rules
 from edge.store import migration
 from edge.store.entries import Entry, Query
@@ -22,12 +24,17 @@ from edge.system.private import write_private
 
 BUNDLE, SETTINGS = "bundle", "door.toml"
 _RULES, _RULES_VERSION_1, _JOURNAL = "rules.jsonl", "rules", "journal.jsonl"
+_CHANGES = "changes.jsonl"
 _BATCH = 200
 _LONGEST_LINE, _LARGEST_SETTINGS, _LARGEST_RULES = 1 << 20, 1 << 16, 64 << 20
 
 
 def write_backup(
-    file: IO[bytes], rules: Rules, files: Mapping[str, IO[bytes] | Path], journal: Journal
+    file: IO[bytes],
+    rules: Rules,
+    changes: Iterable[ChangeRecord],
+    files: Mapping[str, IO[bytes] | Path],
+    journal: Journal,
 ) -> str | None:
     """Streamed, so that it works on a disk that is full or read-only. Returns what it lacks."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -35,6 +42,9 @@ def write_backup(
             member.write(b"[%d,%d]\n" % (FORMAT_VERSION, rules.generation))
             for key, body in all_records(rules):
                 member.write(msgspec.json.encode((key, msgspec.Raw(body))) + b"\n")
+        with archive.open(_CHANGES, "w") as member:
+            for change in changes:
+                member.write(msgspec.json.encode(change) + b"\n")
         for name, source in files.items():
             _add_file(archive, name, source)
         with archive.open(_JOURNAL, "w", force_zip64=True) as member:
@@ -91,6 +101,11 @@ class Backup:
             shutil.copyfileobj(member, file)
         return folder / name
 
+    def changes(self) -> Iterator[ChangeRecord]:
+        """Oldest first. A backup of version 1 has none."""
+        lines = self._lines(_CHANGES) if _CHANGES in self._names else ()
+        return map(msgspec.json.Decoder(ChangeRecord).decode, lines)
+
     def entries(self) -> Iterator[Entry]:
         """Newest first."""
         return map(msgspec.json.Decoder(Entry).decode, self._lines(_JOURNAL))
@@ -103,6 +118,12 @@ class Backup:
         with self._archive.open(name) as member:
             lines: Iterable[bytes] = iter(lambda: member.readline(_LONGEST_LINE), b"")
             yield from lines
+
+
+def check_backup_start(start: bytes) -> None:
+    """A zip names its first member at byte 30. In every version, that is the rules."""
+    if not (start.startswith(b"PK") and start.startswith(_RULES_VERSION_1.encode(), 30)):
+        raise NotABackupError
 
 
 @contextmanager

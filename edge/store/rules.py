@@ -9,13 +9,12 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from edge.domain.changes import ChangeRecord
+from edge.domain.changes import ChangeRecord, erased
 from edge.domain.rules import Rules
 from edge.store import migration, rules_file
 from edge.store.portraits import PortraitStore
 from edge.store.records import NewerRulesError
+from edge.system.collector import bulk_work
 from edge.system.places import Places
 from edge.system.private import shred
 
@@ -58,6 +57,14 @@ class RulesStore:
     def changes(self, after: int, limit: int) -> list[ChangeRecord]:
         return max((list(rules_file.read_changes(p, after, limit)) for p in self._copies), key=len)
 
+    def newest_changes(
+        self, before: int | None, limit: int, person_id: str | None
+    ) -> list[ChangeRecord]:
+        """One copy, unless something has touched them."""
+        copies = self._copies if self.was_touched() else self._copies[:1]
+        found = (list(rules_file.newest_changes(p, before, limit, person_id)) for p in copies)
+        return max(found, key=len)
+
     def holds(self, rules: Rules) -> bool:
         """Whether both copies are sound and current."""
         self._stamps = self._stamp()
@@ -86,7 +93,10 @@ class RulesStore:
 
     def rewrite(self, rules: Rules) -> None:
         """Write both copies afresh, and shred the old. Nothing stays of anyone who is forgotten."""
-        with rules_file.build_copy(rules, self._history(rules)) as content:
+        with (
+            bulk_work() as spent,
+            rules_file.build_copy(rules, self._history(rules, spent)) as content,
+        ):
             try:
                 if self._places.upgrade_marker.exists() and self.is_version_1:
                     raise OSError(errno.EBUSY, "an upgrade is on trial")
@@ -109,20 +119,17 @@ class RulesStore:
         )
         return records > 2 * live + _SLACK or changes > CHANGES_KEPT + _SLACK
 
-    def _history(self, rules: Rules) -> list[ChangeRecord]:
-        sources = [rules_file.read_changes(path) for path in (*self._copies, self._unsaved)]
-        found = {
-            change.id: change
-            for source in (*sources, self._unlogged)
-            for change in source
-            if change.door == rules.door and 0 <= rules.generation - change.id < CHANGES_KEPT
-        }
-        return [
-            replace(change, before=None, after=None)
-            if change.person_id in rules.forgotten
-            else change
-            for change in found.values()
-        ]
+    def _history(self, rules: Rules, spent: list[object]) -> list[ChangeRecord]:
+        found: dict[int, ChangeRecord] = {}
+        for path in (*self._copies, self._unsaved):
+            log = list(rules_file.read_changes(path))
+            spent += log
+            # A log may hold another door's records, from a restore, but it ends with its own.
+            if log and log[-1].door == rules.door:
+                found.update((change.id, change) for change in log)
+        found.update((change.id, change) for change in self._unlogged)
+        kept = [change for n, change in found.items() if 0 <= rules.generation - n < CHANGES_KEPT]
+        return list(erased(kept, rules.forgotten))
 
     def _distinct(self, digests: list[bytes]) -> list[Path]:
         """As a rule the copies are equal byte for byte, and one stands for both."""

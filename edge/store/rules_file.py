@@ -9,6 +9,7 @@ import errno
 import hashlib
 import os
 import sqlite3
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -60,11 +61,23 @@ def holds(path: Path, rules: Rules) -> bool:
 
 
 def read_changes(path: Path, after: int = 0, limit: int = -1) -> Iterator[ChangeRecord]:
-    """Oldest first, and as much as is sound."""
+    """Oldest first."""
+    return _sound_changes(path, "id > ? ORDER BY id LIMIT ?", after, limit)
+
+
+def newest_changes(
+    path: Path, before: int | None, limit: int, person_id: str | None
+) -> Iterator[ChangeRecord]:
+    """Newest first. Inside a text the quotes would be escaped, so only the field itself matches."""
+    field = b'"person_id":' + (msgspec.json.encode(person_id) if person_id else b"")
+    where = "id < ? AND instr(body, ?) ORDER BY id DESC LIMIT ?"
+    return _sound_changes(path, where, sys.maxsize if before is None else before, field, limit)
+
+
+def _sound_changes(path: Path, where: str, *values: object) -> Iterator[ChangeRecord]:
     decode = msgspec.json.Decoder(ChangeRecord).decode
-    query = "SELECT body, crc FROM changes WHERE id > ? ORDER BY id LIMIT ?"
     with suppress(*_DAMAGE), transaction(path) as database:
-        rows = database.execute(query, (after, limit))
+        rows = database.execute(f"SELECT body, crc FROM changes WHERE {where}", values)
         yield from (decode(body) for body, crc in rows if zlib.crc32(body) == crc)
 
 

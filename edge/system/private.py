@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -10,7 +10,7 @@ from typing import IO
 from edge.system.errors import FacelatchError
 
 _DRAFT = ".facelatch-"
-_BLOCK = 1 << 20
+_BLOCK, _START = 1 << 20, 64
 
 
 @contextmanager
@@ -83,10 +83,18 @@ def scratch_folder(parent: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def spooled(file: IO[bytes], folder: Path, limit: int) -> Iterator[Path]:
-    """A private copy, which whoever sent the file can no longer change."""
+def spooled(
+    file: IO[bytes],
+    folder: Path,
+    limit: int,
+    check_start: Callable[[bytes], None] = lambda start: None,
+) -> Iterator[Path]:
+    """A private copy, which whoever sent the file can no longer change. `check_start` may refuse
+    it from its first bytes."""
+    check_start(start := file.read(_START))
     with scratch_file(folder) as spool:
         with spool.open("wb") as copy:
+            copy.write(start)
             while chunk := file.read(_BLOCK):
                 if copy.write(chunk) and copy.tell() > limit:
                     raise FacelatchError(f"that file is past the limit of {limit >> 20:,} MB.")

@@ -2,14 +2,16 @@
 
 import io
 import os
+from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import IO, Any
 
 from flask import Request, abort, request
 
 from edge.interfaces.web.site import site
-from edge.recognition.bundle.archive import MAX_BYTES
+from edge.recognition.bundle.archive import MAX_BYTES, check_bundle_start
 from edge.service.face_jobs import MAX_UPLOADED_BYTES
 from edge.system.errors import FacelatchError
 from edge.system.private import scratch_file
@@ -25,14 +27,28 @@ UPLOAD_LIMITS = {
 }
 
 
-class _BackupFile(io.BufferedRandom):
-    """Refuses a large file that is no backup, before the card has to take the rest of it."""
+def _check_backup_start(start: bytes) -> None:
+    from edge.store.encryption import check_could_be_backup  # it loads cryptography
+
+    check_could_be_backup(start)
+
+
+_START_CHECKS: dict[str | None, Callable[[bytes], None]] = {
+    "system.install": partial(check_bundle_start, name="that file"),
+    "system.restore": _check_backup_start,
+}
+
+
+class _Spool(io.BufferedRandom):
+    """Refuses a large file of the wrong kind, before the card has to take the rest of it."""
+
+    def __init__(self, path: Path, check_start: Callable[[bytes], None] | None) -> None:
+        super().__init__(io.FileIO(path, "w+"))
+        self._check_start = check_start
 
     def write(self, data: Any) -> int:
-        if self.tell() <= _CHECKED_AT < self.tell() + len(data):
-            from edge.store.encryption import check_could_be_backup  # it loads cryptography
-
-            check_could_be_backup(os.pread(self.fileno(), 64, 0))
+        if self._check_start and self.tell() <= _CHECKED_AT < self.tell() + len(data):
+            self._check_start(os.pread(self.fileno(), 64, 0))
         return super().write(data)
 
 
@@ -47,8 +63,7 @@ class SpoolingRequest(Request):
         if self.endpoint not in UPLOAD_LIMITS:
             abort(400, "That form takes no file.")
         path = self._spools.enter_context(scratch_file(site.places.state, SPOOL))
-        kind = _BackupFile if self.endpoint == "system.restore" else io.BufferedRandom
-        return self._spools.enter_context(kind(io.FileIO(path, "w+")))
+        return self._spools.enter_context(_Spool(path, _START_CHECKS.get(self.endpoint)))
 
     def close(self) -> None:
         with self._spools:

@@ -78,6 +78,12 @@ def check_archive(path: Path) -> None:
         raise damaged(path, error) from error
 
 
+def check_bundle_start(start: bytes, name: str) -> None:
+    """For a stream, whose directory comes last. A zip names its first member at byte 30."""
+    if not (start.startswith(b"PK") and start.startswith(MANIFEST.encode(), 30)):
+        raise BundleError(f"{name} is no bundle. Choose a file from `facelatch train`.")
+
+
 def check_could_be_bundle(file: IO[bytes], name: str) -> None:
     """Before it is copied anywhere. A pipe cannot be looked into, and passes."""
     if file.seekable():
