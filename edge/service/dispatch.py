@@ -21,6 +21,7 @@ from edge.service import (
     enrolment,
     groups,
     history,
+    invitations,
     many,
     modes,
     people,
@@ -67,6 +68,15 @@ from edge.service.messages.faces import (
 from edge.service.messages.groups import EditGroup, ListGroups, RemoveGroup
 from edge.service.messages.history import GetEvents, Note, ReadChanges, ReadLog
 from edge.service.messages.imports import Install, Restore, WriteBackup
+from edge.service.messages.invitations import (
+    AnswerInvitation,
+    ApproveFace,
+    GetSentFace,
+    Invite,
+    ListInvitations,
+    OpenInvitation,
+    RevokeInvitation,
+)
 from edge.service.messages.people import (
     EditMany,
     EditPerson,
@@ -132,6 +142,13 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     Teach: teaching.teach,
     ListTaught: teaching.list_taught,
     UndoTeaching: teaching.undo,
+    Invite: invitations.invite,
+    ListInvitations: invitations.list_invitations,
+    RevokeInvitation: invitations.revoke,
+    OpenInvitation: invitations.open_invitation,
+    AnswerInvitation: invitations.answer,
+    GetSentFace: invitations.sent_face,
+    ApproveFace: invitations.approve,
     ReadLog: history.read_log,
     ReadChanges: history.read_changes,
     GetEvents: history.events,

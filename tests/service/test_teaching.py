@@ -33,17 +33,9 @@ from tests.service.test_enrolment import CONSENT, opens_for, photos
 INSIST = ("--despite-difference", "--despite-likeness")
 
 
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory, orl_household):
-    """Of its people, the door has templates and no portraits."""
-    owner = Owner(tmp_path_factory.mktemp("installed"))
-    owner("install", orl_household.bundle)
-    return owner.state
-
-
 @pytest.fixture
-def owner(tmp_path, installed):
-    return Owner(shutil.copytree(installed, tmp_path / "state"))
+def owner(tmp_path, household_state):
+    return Owner(shutil.copytree(household_state, tmp_path / "state"))
 
 
 def door_of(owner):

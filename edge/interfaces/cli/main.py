@@ -25,6 +25,7 @@ _COMMANDS = {
     "restore": "edge.interfaces.cli.files:restore",
     "people": "edge.interfaces.cli.people:app",
     "groups": "edge.interfaces.cli.groups:app",
+    "invitations": "edge.interfaces.cli.invitations:app",
     "admins": "edge.interfaces.cli.accounts:admins",
     "tokens": "edge.interfaces.cli.accounts:tokens",
     "audit": "edge.interfaces.cli.audit:audit",

@@ -11,8 +11,18 @@ import typer
 REASON: ContextVar[str | None] = ContextVar("reason", default=None)
 """Of the command in hand, for its client to pass on."""
 
-_CHANGING = ("install", "restore", "mode", "clock", "people", "groups", "admins", "tokens")
-_READING = ("list", "export")
+_CHANGING = (
+    "install",
+    "restore",
+    "mode",
+    "clock",
+    "people",
+    "groups",
+    "admins",
+    "tokens",
+    "invitations",
+)
+_READING = ("list", "export", "refusals")
 _Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail.")]
 
 
