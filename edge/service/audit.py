@@ -1,7 +1,5 @@
 """The audit trail: the change log, in the words that an owner knows."""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -15,26 +13,15 @@ from edge.service.context import Caller, Context
 from edge.service.messages.accounts import AuditEntry, AuditPage, ReadAudit
 
 _INTERNAL = ("merged", "erasing", "owner_time", "schedule_off_until", "former_names", "kind")
-_STEP = 200
 _NAMES = {"auth_mode": "entry", "hold": "hold_minutes"}
 
 
 def read_audit(door: Context, caller: Caller, request: ReadAudit) -> AuditPage:
     rules = door.rules
     person_id = None if request.person is None else rules.people.find(request.person).id
-    found = list(islice(_newest(door, request.before, person_id), request.limit + 1))
+    found = door.live.newest_changes(request.before, request.limit + 1, person_id)
     items = [_entry(change, rules) for change in found[: request.limit]]
     return AuditPage(items, items[-1].id if len(found) > len(items) else None)
-
-
-def _newest(door: Context, before: int | None, person_id: str | None) -> Iterator[ChangeRecord]:
-    last = min(door.rules.generation, (before or 1 << 62) - 1)
-    while last > 0:
-        found = [c for c in door.live.changes(max(0, last - _STEP), _STEP) if c.id <= last]
-        if not found:
-            return
-        yield from (c for c in reversed(found) if person_id in (None, c.person_id))
-        last -= _STEP
 
 
 def _entry(change: ChangeRecord, rules: Rules) -> AuditEntry:
