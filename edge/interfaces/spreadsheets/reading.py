@@ -133,7 +133,9 @@ def _footer(lines: list[Line]) -> set[int]:
     start = len(lines)
     while start and lines[start - 1].filled == 1 and lines[start - 1].first.count(" ") > 3:
         start -= 1
-    is_apart = 0 < start < len(lines) and lines[start].number > lines[start - 1].number + 1
+    if not 0 < start < len(lines) or lines[start - 1].filled == 1:
+        return set()
+    is_apart = lines[start].number > lines[start - 1].number + 1
     return {line.number for line in lines[start:]} if is_apart else set()
 
 

@@ -1,10 +1,10 @@
 """Reading XLSX and ODS, in a child process: a tiny file can ask for any amount of memory."""
 
 import io
+import re
 import sys
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime, time, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ SIGNATURES = (b"PK", b"\xd0\xcf\x11\xe0")  # a zip, and the container of XLS and
 MAX_UNPACKED_BYTES = 200 << 20
 _MEMORY_BYTES = 512 << 20
 _SECONDS = 60
+_SPANS_ROWS = re.compile(rb'number-rows-spanned="(?!1")')  # calamine gives only XLSX's merges
 _UNUSABLE = (
     "it is no workbook, is damaged, or spans too large an area. Copy the people to a new workbook, "
     "or save it as CSV."
@@ -46,25 +47,37 @@ def _read(job: _Job) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
     try:
-        if job.data.startswith(b"PK"):
-            members = zipfile.ZipFile(io.BytesIO(job.data)).infolist()
-            if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-                raise UnreadableError(
-                    f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save it as CSV."
-                )
+        ods = _ods_content(job.data) if job.data.startswith(b"PK") else b""
         book = CalamineWorkbook.from_filelike(io.BytesIO(job.data))
-        sheet, header = _choose(book, job.sheet)
-        table = table_of(header, _rows(sheet, header), is_csv=False)
+        sheet, header = _choose(book, job.sheet, merges=not ods)
+        table = table_of(header, _rows(sheet, header, merges=not ods), is_csv=False)
     except PasswordError:
         raise UnreadableError("it has a password. Save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile):
         raise UnreadableError(_UNUSABLE) from None
     if len(book.sheet_names) > 1:
         table.notes.insert(0, f"Only the sheet {sheet.name!r} is imported.")
+    if _SPANS_ROWS.search(ods):
+        table.notes.append(
+            "A cell that is merged over several rows counts only for the first, and is blank for "
+            "the rest. To have it count for each, save the file as XLSX."
+        )
     return table
 
 
-def _choose(book: "CalamineWorkbook", wanted: str | None) -> tuple["CalamineSheet", Header]:
+def _ods_content(data: bytes) -> bytes:
+    """Empty for XLSX. Either is refused if it is too large."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise UnreadableError(
+            f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB. Save it as CSV."
+        )
+    return archive.read("content.xml") if "content.xml" in archive.namelist() else b""
+
+
+def _choose(
+    book: "CalamineWorkbook", wanted: str | None, *, merges: bool
+) -> tuple["CalamineSheet", Header]:
     """Two lists are never merged or chosen between: one may be of those who have left."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -75,7 +88,7 @@ def _choose(book: "CalamineWorkbook", wanted: str | None) -> tuple["CalamineShee
         if not names:
             raise UnreadableError(f"it has no sheet {wanted!r}, only {_listed(book.sheet_names)}.")
     found = []
-    for sheet in map(book.get_sheet_by_name, names):
+    for sheet in (book.get_sheet_by_name(name, load_merged_cells=merges) for name in names):
         top = sheet.to_python(False, SEARCHED_ROWS, preserve_errors=True)
         if header := find_header([list(map(_text, row)) for row in top]):
             found.append((sheet, header))
@@ -89,11 +102,9 @@ def _choose(book: "CalamineWorkbook", wanted: str | None) -> tuple["CalamineShee
     return found[0]
 
 
-def _rows(sheet: "CalamineSheet", header: Header) -> Iterator[list[str]]:
-    from python_calamine import MergedCellsNotSupported
-
+def _rows(sheet: "CalamineSheet", header: Header, *, merges: bool) -> Iterator[list[str]]:
     rows: Sequence[list[Any]] = sheet.to_python(False, preserve_errors=True)
-    with suppress(MergedCellsNotSupported):
+    if merges:
         # A cell that spans several rows holds for each, but is stored only in the first.
         for (top, column), (bottom, _) in sheet.merged_cell_ranges:
             if header.place < top < len(rows) and column < len(rows[top]):

@@ -14,7 +14,17 @@ from edge.interfaces.web import guard, hours, wording
 from edge.interfaces.web.replies import UnconfirmedError, questioned, refused
 from edge.interfaces.web.site import Site, may, me
 from edge.interfaces.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingRequest
-from edge.interfaces.web.views import accounts, audit, door, faces, journal, owner, people, system
+from edge.interfaces.web.views import (
+    accounts,
+    audit,
+    door,
+    faces,
+    journal,
+    owner,
+    people,
+    spreadsheets,
+    system,
+)
 from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.system.errors import FacelatchError
 
@@ -27,7 +37,7 @@ def build_app(site: Site) -> Flask:
     app.before_request(guard.admit)
     app.after_request(guard.protect)
     app.add_url_rule("/page.css", "stylesheet", lambda: app.send_static_file("page.css"))
-    for view in (owner, accounts, audit, door, people, faces, journal, system):
+    for view in (owner, accounts, audit, door, people, faces, journal, spreadsheets, system):
         app.register_blueprint(view.routes)
     for kind in (FacelatchError, OSError, HTTPException, UnconfirmedError):
         app.register_error_handler(kind, _explain)

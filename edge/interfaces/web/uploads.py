@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from flask import Request, abort, request
 
+from edge.interfaces.spreadsheets import table
 from edge.interfaces.web.site import site
 from edge.recognition.bundle.archive import MAX_BYTES, check_bundle_start
 from edge.service.face_jobs import MAX_UPLOADED_BYTES
@@ -22,6 +23,7 @@ FORM_LIMIT = 64 << 10
 _CHECKED_AT = 1 << 20
 UPLOAD_LIMITS = {
     "faces.save": MAX_UPLOADED_BYTES,
+    "spreadsheets.import_file": table.MAX_BYTES,
     "system.install": MAX_BYTES,
     "system.restore": 2 << 30,
 }

@@ -113,6 +113,12 @@ def test_a_merged_cell_holds_for_each_row_and_an_error_is_no_blank():
     assert [(p.row, p.column, p.value) for p in sheet.problems] == [(3, "until", "#REF!")]
 
 
+def test_merged_rows_in_ods_get_a_note():
+    merged = ods_cell("string", "Ann").replace(" ", ' table:number-rows-spanned="2" ', 1)
+    [note] = read(ods(ods_row(ods_cell("string", "name")) + ods_row(merged))).notes
+    assert "merged" in note
+
+
 def test_two_lists_are_not_chosen_between():
     book = xlsx(Left=[["name", "card"], ["Bob", 2]], Members=[["name", "card"], ["Ann", 1]])
     with pytest.raises(UnreadableError, match="'Left', 'Members'"):
