@@ -36,6 +36,7 @@ def write_person_data(door: Context, caller: Caller, request: WritePersonData) -
     for record in chain(
         [Subject(listing, person.former_names, door.clock.time(), door.time_zone)],
         map(Portrait, portraits(door, caller, GetPortraits(person.id))),
+        map(Portrait, chain.from_iterable(door.gallery.invitations.portraits(person.id))),
         _mentions(door, person),
         _changes(door, rules, person),
     ):
