@@ -177,8 +177,10 @@ def _template(judge: Judge, face_id: str, portraits: Portraits) -> dict[str, byt
 
 def _unpacked(upload: Path, folder: Path) -> Iterator[tuple[str, Path]]:
     """Each file under its own label, and on the disk only while it is read."""
+    if not zipfile.is_zipfile(upload):
+        raise FacelatchError("that is no zip file. Send the photos in one.")
     with zipfile.ZipFile(upload) as archive:
-        entries = archive.infolist()
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
         size = sum(entry.file_size for entry in entries)
         if len(entries) > jobs.MAX_UPLOADED_FILES or size > jobs.MAX_UPLOADED_BYTES:
             raise FacelatchError(

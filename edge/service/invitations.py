@@ -64,9 +64,7 @@ def invite(door: Context, caller: Caller, request: Invite) -> IssuedInvitation:
             raise FacelatchError(f"a face from {person.name} waits. Approve or decline it first.")
         invitation = Invitation(person.id, digest_of(secret), door.clock.time(), expires)
         door.gallery.invitations.put(invitation)  # it counts only once the rules hold them
-        if request.new:
-            door.commit(caller.actor, edit.action, edit.apply, person.id)
-    door.note(caller.actor, "invited", person.id)
+        _record(door, caller, "added, invited" if request.new else "invited", edit)
     return IssuedInvitation(_listing(door, invitation, person), f"{JOIN_PATH}#{secret}")
 
 
@@ -84,8 +82,8 @@ def revoke(door: Context, caller: Caller, request: RevokeInvitation) -> Invitati
         if (invitation := door.gallery.invitations.of(person.id)) is None:
             raise FacelatchError(f"there is no invitation for {person.name}.")
         door.gallery.invitations.erase([person.id])
-    what = "sent face declined" if invitation.consent else "invitation revoked"
-    door.note(caller.actor, what, person.id)
+        action = "sent face declined" if invitation.consent else "invitation revoked"
+        _record(door, caller, action, plan_edit(door, caller, EditPerson(person.id, Edit())))
     return _listing(door, invitation, person)
 
 
@@ -146,6 +144,11 @@ def approve(door: Context, caller: Caller, request: ApproveFace) -> Enrolled:
         if enrolled.person:
             door.gallery.invitations.erase([person.id])
     return enrolled
+
+
+def _record(door: Context, caller: Caller, action: str, edit: PlannedEdit) -> None:
+    """As an edit of the person, even one that changes nothing, so that the audit trail has it."""
+    door.commit(caller.actor, action, edit.apply, edit.person_id)
 
 
 def _expiry(door: Context, until: str) -> float:

@@ -97,6 +97,7 @@ def test_a_link_ends_when_replaced_revoked_expired_or_tried_too_often(owner, mon
     assert (is_good(owner, replaced), is_good(owner, revoked)) == (False, True)
     owner("invitations", "revoke", "first")
     assert not is_good(owner, revoked)
+    assert '"invitation revoked"' in owner("audit", "--json")
 
     brief, tried = invite(owner, "second", "--until", "+1h"), invite(owner, "third")
     with pytest.raises(GuestError, match="only if you agree"):
