@@ -11,7 +11,7 @@ from edge.domain.credentials import Factor
 from edge.domain.groups import Group, hours_of
 from edge.domain.names import folded, is_person_id, name_hash
 from edge.domain.people import Roster, Standing, Version
-from edge.domain.schedule import Schedule
+from edge.domain.schedule import ALWAYS, Schedule
 from edge.system.moment import Moment, OwnerTime
 
 UNKNOWN_PERSON = "not on the list"
@@ -95,11 +95,14 @@ class Rules(msgspec.Struct, frozen=True):
 
     @property
     def needs_clock(self) -> bool:
+        """Asked with each status, so most people are passed over at a glance."""
+        timed = {key for key, group in self.groups.items() if group.schedule not in (None, ALWAYS)}
         return self.hold_schedule is not None or any(
             person.standing is Standing.ALLOWED
             and person.spent_at is None
             and person.is_timed(hours_of(person, self.groups) or None)
             for person in self.people.values()
+            if person.schedule or person.starts or person.ends or timed.intersection(person.groups)
         )
 
     @property

@@ -1,12 +1,16 @@
 """Everyone in the order of their names, kept ready for searching and paging."""
 
 import bisect
+import sys
 import threading
 import unicodedata
 from typing import NamedTuple
 
+import msgspec
+
 from edge.domain.changes import changed_people
 from edge.domain.people import Person
+from edge.domain.printed_cards import joined_number
 from edge.domain.rules import Rules
 
 
@@ -14,6 +18,9 @@ class Row(NamedTuple):
     order: str
     """Unique."""
     text: str
+    cards: str
+    terms: str
+    """Equal for people whom the rules treat alike, apart from their dates."""
     person: Person
 
 
@@ -51,5 +58,15 @@ def searchable(text: str) -> str:
 
 
 def _row(person: Person) -> Row:
-    words = (person.name, person.member_id or "", *map(str, person.cards))
-    return Row(order_of(person), searchable("\n".join(words)), person)
+    cards = "\n".join(
+        f"{card}\n{joined_number(card) or ''}" for card in map(str, person.cards)
+    ).lower()
+    text = searchable(f"{person.name}\n{person.member_id or ''}")
+    return Row(order_of(person), text, cards, _terms(person), person)
+
+
+def _terms(person: Person) -> str:
+    """All that `refusal_now` reads, but for the dates. Equal texts share their memory."""
+    standing = (person.standing, person.uses_left == 0, person.schedule, sorted(person.groups))
+    ways_in = (person.auth_mode, person.ways_in, person.face and person.face.approved)
+    return sys.intern(msgspec.json.encode((standing, ways_in)).decode())

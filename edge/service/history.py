@@ -6,25 +6,32 @@ from msgspec.structs import replace
 
 from edge.domain.changes import ChangeRecord
 from edge.domain.dates import instants, parse_local
-from edge.domain.names import FORGOTTEN
-from edge.domain.people import Roster
+from edge.domain.errors import UnknownPersonError
+from edge.domain.names import FORGOTTEN, folded
+from edge.domain.people import Person, Roster
+from edge.domain.rules import Rules
 from edge.service.context import Caller, Context
+from edge.service.directory import searchable
 from edge.service.messages.history import GetEvents, Log, News, Note, ReadChanges, ReadLog
+from edge.service.search import matching
 from edge.store.entries import PAGE, Entry, person_id_in
+from edge.system.errors import FacelatchError
+
+_MOST_MEANT = 200  # the journal looks each of them up
 
 
 def read_log(door: Context, caller: Caller, request: ReadLog) -> Log:
-    query, people, zone = request.query, door.rules.people, door.clock.zone
+    query, rules, zone = request.query, door.rules, door.clock.zone
     if request.since:
         query = replace(query, since=instants(parse_local(request.since), zone)[0])
     if request.until:
         query = replace(query, until=instants(parse_local(request.until, is_end=True), zone)[-1])
     subjects = [FORGOTTEN] if query.person == FORGOTTEN else []
     if query.person and not subjects:
-        person = people.find(query.person)
-        subjects = [v for v in (person.id, *person.names) if person_id_in(v) == person.id]
+        meant = _meant(door, caller, rules, query.person)
+        subjects = [v for p in meant for v in (p.id, *p.names) if person_id_in(v) == p.id]
     door.writer.flush()
-    entries = [_named(entry, people) for entry in door.journal.read(query, subjects)]
+    entries = [_named(entry, rules.people) for entry in door.journal.read(query, subjects)]
     return Log(entries, door.time_zone)
 
 
@@ -38,6 +45,23 @@ def events(door: Context, caller: Caller, request: GetEvents) -> News:
 
 def note(door: Context, caller: Caller, request: Note) -> None:
     door.note(caller.actor, request.what)
+
+
+def _meant(door: Context, caller: Caller, rules: Rules, typed: str) -> list[Person]:
+    """Whoever has exactly this id or name, or else all whom a search for it finds."""
+    people = rules.people
+    if exact := [people[typed]] if typed in people else people.named(typed):
+        return exact
+    spent = [code for code in people.codes() if code.spent_at is not None]
+    if exact := [code for code in spent if folded(code.name) == folded(typed)]:
+        return exact
+    found = [row.person for row in matching(rules, caller, door.directory.rows(rules), typed)]
+    found += [code for code in spent if searchable(typed.strip()) in searchable(code.name)]
+    if not found or not typed.strip():
+        raise UnknownPersonError(typed)
+    if len(found) > _MOST_MEANT:
+        raise FacelatchError(f"{typed!r} fits {len(found):,} people. Give more of the name.")
+    return found
 
 
 def _named(entry: Entry, people: Roster) -> Entry:

@@ -2,68 +2,99 @@
 
 import base64
 import bisect
-from collections.abc import Callable
+from collections.abc import Hashable
 from contextlib import suppress
-from itertools import islice
+from datetime import datetime, timedelta
 
 from edge.domain.credentials import parse_card
 from edge.domain.groups import find_group
-from edge.domain.people import Person
 from edge.domain.rules import Rules
 from edge.service.context import Caller, Context
-from edge.service.directory import searchable
+from edge.service.directory import Row, searchable
 from edge.service.listings import listings, refusal_now
 from edge.service.messages.people import FindPeople, PeoplePage, Selection
 from edge.system.errors import FacelatchError
 
+_BEYOND_ANY_CLOCK_CHANGE = timedelta(days=1)
+
 
 def find_people(door: Context, caller: Caller, request: FindPeople) -> PeoplePage:
     rules = door.rules
-    rows = door.directory.rows(rules)
+    rows = everyone = door.directory.rows(rules)
+    if request.group is not None:
+        group = find_group(rules.groups, request.group).id
+        rows = [row for row in rows if group in row.person.groups]
+    rows = _selected(door, rules, matching(rules, caller, rows, request.search), request.only)
     start = bisect.bisect_left(rows, (_order_in(request.after),)) if request.after else 0
-    text, exact = searchable(request.search.strip()), _exactly(rules, request.search.strip())
-    group = None if request.group is None else find_group(rules.groups, request.group).id
-    is_selected = _test(door, rules, request.only)
-    found = (
-        row
-        for row in islice(rows, start, None)
-        if text in row.text or row.person is exact
-        if group is None or group in row.person.groups
-        if is_selected(row.person)
-    )
-    page, first_of_next = list(islice(found, request.limit)), next(found, None)
+    end = start + request.limit
     return PeoplePage(
-        items=listings(door, rules, [row.person for row in page]),
-        next=base64.urlsafe_b64encode(first_of_next.order.encode()).decode()
-        if first_of_next
-        else None,
-        total=len(rows),
-        waiting=sum(1 for p in rules.people.values() if p.face and not p.face.approved),
+        items=listings(door, rules, [row.person for row in rows[start:end]]),
+        next=_cursor(rows[end]) if end < len(rows) else None,
+        previous=_cursor(rows[max(0, start - request.limit)]) if start else None,
+        found=len(rows),
+        total=len(everyone),
+        waiting=len(_selected(door, rules, everyone, Selection.WAITING)),
     )
 
 
-def _exactly(rules: Rules, typed: str) -> Person | None:
-    """By id, or by a card as it may be printed, which need not be how it is shown."""
-    with suppress(FacelatchError):
-        return rules.people.holder(parse_card(typed).key)
-    return rules.people.get(typed)
+def matching(rules: Rules, caller: Caller, rows: list[Row], typed: str) -> list[Row]:
+    """Those with this id, or with this in their name, their member id or a card. To search by
+    cards would give their numbers away, digit by digit."""
+    text, by_card = searchable(" ".join(typed.split())), caller.sees_secrets
+    if not text:
+        return rows
+    exact = rules.people.get(typed.strip())
+    if by_card:
+        with suppress(FacelatchError):  # it may be printed in another form than it is shown
+            exact = rules.people.holder(parse_card(typed).key)
+    return [
+        row
+        for row in rows
+        if text in row.text or (by_card and text in row.cards) or row.person is exact
+    ]
+
+
+def _cursor(row: Row) -> str:
+    return base64.urlsafe_b64encode(row.order.encode()).decode()
 
 
 def _order_in(cursor: str) -> str:
     try:
         return base64.urlsafe_b64decode(cursor).decode()
     except ValueError:
-        raise FacelatchError("`after` is not the `next` of an earlier page.") from None
+        raise FacelatchError("that is no page of this list. Start again from the first.") from None
 
 
-def _test(door: Context, rules: Rules, selection: Selection) -> Callable[[Person], bool]:
-    local = door.clock.now().local
-    tests: dict[Selection, Callable[[Person], bool]] = {
-        Selection.EVERYONE: lambda person: True,
-        Selection.MAY_ENTER: lambda person: not refusal_now(rules, person, local),
-        Selection.REFUSED: lambda person: bool(refusal_now(rules, person, local)),
-        Selection.VISITORS: lambda person: person.ends is not None,
-        Selection.CODES: lambda person: person.is_code,
-        Selection.WAITING: lambda person: bool(person.face and not person.face.approved),
-    }
-    return tests[selection]
+def _selected(door: Context, rules: Rules, rows: list[Row], only: Selection) -> list[Row]:
+    match only:
+        case Selection.EVERYONE:
+            return rows
+        case Selection.VISITORS:
+            return [row for row in rows if row.person.ends]
+        case Selection.CODES:
+            return [row for row in rows if row.person.is_code]
+        case Selection.WAITING:
+            return [row for row in rows if (face := row.person.face) and not face.approved]
+        case Selection.MAY_ENTER | Selection.REFUSED:
+            return by_refusal(rules, rows, door.clock.now().local, only is Selection.REFUSED)
+
+
+def by_refusal(rules: Rules, rows: list[Row], local: datetime | None, wanted: bool) -> list[Row]:
+    """The rules are asked once for all who are on the same terms. Of a date that is not near, all
+    that matters is whether it has passed, and with no clock not even that."""
+    now = local.replace(tzinfo=None) if local else datetime(1970, 1, 1)  # noqa: DTZ001
+    past, future = now - _BEYOND_ANY_CLOCK_CHANGE, now + _BEYOND_ANY_CLOCK_CHANGE
+    is_refused: dict[Hashable, bool] = {}
+    found = []
+    for row in rows:
+        starts, ends = row.person.starts, row.person.ends
+        key = (
+            row.terms,
+            starts and (past if starts < past else future if starts > future else starts),
+            ends and (past if ends < past else future if ends > future else ends),
+        )
+        if (refused := is_refused.get(key)) is None:
+            refused = is_refused[key] = bool(refusal_now(rules, row.person, local))
+        if refused is wanted:
+            found.append(row)
+    return found

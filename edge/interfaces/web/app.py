@@ -10,16 +10,19 @@ from edge.domain.errors import LockdownError, NotRunningError, NotSignedInError,
 from edge.domain.rules import Mode
 from edge.interfaces.client import passwords
 from edge.interfaces.journal_export import local_time
-from edge.interfaces.web import guard, hours, wording
+from edge.interfaces.web import guard, hours, templating, wording
 from edge.interfaces.web.replies import UnconfirmedError, questioned, refused
 from edge.interfaces.web.site import Site, may, me
 from edge.interfaces.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingRequest
 from edge.interfaces.web.views import (
     accounts,
     audit,
+    codes,
     door,
     faces,
+    groups,
     journal,
+    many,
     owner,
     people,
     spreadsheets,
@@ -37,13 +40,26 @@ def build_app(site: Site) -> Flask:
     app.before_request(guard.admit)
     app.after_request(guard.protect)
     app.add_url_rule("/page.css", "stylesheet", lambda: app.send_static_file("page.css"))
-    for view in (owner, accounts, audit, door, people, faces, journal, spreadsheets, system):
+    for view in (
+        owner,
+        accounts,
+        audit,
+        door,
+        people,
+        many,
+        groups,
+        codes,
+        faces,
+        journal,
+        spreadsheets,
+        system,
+    ):
         app.register_blueprint(view.routes)
     for kind in (FacelatchError, OSError, HTTPException, UnconfirmedError):
         app.register_error_handler(kind, _explain)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    templating.equip(app, site)
     app.jinja_env.filters.update(
-        sentence=wording.sentence,
         with_code=wording.with_code,
         rows=hours.rows_of,
         local=lambda time: local_time(time, site.time_zone),

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 from werkzeug.datastructures import MultiDict
 
-from edge.domain.schedule import Window, describe, likely_slips, parse_schedule
+from edge.domain.schedule import ALWAYS, Window, describe, likely_slips, parse_hours
 from edge.interfaces.web.replies import UnconfirmedError, is_confirmed
 from edge.system.errors import FacelatchError
 
 DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun", "Holidays")
 _DAY = 24 * 60
+_WITHOUT_ROWS = {"none": "", "groups": "", "always": "always", "never": "never"}
 
 
 class Row(NamedTuple):
@@ -20,15 +21,21 @@ class Row(NamedTuple):
 
 
 def rows_of(schedule: str | None) -> list[Row]:
-    if not schedule:
-        return [Row((0, 1, 2, 3, 4), "08:00", "18:00")]
-    return [Row(w.days, _clock(w.start), _clock(w.end)) for w in parse_schedule(schedule)]
+    windows = parse_hours(schedule) if schedule else ()
+    rows = [Row(w.days, _clock(w.start), _clock(w.end)) for w in windows]
+    return rows or [Row((0, 1, 2, 3, 4), "08:00", "18:00")]
+
+
+def choice_of(schedule: str | None) -> str:
+    """Which of the form's choices shows a person's or a group's own hours."""
+    whole = {None: "none", "never": "never", describe(ALWAYS): "always"}
+    return whole.get(schedule, "weekly")
 
 
 def schedule_from(form: MultiDict[str, str]) -> str:
     """Empty for none, which only the choice itself gives: blank rows must not lift a limit."""
-    if form["hours"] == "none":
-        return ""
+    if form["hours"] in _WITHOUT_ROWS:
+        return _WITHOUT_ROWS[form["hours"]]
     windows = []
     for row in form.getlist("row"):
         ticked = form.getlist(f"days-{row}")

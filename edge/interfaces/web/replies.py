@@ -20,6 +20,18 @@ class UnconfirmedError(Exception):
         self.doubt = doubt
 
 
+class Caution(str):
+    """A notice of something that was left out, or that may not be what the owner meant."""
+
+    tone = "warn"
+
+
+class Secret(str):
+    """A notice that is a PIN, a token or a link, shown once and for copying."""
+
+    tone = "secret"
+
+
 def is_scripted() -> bool:
     return request.headers.get("X-Requested-With") == "fetch"
 

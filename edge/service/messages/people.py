@@ -78,6 +78,10 @@ class FindPeople(Request, frozen=True):
 class PeoplePage(msgspec.Struct, frozen=True):
     items: list[Listing]
     next: str | None
+    previous: str | None
+    """The `after` of the page before. None on the first page."""
+    found: int
+    """On all pages together."""
     total: int
     """Everyone on the list, whatever was asked for."""
     waiting: int

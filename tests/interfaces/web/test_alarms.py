@@ -8,15 +8,20 @@ from tests.interfaces.web.owner import PagedPorch
 from tests.interfaces.web.phone import follow, sign_in
 from tests.rig.porch import BELL
 
+NO_FACES = "Face recognition is off."
+
 
 def test_a_missing_bundle_and_a_busy_pin_are_no_camera_fault(board, tab):
     porch = PagedPorch(board)
     with board.occupy(BELL):
         porch.start("fault")
         sign_in(tab, porch)
-        expect(tab.locator("#state .notice.bad b")).to_have_text(["Pins:", "Bundle:"])
+        expect(tab.locator("#state .notice.bad b")).to_have_text(["Wiring fault.", NO_FACES])
         expect(tab.locator("#state")).to_contain_text("Install one under System")
-    expect(tab.locator("#state .notice.bad b")).to_have_text(["Bundle:"])
+    expect(tab.locator("#state .notice.bad b")).to_have_text([NO_FACES])
+    expect(tab.locator("#recent")).to_contain_text("Cleared: Wiring fault")
+    alarms = tab.locator("#recent li", has=tab.locator(".technical"))
+    expect(alarms.filter(has_text="Cleared")).to_contain_text("Wiring fault")
 
 
 def test_health_does_not_call_a_black_picture_ok(board, tab, orl_household):

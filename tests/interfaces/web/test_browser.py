@@ -85,10 +85,10 @@ def test_from_an_empty_door_to_forgetting(board, tab, starter_bundle, visits):
     follow(tab, "Door")
     time.sleep(max(0, left + AWAY_SECONDS - time.monotonic()))
     board.film(visits["c"][1])
-    refusal = tab.locator("#recent li", has_text="outside the schedule").first
+    refusal = tab.locator("#recent li", has_text="Outside their hours").first
     expect(refusal).to_contain_text(NAME)
     expect(refusal.get_by_alt_text("Snapshot")).not_to_have_js_property("naturalWidth", 0)
-    expect(tab.locator(".faces")).to_contain_text("outside the schedule")
+    expect(tab.locator(".faces")).to_contain_text("Outside their hours")
     assert board.levels().count(1) == openings
     board.film(nobody)
 
@@ -102,7 +102,7 @@ def test_from_an_empty_door_to_forgetting(board, tab, starter_bundle, visits):
     press(tab, "Forget")
     expect(tab.get_by_text("Nobody yet.")).to_be_visible()
     follow(tab, "Journal")
-    expect(tab.locator("main")).to_contain_text("(forgotten)")
+    expect(tab.locator("main")).to_contain_text("someone who is now forgotten")
     expect(tab.locator("main")).not_to_contain_text("Zoë")
     assert list(board.state.glob(".facelatch-*")) == []
 

@@ -95,6 +95,7 @@ def test_an_export_follows_filters_that_are_not_yet_applied(porch, tab):
     porch.add("Di", 4)
     visit(tab, porch, "/journal")
     tab.get_by_label("Person").fill("Cy")
+    tab.get_by_text("Dates and export").click()
     with tab.expect_download() as export:
         tab.get_by_text("Export CSV").click()
     rows = csv.DictReader(export.value.path().read_text("utf-8-sig").splitlines())

@@ -81,7 +81,7 @@ def test_a_visitor_from_card_to_revocation(porch, owner):
     page = owner.get("/person", name="Zoë").text
     assert re.findall(r'name="days-\d" value="(\w+)" checked', page) == ["Sat", "Holidays", "Mon"]
     assert 'value="2099-03-04T17:30"' in page
-    assert "Zoë" in owner.get("/people", q="zoe", group="Visitors").text
+    assert "Zoë" in owner.get("/people", q="zoe", only="visitors").text
 
     assert zoe.refusal == "clock not set"
     assert "--trust" not in owner.get("/now").text
@@ -104,7 +104,7 @@ def test_a_visitor_from_card_to_revocation(porch, owner):
     [
         ("/people", {"name": " ", "card": "5"}, "A name is"),
         ("/people", {"name": "New"}, "a card or a PIN"),
-        ("/people", {"name": "New", "card": "x"}, "note under that field"),
+        ("/people", {"name": "New", "card": "x"}, "printed on it"),
         ("/people", {"name": "New", "card": "5", "hours": "weekly"}, "at least one day"),
         ("/capture", {"name": "New", "consent": " "}, "how they agreed"),
         ("/add", {"name": "New", "consent": "yes"}, "Choose a file"),
@@ -146,23 +146,35 @@ def test_long_lists_come_in_pages(porch, owner):
         porch.add(f"Guest {number:02}", 1000 + number)
     second = owner.send("GET", link(owner.get("/people", q="guest"), "Next"))
     assert re.findall("<bdi>(.+?)<", second.text) == [f"Guest {people.PER_PAGE}"]
+    assert "Guest 00" in owner.send("GET", link(second, "Previous")).text
 
     for number in range(2 * journal.PER_PAGE):
         porch.owner.ask(Note(f"note-{number}"))
     newest = owner.get("/journal", kind="change,mode")
     older = owner.send("GET", link(newest, "Older"))
-    numbers = [int(number) for number in re.findall(r"note-(\d+)", newest.text + older.text)]
+    numbers = [int(number) for number in re.findall(r"Note-(\d+)", newest.text + older.text)]
     assert numbers == list(range(2 * journal.PER_PAGE))[::-1]
     again = owner.send("GET", link(older, "Newer"))
-    assert re.findall(r"note-\d+", again.text) == re.findall(r"note-\d+", newest.text)
+    assert re.findall(r"Note-\d+", again.text) == re.findall(r"Note-\d+", newest.text)
     assert link(again, "Newer") is None
     for query in ({"person": "Nobody"}, {"since": "x"}, {"before": 1 << 70}):
         assert owner.get("/journal", **query).status == 400
 
 
+def test_the_journal_takes_part_of_a_name_unless_it_is_someones_whole(porch, owner):
+    for card, name in enumerate(("Jo", "Joanna", "Marjorie"), 300):
+        porch.add(name, card)
+    for typed, names in {
+        "jo": ["Jo"],
+        "JOR": ["Marjorie"],
+        "j": ["Marjorie", "Joanna", "Jo"],
+    }.items():
+        assert re.findall("<bdi>(.+?)<", owner.get("/journal", person=typed).text) == names
+
+
 def test_health_is_the_doctors_report(owner):
     report = owner.get("/health/checks").text
-    assert "running, in normal mode" in report
+    assert "Running, in normal mode" in report
     assert "Install one under System" in report
 
 

@@ -7,7 +7,9 @@ const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function enrol(form) {
   const part = (selector) => form.querySelector(selector);
+  const token = () => new URLSearchParams({ token: form.elements.token.value });
   let portraits = [];
+  let running = null;
 
   function showSource() {
     const source = form.elements.source.value;
@@ -25,26 +27,40 @@ export function enrol(form) {
   }
 
   async function capture() {
-    if (!form.reportValidity()) return;
+    if (running || !form.reportValidity()) return;
+    const { signal } = (running = new AbortController());
     tell(form, null);
     portraits = [];
     try {
       await post(form.dataset.capture, new FormData(form));
       showStage("capturing");
-      portraits = await follow();
+      portraits = await follow(signal);
       part(".portraits").replaceChildren(...portraits.map(thumbnail));
       showStage("captured");
       part("[data-keep]").focus();
     } catch (refusal) {
       showStage("ready");
+      if (!signal.aborted) tell(form, refusal.message);
+    } finally {
+      running = null;
+    }
+  }
+
+  // No face opens the door during a capture, so one that nobody follows must end.
+  async function cancel() {
+    if (!running) return;
+    running.abort();
+    try {
+      await post(form.dataset.cancel, token(), { keepalive: true });
+      tell(form, "The capture is cancelled. Nothing was saved.", "");
+    } catch (refusal) {
       tell(form, refusal.message);
     }
   }
 
-  async function follow() {
-    const token = new URLSearchParams({ token: form.elements.token.value });
+  async function follow(signal) {
     for (;;) {
-      const now = await post(form.dataset.progress, token);
+      const now = await post(form.dataset.progress, token(), { signal });
       const hint = capitalised(now.hint);
       if (now.done && !now.portraits.length) throw new Refusal(`${hint}.`);
       if (now.done) return now.portraits;
@@ -61,7 +77,13 @@ export function enrol(form) {
       formData.append("photos", new Blob([bytes]), "camera");
     }
   });
-  form.addEventListener("change", ({ target }) => target.name === "source" && showSource());
+  form.addEventListener("change", ({ target }) => {
+    if (target.name !== "source") return;
+    cancel();
+    showSource();
+  });
+  part("[data-stop]").addEventListener("click", cancel);
+  addEventListener("pagehide", cancel);
   form.addEventListener("invalid", ({ target }) => target.closest("details")?.toggleAttribute("open", true), true);
   // A form's own Enter would press its first button, which may be another source's.
   form.addEventListener("keydown", (event) => {

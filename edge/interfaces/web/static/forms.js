@@ -2,6 +2,7 @@
 //
 // data-stay          The page is not loaded again afterwards.
 // data-urgent        It is sent until the door answers. The value is the alert if that fails.
+// data-reason        Its question also asks for a reason, for the audit trail.
 // data-edits         It holds changes that another form would lose. The value names them.
 // data-after-saving  This button lets someone in, so it waits until such changes are saved.
 
@@ -25,6 +26,7 @@ export function tell(form, message, tone = "bad", during = "") {
 export function enhance(form) {
   if ("edits" in form.dataset) loaded.set(form, contents(form));
   form.addEventListener("input", () => {
+    form.dataset.changed = "";
     checkRepeats(form);
     if (!form.ariaBusy) tell(form, null); // an offer was for the form as it stood
   });
@@ -33,14 +35,14 @@ export function enhance(form) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const button = event.submitter;
-    if ((form.ariaBusy && !form.dataset.urgent) || !mayProceed(form, button)) return;
     const body = new FormData(form);
+    if ((form.ariaBusy && !form.dataset.urgent) || !mayProceed(form, button, body)) return;
     if (button?.name) body.set(button.name, button.value);
     send(form, button?.getAttribute("formaction") ?? form.action, body);
   });
 }
 
-function mayProceed(form, button) {
+function mayProceed(form, button, body) {
   const unsaved = [...loaded]
     .filter(([other, was]) => other !== form && contents(other) !== was)
     .map(([other]) => other.dataset.edits)
@@ -51,7 +53,11 @@ function mayProceed(form, button) {
   }
   const loss = unsaved && `Your changes to ${unsaved} are not saved, and would be lost.`;
   const question = form.dataset.question ?? (loss && "Go on?");
-  return !question || confirm(`${loss} ${question}`.trim());
+  const asked = `${loss} ${question}`.trim();
+  if (!("reason" in form.dataset)) return !question || confirm(asked);
+  const reason = prompt(`${asked}\n\nReason (optional):`);
+  if (reason) body.set("reason", reason);
+  return reason !== null;
 }
 
 async function send(form, url, body) {
@@ -62,6 +68,7 @@ async function send(form, url, body) {
   const waiting = setTimeout(tell, 500, form, form.dataset.busy, "");
   try {
     checkSize(body, Number(form.dataset.limit));
+    if (body.has("backup")) await checkBackup(body.get("backup"));
     const answer = await (form.dataset.urgent ? insist : post)(url, body);
     if ("stay" in form.dataset) tell(form, null);
     else location.assign(answer.location);
@@ -97,6 +104,14 @@ function offer(form, { offer: label, confirms, pictures }, url, body) {
 function checkSize(body, limit) {
   const size = [...body.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
   if (size > limit) throw new Refusal(`That is too large. The limit is ${limit / 2 ** 20} MB.`);
+}
+
+// For the same reason.
+async function checkBackup(file) {
+  const start = await file.slice(0, 32).text();
+  if (!["age-encryption.org/v1", "facelatch-backup"].some((mark) => start.startsWith(mark))) {
+    throw new Refusal("That file is no backup. Choose a file that “Download backup” gave you.");
+  }
 }
 
 function checkRepeats(form) {

@@ -14,6 +14,9 @@ export function watchCamera(view) {
   let shownAt = 0;
   new IntersectionObserver((seen) => (onScreen = seen.at(-1).isIntersecting)).observe(view);
 
+  // The boxes are placed in shares of the view, so it must keep the picture's shape.
+  image.addEventListener("load", () => view.style.setProperty("--shape", image.naturalWidth / image.naturalHeight));
+
   // An old frame must never pass for the door as it is now.
   setInterval(() => {
     if (performance.now() - shownAt > STALE_MILLISECONDS) show(null);

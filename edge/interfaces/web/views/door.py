@@ -5,11 +5,13 @@ import threading
 
 import msgspec
 from flask import Blueprint, abort, render_template, request, url_for
+from msgspec.structs import replace
 from werkzeug import Response
 
 from edge.domain.errors import LockdownError
 from edge.domain.live_view import View
 from edge.domain.rules import Mode
+from edge.interfaces.journal_wording import refusal_in_words
 from edge.interfaces.web.replies import done, is_confirmed, questioned
 from edge.interfaces.web.site import site
 from edge.interfaces.web.views.journal import recent
@@ -26,7 +28,7 @@ from edge.system.errors import FacelatchError
 
 routes = Blueprint("door", __name__)
 
-_NOTABLE = Query(kinds=("unlock", "deny", "doorbell", "alarm", "mode"))
+_NOTABLE = Query(kinds=("unlock", "deny", "doorbell", "alarm", "clear", "mode"))
 _VIEWERS = threading.Semaphore(4)  # each holds a thread while it waits for a frame
 
 
@@ -52,6 +54,9 @@ def view() -> Response:
         frame = site.door.ask(GetView(after), View | None)
     finally:
         _VIEWERS.release()
+    if frame:
+        faces = (replace(f, refusal=f.refusal and refusal_in_words(f.refusal)) for f in frame.faces)
+        frame = replace(frame, faces=tuple(faces))
     return Response(msgspec.json.encode(frame), mimetype="application/json")
 
 

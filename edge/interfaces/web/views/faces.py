@@ -17,7 +17,9 @@ from edge.domain.live_view import Capture
 from edge.domain.names import clean_name
 from edge.interfaces.client.connection import Client
 from edge.interfaces.client.faces import add_face, exported_portraits
+from edge.interfaces.web.person_form import all_groups, cautions, edit_from_form
 from edge.interfaces.web.replies import (
+    Caution,
     Outbox,
     UnconfirmedError,
     done,
@@ -29,9 +31,17 @@ from edge.interfaces.web.replies import (
 )
 from edge.interfaces.web.site import site
 from edge.interfaces.web.uploads import uploaded
-from edge.interfaces.web.views.people import edit_from_form, named_person
+from edge.interfaces.web.views.people import named_person
+from edge.interfaces.web.wording import counted
 from edge.service.face_jobs import MAX_UPLOADED_FILES
-from edge.service.messages.faces import AddFace, Enrolled, GetCapture, GetPortraits, StartCapture
+from edge.service.messages.faces import (
+    AddFace,
+    CancelCapture,
+    Enrolled,
+    GetCapture,
+    GetPortraits,
+    StartCapture,
+)
 from edge.service.messages.people import Listing, ListPeople
 from edge.system.errors import FacelatchError
 
@@ -41,7 +51,9 @@ routes = Blueprint("faces", __name__)
 @routes.get("/add")
 def form() -> str:
     """With a name, it gives a new face to someone who is already here."""
-    return render_template("add.html", person=named_person() if "name" in request.args else None)
+    if "name" in request.args:
+        return render_template("add.html", person=named_person())
+    return render_template("add.html", person=None, groups=all_groups())
 
 
 @routes.post("/capture")
@@ -61,6 +73,12 @@ def capture_progress() -> Response:
     return Response(msgspec.json.encode(capture), mimetype="application/json")
 
 
+@routes.post("/capture/cancel")
+def cancel_capture() -> Response:
+    site.door.ask(CancelCapture())
+    return jsonify()
+
+
 @routes.post("/add")
 def save() -> Response:
     """Photos are sent twice: for the owner to see their portraits, and then to be saved."""
@@ -70,8 +88,10 @@ def save() -> Response:
     enrolled = add_face(site.door, wanted, files)
     left_out = [f"Left out {label}: {problem}" for label, problem in enrolled.left_out.items()]
     if enrolled.person:
-        saved = f"The face is saved. Portraits: {enrolled.portraits}."
-        return done(url_for("people.one", name=enrolled.person.id), saved, *left_out)
+        saved = f"The face is saved, with {counted(enrolled.portraits, 'portrait', 'portraits')}."
+        warnings = [Caution("\n".join(left_out))] if left_out else []
+        page = url_for("people.one", name=enrolled.person.id)
+        return done(page, saved, *warnings, *cautions(enrolled.person))
     if not enrolled.portraits:
         advice = "No usable face. Give photos that show it alone and from the front."
         return refused("\n".join([advice, *left_out]), 400)

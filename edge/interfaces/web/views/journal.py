@@ -12,6 +12,7 @@ from edge.interfaces.client.pages import pages
 from edge.interfaces.web.replies import download, picture
 from edge.interfaces.web.site import site
 from edge.interfaces.web.wording import explain
+from edge.service.messages.door import GetStatus, Status
 from edge.service.messages.history import Log, ReadLog
 from edge.store.entries import BEGINNING, Entry, Query
 from edge.system.errors import FacelatchError
@@ -54,6 +55,7 @@ def page() -> tuple[str, int]:
         filters={key: value for key in _FILTERS if (value := request.args.get(key))},
         kinds=_KINDS,
         problem=problem,
+        alarms=site.door.ask(GetStatus(), Status).alarms,
     )
     return html, 400 if problem else 200
 

@@ -1,26 +1,31 @@
 """People and their rules. `name` in a query is a person's id, or their name."""
 
-import math
-import unicodedata
-from collections.abc import Callable
-
 from flask import Blueprint, abort, render_template, request, url_for
-from msgspec.structs import replace
 from werkzeug import Response
 
 from edge.domain.edits import Edit
-from edge.domain.people import AuthMode, Standing
+from edge.domain.people import Standing
 from edge.interfaces.client.questions import question_before_forgetting
-from edge.interfaces.web.hours import question_slips, schedule_from
-from edge.interfaces.web.replies import done
+from edge.interfaces.web.person_form import (
+    all_groups,
+    cautions,
+    choice_of_own_hours,
+    edit_from_form,
+)
+from edge.interfaces.web.replies import Secret, done
 from edge.interfaces.web.site import site
 from edge.interfaces.web.views.journal import recent
 from edge.service.messages.people import (
     EditPerson,
+    FindPeople,
     Forget,
+    IssuedPin,
+    IssuePin,
     Listing,
     ListPeople,
+    PeoplePage,
     Rename,
+    Selection,
     SetStanding,
 )
 from edge.store.entries import Query
@@ -29,41 +34,47 @@ from edge.system.errors import FacelatchError
 routes = Blueprint("people", __name__)
 
 PER_PAGE = 30
-_GROUPS: dict[str, Callable[[Listing], bool]] = {
-    "Everyone": lambda person: True,
-    "May enter now": lambda person: not person.refusal,
-    "Refused now": lambda person: bool(person.refusal),
-    "Visitors": lambda person: bool(person.ends),
-    "Waiting for approval": lambda person: person.face == "waiting",
+COPIES_ELSEWHERE = (
+    "Copies elsewhere are yours to delete: photos, bundles trained with them, earlier backups and "
+    "exports, and the system's own log."
+)
+_LONGEST_SEARCH = 255
+_SELECTIONS = {
+    Selection.EVERYONE: "Everyone",
+    Selection.MAY_ENTER: "May enter now",
+    Selection.REFUSED: "Refused now",
+    Selection.VISITORS: "With an end date",
+    Selection.WAITING: "To be approved",
+}
+_STANDINGS = {
+    Standing.ALLOWED: "They are allowed.",
+    Standing.SUSPENDED: "They are suspended, and keep their cards and PIN.",
+    Standing.REVOKED: "They are revoked, and their cards and PIN are withdrawn.",
 }
 
 
 @routes.get("/people")
 def everyone() -> str:
-    people = site.door.ask(ListPeople(), list[Listing])
-    wanted = _folded(request.args.get("q", "").strip())
-    belongs = _GROUPS.get(request.args.get("group", ""), _GROUPS["Everyone"])
-    found = [p for p in people if belongs(p) and wanted in _folded(" ".join((p.name, *p.cards)))]
-    pages = max(1, math.ceil(len(found) / PER_PAGE))
-    page = min(max(1, request.args.get("page", 1, int)), pages)
     return render_template(
         "people.html",
-        people=found[(page - 1) * PER_PAGE : page * PER_PAGE],
-        found=len(found),
-        total=len(people),
-        waiting=sum(map(_GROUPS["Waiting for approval"], people)),
-        groups=_GROUPS,
-        page=page,
-        pages=pages,
+        page=found(PER_PAGE),
+        filters={key: value for key in ("q", "group", "only") if (value := request.args.get(key))},
+        groups=all_groups(),
+        selections=_SELECTIONS,
     )
 
 
 @routes.get("/person")
 def one() -> str:
-    person = named_person()
-    entries = recent(Query(person.id))
-    forgetting = question_before_forgetting(person)
-    return render_template("person.html", person=person, recent=entries, forgetting=forgetting)
+    person, groups = named_person(), all_groups()
+    return render_template(
+        "person.html",
+        person=person,
+        groups=groups,
+        chosen_hours=choice_of_own_hours(person, groups),
+        recent=recent(Query(person.id)),
+        forgetting=question_before_forgetting(person),
+    )
 
 
 @routes.post("/people")
@@ -74,16 +85,24 @@ def add() -> Response:
         raise FacelatchError("give them a card or a PIN.")
     wanted = EditPerson(request.form["name"], edit, new=True, namesake="namesake" in request.form)
     [person] = site.door.ask(wanted, list[Listing])
-    return done(url_for(".one", name=person.id), "Added.")
+    return _back_to(person, "Added.")
 
 
 @routes.post("/person")
 def change() -> Response:
     person = named_person()
     edit, seen = edit_from_form(person), request.args.get("seen")
-    if edit != Edit() or seen not in (None, person.revision):  # the door refuses the second
-        site.door.ask(EditPerson(person.id, edit, seen=seen))
-    return done(url_for(".one", name=person.id), "Saved.")
+    if edit == Edit() and seen in (None, person.revision):  # the door refuses a stale form
+        return _back_to(person, "There was nothing to change.")
+    [person] = site.door.ask(EditPerson(person.id, edit, seen=seen), list[Listing])
+    return _back_to(person, "Saved.")
+
+
+@routes.post("/person/pin")
+def issue_pin() -> Response:
+    wanted = IssuePin(request.args["name"], seen=request.args.get("seen"))
+    issued = site.door.ask(wanted, IssuedPin)
+    return _back_to(issued.person, "This is their new PIN.", Secret(issued.pin))
 
 
 @routes.post("/person/name")
@@ -95,59 +114,34 @@ def rename() -> Response:
 
 @routes.post("/person/standing")
 def set_standing() -> Response:
-    name = request.args["name"]
     standing = request.form.get("standing", type=Standing) or abort(400)
-    site.door.ask(SetStanding(name, standing, request.args.get("seen")))
-    return done(url_for(".one", name=name), f"{standing.capitalize()}.")
+    wanted = SetStanding(request.args["name"], standing, request.args.get("seen"))
+    [person] = site.door.ask(wanted, list[Listing])
+    warnings = cautions(person) if standing is Standing.ALLOWED else []
+    return done(url_for(".one", name=person.id), _STANDINGS[standing], *warnings)
 
 
 @routes.post("/person/forget")
 def forget() -> Response:
     site.door.ask(Forget(request.args["name"], request.args.get("seen")))
-    return done(
-        url_for(".everyone"),
-        "They are erased from this device. Copies elsewhere are yours to delete: photos, bundles "
-        "trained with them, earlier backups and exports, and the system's own log.",
-    )
+    return done(url_for(".everyone"), f"They are erased from this device. {COPIES_ELSEWHERE}")
 
 
 def named_person() -> Listing:
     return site.door.ask(ListPeople(request.args["name"]), list[Listing])[0]
 
 
-def edit_from_form(person: Listing | None) -> Edit:
-    """Only what differs, so that the journal says what was changed."""
-    typed = _typed()
-    present = {
-        "schedule": (person and person.schedule) or "",
-        "starts": ((person and person.starts) or "").replace(" ", "T"),
-        "ends": ((person and person.ends) or "").replace(" ", "T"),
-        "entry": person.entry if person else AuthMode.ANY,
-        "consent": person.consent.note if person and person.consent else "",
-    }
-    question_slips(typed.schedule, present["schedule"])
-    return replace(typed, **{key: None for key in present if getattr(typed, key) == present[key]})
-
-
-def _typed() -> Edit:
-    """Whatever the form has no field for stays as it is."""
-    form = request.form
-    card, pin = form.get("card", "").strip(), form.get("pin", "").strip()
-    if pin and "remove_pin" in form:
-        raise FacelatchError("give a new PIN or remove their PIN, not both. Nothing was saved.")
-    return Edit(
-        schedule=schedule_from(form) if "hours" in form else None,
-        starts=form.get("starts"),
-        ends=form.get("ends"),
-        entry=(form.get("entry", type=AuthMode) or abort(400)) if "entry" in form else None,
-        add_cards=(card,) if card else (),
-        remove_cards=tuple(form.getlist("remove_card")),
-        pin="" if "remove_pin" in form else pin or None,
-        consent=form["consent"].strip() if "consent" in form else None,
+def found(limit: int) -> PeoplePage:
+    """By the filters in the query."""
+    wanted = FindPeople(
+        search=request.args.get("q", "")[:_LONGEST_SEARCH],
+        group=request.args.get("group") or None,
+        only=request.args.get("only", Selection.EVERYONE, Selection),
+        after=request.args.get("after"),
+        limit=limit,
     )
+    return site.door.ask(wanted, PeoplePage)
 
 
-def _folded(text: str) -> str:
-    """So that "zoe" finds Zoë."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+def _back_to(person: Listing, *notices: str) -> Response:
+    return done(url_for(".one", name=person.id), *notices, *cautions(person))

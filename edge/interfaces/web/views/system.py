@@ -12,10 +12,14 @@ from edge.domain.dates import parse_instant
 from edge.domain.imports.review import APPROVE_ALL, Review
 from edge.interfaces.client.questions import time_zone_notice
 from edge.interfaces.journal_export import local_time
+from edge.interfaces.journal_wording import WAYS_IN, refusal_in_words
+from edge.interfaces.time_wording import date_in_words, end_in_words, hours_in_words
 from edge.interfaces.web.hours import question_slips, schedule_from
-from edge.interfaces.web.replies import done, download, is_confirmed, questioned
+from edge.interfaces.web.person_form import has_passed
+from edge.interfaces.web.replies import Caution, done, download, is_confirmed, questioned
 from edge.interfaces.web.site import session, site
 from edge.interfaces.web.uploads import uploaded
+from edge.interfaces.web.wording import counted
 from edge.service.messages.door import (
     EditHolidays,
     GetStatus,
@@ -47,7 +51,8 @@ def page() -> str:
 def edit_holidays() -> Response:
     add, remove = (tuple(request.form.getlist(key)) for key in ("add", "remove"))
     site.door.ask(EditHolidays(add, remove))
-    return done(url_for(".page"), "The holidays are saved.")
+    past = [Caution(f"{date_in_words(day)} has passed already.") for day in add if has_passed(day)]
+    return done(url_for(".page"), "The holidays are saved.", *past)
 
 
 @routes.post("/hold-schedule")
@@ -114,7 +119,9 @@ def install() -> Response:
         if lines := _lines(review, with_widenings=bool(widen)):
             return questioned("\n".join(lines), "Install it", [review.approval if widen else "no"])
     installed = site.door.ask(Install(name, False, approval), Installed, file)
-    notices = [f"The bundle is installed. Faces: {installed.faces}."]
+    whole_door = [each for each in installed.review.widenings if each.person is None]
+    unapproved = whole_door if installed.review.withheld else []
+    notices = [f"Not approved, so the door keeps its own: {each}." for each in unapproved]
     if installed.waiting:
         notices.append(f"Refused until you approve them: {_some(installed.waiting)}.")
     if installed.forgotten:
@@ -129,7 +136,8 @@ def install() -> Response:
         notices.append(f"Keeping the face taken at this door: {_some(installed.own_face)}.")
     if installed.lost_face:
         notices.append(f"Damaged, so take their face again: {_some(installed.lost_face)}.")
-    return done(url_for("people.everyone"), *notices)
+    summary = f"The bundle is installed, with {counted(installed.faces, 'face', 'faces')}."
+    return done(url_for("people.everyone"), summary, *map(Caution, notices))
 
 
 @routes.post("/backup")
@@ -144,7 +152,7 @@ def back_up() -> Response:
     encrypted, lacking = make_backup(site.door, passphrase)
     if lacking:
         notice = f"The last backup holds the people and their rules, but not everything: {lacking}"
-        session.notices.append(notice)
+        session.notices.append(Caution(notice))
     return download((chunk for chunk in [encrypted]), name, "application/octet-stream")
 
 
@@ -158,16 +166,20 @@ def restore() -> Response:
     if approval := request.form.get("confirmed"):
         review = restore_backup(site.door, plain, Restore(False, approval)).review
         partly = "The backup is restored, except for what widens access. Look inside it again."
-        return done(
-            url_for("people.everyone"), partly if review.withheld else "The backup is restored."
-        )
+        notice = Caution(partly) if review.withheld else "The backup is restored."
+        return done(url_for("people.everyone"), notice)
     restored = restore_backup(site.door, plain, Restore(True, APPROVE_ALL))
     review = restored.review
     lines = [*_lines(review), *filter(None, [time_zone_notice(restored)]), "After the restore:"]
     lines.append(f"Mode: {restored.mode}. Held open: {restored.hold_schedule or 'never'}.")
     for person in restored.people:
-        facts = (*person.ways_in, person.schedule, person.ends and f"until {person.ends}")
-        lines.append(f"{person.name}: {', '.join(filter(None, (*facts, person.refusal)))}")
+        facts = (
+            *(WAYS_IN[way] for way in person.ways_in),
+            person.hours and hours_in_words(person.hours),
+            person.ends and f"until {end_in_words(person.ends)}",
+            person.refusal and refusal_in_words(person.refusal),
+        )
+        lines.append(f"{person.name}: {' · '.join(filter(None, facts))}")
     offer = "Restore this, and widen access" if review.widenings else "Restore this"
     return questioned("\n".join(lines), offer, [review.approval])
 

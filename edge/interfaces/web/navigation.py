@@ -1,0 +1,50 @@
+"""The page's sections, and the screens that each has a tab for. The first is the section's own."""
+
+from typing import NamedTuple
+
+from flask import request
+
+from edge.interfaces.web.site import may
+
+
+class Screen(NamedTuple):
+    label: str
+    endpoint: str
+    needs: str = "GetStatus"
+    """Only those who may make this request are offered it."""
+
+
+_SECTIONS = {
+    "door": (Screen("Door", "door.page"),),
+    "people": (
+        Screen("People", "people.everyone"),
+        Screen("Groups", "groups.page"),
+        Screen("Codes", "codes.page", "IssuePin"),
+        Screen("Spreadsheet", "spreadsheets.page", "ImportPeople"),
+    ),
+    "journal": (
+        Screen("Journal", "journal.page"),
+        Screen("Audit trail", "audit.page", "ReadAudit"),
+    ),
+    "health": (Screen("Health", "system.health", "GetView"),),
+    "system": (
+        Screen("System", "system.page"),
+        Screen("Administrators", "accounts.administrators", "ListAccounts"),
+        Screen("API tokens", "accounts.tokens", "ListAccounts"),
+        Screen("Your password", "accounts.mine"),
+    ),
+}
+
+
+def sections() -> dict[str, list[Screen]]:
+    """As the signed-in administrator's role leaves them."""
+    offered = {name: [s for s in screens if may(s.needs)] for name, screens in _SECTIONS.items()}
+    return {name: screens for name, screens in offered.items() if screens}
+
+
+def section_with_a_tab() -> str | None:
+    """For the screen that is asked for."""
+    for name, screens in _SECTIONS.items():
+        if any(screen.endpoint == request.endpoint for screen in screens):
+            return name
+    return None

@@ -1,0 +1,67 @@
+"""Groups and their hours. `name` in a query is a group's id, or its name."""
+
+from flask import Blueprint, render_template, request, url_for
+from werkzeug import Response
+
+from edge.interfaces.web.hours import choice_of, question_slips, schedule_from
+from edge.interfaces.web.person_form import all_groups
+from edge.interfaces.web.replies import Caution, done
+from edge.interfaces.web.site import site
+from edge.interfaces.web.wording import counted
+from edge.service.messages.groups import EditGroup, GroupListing, ListGroups, RemoveGroup
+
+routes = Blueprint("groups", __name__)
+
+
+@routes.get("/groups")
+def page() -> str:
+    return render_template("groups.html", groups=all_groups())
+
+
+@routes.get("/group")
+def one() -> str:
+    """Without a name, it is the form for a new one."""
+    return render_template("group.html", group=_named() if "name" in request.args else None)
+
+
+@routes.post("/groups")
+def add() -> Response:
+    wanted = EditGroup(request.form["new_name"], new=True, schedule=_hours(None))
+    group = site.door.ask(wanted, GroupListing)
+    return done(url_for(".one", name=group.id), "The group is added. Now choose its members.")
+
+
+@routes.post("/group")
+def change() -> Response:
+    group = _named()
+    wanted = EditGroup(
+        group.id,
+        new_name=request.form["new_name"],
+        schedule=_hours(group.schedule),
+        seen=request.args.get("seen"),
+    )
+    saved = site.door.ask(wanted, GroupListing)
+    notices = ["Saved."]
+    if saved.schedule == "never" and saved.members:
+        notices.append(Caution("Its members are refused, unless they have other hours."))
+    return done(url_for(".one", name=group.id), *notices)
+
+
+@routes.post("/group/remove")
+def remove() -> Response:
+    stranded = site.door.ask(RemoveGroup(request.args["name"]), int)
+    notices = ["The group is removed."]
+    if stranded:
+        left = f"That leaves {counted(stranded)} with no hours"
+        notices.append(Caution(f"{left}. They are refused until you give them some."))
+    return done(url_for(".page"), *notices)
+
+
+def _named() -> GroupListing:
+    return site.door.ask(ListGroups(request.args["name"]), list[GroupListing])[0]
+
+
+def _hours(present: str | None) -> str | None:
+    schedule = schedule_from(request.form)
+    question_slips(schedule, present)
+    return None if schedule in ("", present, choice_of(present)) else schedule
