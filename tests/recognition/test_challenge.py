@@ -68,6 +68,16 @@ def test_a_false_start_costs_an_answer(challenge, misses):
     assert answers_until_passed(misses, 5) == 2
 
 
+def test_turning_back_after_an_answer_is_no_false_start(challenge, misses):
+    misses.add("Ann", 0)
+    now = prompted(challenge, 0) + 1
+    challenge.follow(now, TURN, has_depth=True)
+    now += LIMITS.stillness + 0.2
+    challenge.follow(now, TURN, has_depth=True)
+    challenge.follow(prompted(challenge, now) + 1, TURN, has_depth=True)
+    assert challenge.stage is Stage.PASSED
+
+
 def test_hiding_from_a_prompt_is_a_miss_for_that_face_and_for_a_while(challenge, misses):
     prompted(challenge, 0)
     assert answers_until_passed(misses, 10, "Ben") == 1

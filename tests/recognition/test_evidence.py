@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge.domain.verdict import Reason
+from edge.domain.verdict import Check, Reason
 from edge.recognition.scoring.levels import Levels
 from edge.recognition.visit.attempts import MEMORY_SECONDS, AttemptLimiter, Tries, threshold_rise
 from edge.recognition.visit.evidence import PATIENCE, Look, Visit
@@ -67,6 +67,27 @@ def fake(scores, count):
 )
 def test_a_visit_has_one_outcome(looks, outcome):
     assert Porch().visit(looks) == [outcome]
+
+
+def test_a_face_on_the_verge_of_blur_is_no_spoof():
+    porch = Porch()
+    looks = [(ANN, Reason.BLURRED)] * 2 + live(ANN, 1) + fake(ANN, 3)
+    assert set(porch.visit(looks)) == {Reason.BLURRED}
+    assert porch.limiter.live_lead_needed(porch.now) == 1
+
+
+@pytest.mark.parametrize(("face", "is_reported"), [(0, False), (1, True)], ids=["she", "another"])
+def test_a_resident_who_turns_when_asked_is_not_reported_as_a_stranger(face, is_reported):
+    def depth(*_):
+        return Reason.TURN_HEAD, Check.DEPTH
+
+    visit = Visit(["Ann", "Bob"], THRESHOLD, AttemptLimiter(LEVELS), 0, depth)
+    looks = [(ANN, 0)] * 3 + [(STRANGER, face)] * 3  # after a long walk up
+    for now, (scores, signature) in enumerate(looks, 10):
+        visit.add(Look(now, np.array(scores, float), None, np.eye(2)[signature]))
+    assert visit.obstacle is Reason.NO_MATCH
+    assert (visit.refusal(16, leaving=False) is not None) == is_reported
+    assert (visit.refusal(30, leaving=False) is None) == is_reported
 
 
 def test_all_tries_together_stay_within_the_stranger_rate():

@@ -23,6 +23,8 @@ class ChallengeLimits:
     """Nobody answers sooner than this."""
     window: float = 1.6
     answer_angle: float = 0.21
+    recovery: float = 3.0
+    """For so long after an answer, a movement is the head coming back, and no false start."""
     max_answers: int = 3
     memory: float = 600.0
 
@@ -77,6 +79,7 @@ class Challenge:
         self._chance = chance
         self._limits = limits
         self._answers = 0
+        self._recovered_at = now
         self.stage, self.since, self._due = Stage.WAITING, now, now
         self._wait(now)
 
@@ -87,7 +90,8 @@ class Challenge:
         if self.stage is Stage.WAITING:
             if angle is None or angle > limits.still_angle:
                 # If false starts were free, a loop could try until the prompt happened to fit.
-                if angle is not None and now - self.since > limits.stillness:
+                was_ready = now > max(self.since + limits.stillness, self._recovered_at)
+                if angle is not None and was_ready:
                     self._miss(now)
                 self._wait(now)
             elif now >= self._due:
@@ -101,6 +105,7 @@ class Challenge:
             elif has_depth and (angle or 0) >= limits.answer_angle:
                 self._misses.withdraw(self.person)
                 self._answers += 1
+                self._recovered_at = now + limits.recovery
                 self._wait(now)
                 if self._answers >= self._misses.answers_needed(self.person, now):
                     self.stage = Stage.PASSED

@@ -64,6 +64,7 @@ class Visit:
         self._began = self._next_look = self._hindered_since = began
         self._pool: deque[Look] = deque(maxlen=2 * LOOKS_PER_TRY)
         self._looks = self._rounds = self._tries = self._live_lead = 0
+        self._asked_to_move_at: float | None = None
         self._hindrance: Reason | None = None
         self._refusal = Verdict(Reason.TOO_BRIEF, began)
         self._prompted: set[Reason] = set()
@@ -135,9 +136,11 @@ class Visit:
         reason = self._refusal.reason
         was_compared = self._refusal.nearest is not None and self._refusal.check is None
         is_mismatch = was_compared and reason in (Reason.NO_MATCH, *BLAMED_ON_THE_PICTURE)
-        is_asked_to_move = reason is Reason.TURN_HEAD and self._refusal.check is not None
-        patience = _TIME_TO_MOVE if is_asked_to_move else PATIENCE
-        waiting = not leaving and (now - self._began < patience or reason is Reason.TOO_BRIEF)
+        due = self._began + PATIENCE
+        # A resident who turns when asked may match less well meanwhile, and is no stranger for it.
+        if self._asked_to_move_at is not None and (is_mismatch or reason is Reason.TURN_HEAD):
+            due = self._asked_to_move_at + _TIME_TO_MOVE
+        waiting = not leaving and (now < due or reason is Reason.TOO_BRIEF)
         if waiting or self.admitted is not None or (reason, is_mismatch) in self._reported:
             return None
         is_first_mismatch = is_mismatch and not any(earlier for _, earlier in self._reported)
@@ -158,7 +161,7 @@ class Visit:
             self._pool.clear()
             self._looks, self._live_lead = 0, min(self._live_lead, 0)
         if likeness < levels.same:
-            self._tries = 0
+            self._tries, self._asked_to_move_at = 0, None
             if self._reported:  # the newcomer's refusal is news too
                 self._reported.clear()
                 self._began, self._refusal = look.time, Verdict(Reason.TOO_BRIEF, look.time)
@@ -179,6 +182,8 @@ class Visit:
             latest = self._pool[-1]._replace(in_grey=in_grey)
             reason, check = self._depth(best, latest) or (reason, check)
             self._tries = 0  # the face has matched, and waiting is no try
+            if check and self._asked_to_move_at is None:
+                self._asked_to_move_at = now
         score = round(float(scores[:, best].mean()), 2)
         verdict = Verdict(reason, now, self._people[best], score, check=check)
         if reason is Reason.MATCH:
@@ -201,9 +206,13 @@ class Visit:
             mostly = 2 * len(objections) > len(scores)
             if not (alike or mostly):
                 return Reason.NO_MATCH, None
-            # A live face fails now and then, and must not tighten the door for it.
-            if objection is Reason.SPOOF and not mostly and self._live_lead > 0:
-                return Reason.TOO_BRIEF, Check.TEXTURE
+            # A live face fails now and then, above all on the verge of being too blurred or near,
+            # and must not tighten the door for it.
+            if objection is Reason.SPOOF and 2 * objections.count(objection) <= len(scores):
+                if advice := [reason for reason in objections if reason in _ADVICE]:
+                    return advice[-1], Check.TEXTURE
+                if not mostly and self._live_lead > 0:
+                    return Reason.TOO_BRIEF, Check.TEXTURE
             return objection, Check.TEXTURE
         if alike and self._live_lead < self._limiter.live_lead_needed(now):
             return Reason.SPOOF if self._live_lead <= 0 else Reason.TOO_BRIEF, Check.TEXTURE
