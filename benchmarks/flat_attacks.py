@@ -79,16 +79,26 @@ def kind_of(seed: int) -> tuple[Trick, Edge]:
     return list(Trick)[seed % len(Trick)], list(Edge)[seed % len(Edge)]
 
 
-def flat_attack(picture: Pixels, scene: Scene, seed: int, light: str = "colour") -> Iterator[Frame]:
-    """Whoever is in the scene holds a print before their face, and plays with it."""
+def clean(camera: Camera) -> Camera:
+    """A good camera in good light. Without such attacks, a lack of noise could pass for life."""
+    return replace(camera, frame_rate=15, noise=0.5, exposure=0.004, quality=95)
+
+
+def flat_attack(
+    picture: Pixels, scene: Scene, seed: int, light: str = "colour", *, careful: bool = False
+) -> Iterator[Frame]:
+    """Whoever is in the scene holds a print before their face, and plays with it. A `careful`
+    attacker moves at half the speed, for longer, before a `clean` camera."""
     random = np.random.default_rng(seed)
     trick, edge = kind_of(seed)
     camera = Camera.draw(random, light)
     width = 45 * 3 ** random.random()
     pose_at = _handling(trick, width, random)
     sheet_at = _sheets(picture, trick, edge, width, random)
-    for time in camera.times(SECONDS):
-        yield _film(sheet_at(time), pose_at, scene, time, camera, random)
+    camera, seconds, pace = (clean(camera), 5.0, 0.5) if careful else (camera, SECONDS, 1.0)
+    for time in camera.times(seconds):
+        sheet = sheet_at(pace * time)
+        yield _film(sheet, lambda time: pose_at(pace * time), scene, time, camera, random)
 
 
 def swap(

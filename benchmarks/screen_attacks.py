@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from benchmarks.flat_attacks import SECONDS
+from benchmarks.flat_attacks import SECONDS, clean
 from benchmarks.imaging import Camera
 from benchmarks.staging import PORTRAIT_FACE_WIDTH, PORTRAIT_SIDE
 from edge.recognition.arrays import Pixels
@@ -18,16 +18,19 @@ _RADIUS = (_X**2 + _Y**2) / _FOCAL_LENGTH**2
 
 
 def screen_attack(
-    picture: Pixels, seed: int, light: str = "colour", *, moving: bool = True
+    picture: Pixels, seed: int, light: str = "colour", *, moving: bool = True, careful: bool = False
 ) -> Iterator[Frame]:
     """The screen is tilted and shaken. It shows moiré, bands from its backlight, and a reflection
-    that stays where it is. The lens bends the picture."""
+    that stays where it is. The lens bends the picture. A `careful` attacker has a better screen,
+    and moves it at half the speed before a `clean` camera."""
     random = np.random.default_rng(seed)
     camera = Camera.draw(random, light)
     zoom = random.uniform(80, 150) / PORTRAIT_FACE_WIDTH
     rates, phases = random.uniform(0.2, 0.9, 6) * 2 * np.pi, random.uniform(0, 2 * np.pi, 6)
     reach = np.radians((25, 35, 10)) * random.random(3) * moving
     moire, bands, gloss = random.uniform(0, (0.06, 0.06, 50))
+    if careful:
+        camera, rates, moire, bands = clean(camera), rates / 2, moire / 4, bands / 4
     pitch, bearing = random.uniform(4, 14), random.uniform(0, np.pi)
     spot = random.normal(0, 50, 2).tolist()
     glare = gloss * np.exp(-(((_X - spot[0]) / 30) ** 2) - ((_Y - spot[1]) / 70) ** 2)

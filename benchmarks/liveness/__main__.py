@@ -30,11 +30,16 @@ _MEASURES = {
 
 
 def measure(
-    data: Path, models: Path | None = None, only: Part | None = None, tuning: bool = False
+    data: Path,
+    models: Path | None = None,
+    only: Part | None = None,
+    tuning: bool = False,
+    limit: int = attacks.PRINTS,
 ) -> None:
-    """DATA holds caltech/, pointing04/ and clips/. --tuning takes the half that set the limits."""
+    """DATA holds caltech/, pointing04/ and clips/. --tuning takes the half that set the limits.
+    --limit shortens the run to so many prints, screens and swaps."""
     cv2.setNumThreads(1)
-    material = Material(data, models, tuning)
+    material = Material(data, models, tuning, limit)
     for part in [only] if only else Part:
         _MEASURES[part](material)
 

@@ -11,17 +11,22 @@ from edge.recognition.visit.replay import decide
 from edge.system.settings.faces import FacePolicy, Liveness
 
 PRINTS, SCREENS, SWAPS = 1800, 500, 200
+CAREFUL_PRINTS, CAREFUL_SCREENS = 110, 20
 
 
 def prints_and_screens(material: Material) -> None:
     """The door opens only after the depth check, so only what passes that is shown to it."""
     judge, tally = Judge(material.household, FacePolicy(), infrared=True), Tally()
-    for number in range(PRINTS):
+    for number in range(min(PRINTS, material.limit)):
         seed = material.first_seed + number
         picture, scene, light = material.cast(seed)
         films = {f"print, {kind_of(seed)[0]}": flat_attack(picture, scene, seed, light)}
         if number < SCREENS:
             films["screen"] = screen_attack(picture, seed, light)
+        if number < CAREFUL_PRINTS:
+            films["careful print"] = flat_attack(picture, scene, seed, light, careful=True)
+        if number < CAREFUL_SCREENS:
+            films["careful screen"] = screen_attack(picture, seed, light, careful=True)
         for row, film in films.items():
             frames = list(film)
             solid = shows_depth(material.detector, frames)
@@ -36,7 +41,7 @@ def swaps(material: Material) -> None:
     unguarded = Judge(material.household, FacePolicy(liveness=Liveness.OFF))
     turner = Scene.of(material.detector, list(read_frames(material.data / TURNING_CLIP)))
     tally = Tally()
-    for seed in range(material.first_seed, material.first_seed + SWAPS):
+    for seed in range(material.first_seed, material.first_seed + min(SWAPS, material.limit)):
         picture, scene, light = material.cast(seed)
         frames = list(swap(picture, turner if seed % 2 else scene, seed, 2.0, light))
         tally.add("swap", "opened", decide(door, frames).person is not None)

@@ -38,6 +38,8 @@ class Material:
     data: Path
     models: Path | None
     tuning: bool = False
+    limit: int = sys.maxsize
+    """The most attacks of each kind."""
 
     @property
     def first_seed(self) -> int:

@@ -1,5 +1,6 @@
 """Attacks and residents before the door's own code. With liveness off, each attack would get in."""
 
+import math
 import os
 import random
 from dataclasses import replace
@@ -10,7 +11,7 @@ import pytest
 
 from benchmarks.flat_attacks import Edge, Trick, flat_attack, kind_of, swap
 from benchmarks.imaging import GREYS, LIGHTS
-from benchmarks.liveness.material import TURNING_CLIP, shows_depth
+from benchmarks.liveness.material import TURNING_CLIP, follow_faces, shows_depth
 from benchmarks.liveness.night import answering_visit, looped_visit
 from benchmarks.liveness.texture import from_near
 from benchmarks.relief_heads import Movement, moving_head
@@ -21,8 +22,11 @@ from edge.recognition.bundle.contents import load_bundle, save_bundle
 from edge.recognition.camera.files import read_frames
 from edge.recognition.camera.frame import Frame
 from edge.recognition.camera.source import PiCamera
+from edge.recognition.detection.track import Track, Tracker
+from edge.recognition.liveness.challenge import Misses
 from edge.recognition.scoring.levels import Levels
 from edge.recognition.visit.attempts import AttemptLimiter
+from edge.recognition.visit.depth_gate import DepthGate
 from edge.recognition.visit.evidence import LOOKS_PER_TRY, Look, Visit
 from edge.recognition.visit.judge import Judge
 from edge.recognition.visit.replay import decide
@@ -196,6 +200,35 @@ class TestNight:
         said = looped_visit(doors["night"], frames, seed=0)
         assert not any(verdict.person for verdict in said)
         assert Check.CHALLENGE in {verdict.check for verdict in said}
+
+    @pytest.mark.parametrize("answered_by", ["man_01", "man_02"], ids=["resident", "stranger"])
+    def test_only_the_face_that_answered_gets_in(
+        self, doors, shared, picture, stranger, answered_by
+    ):
+        """Whoever answers, a video of the resident is raised straight afterwards."""
+        judge = doors["night"]
+        gate, person = DepthGate(judge, Misses(), random.Random(1)), 0
+        assert judge.manifest.people[person] == "resident"
+        [video] = follow_faces(
+            judge.detector, moving_head(picture, stranger, 1, light="grey", seconds=1.6)
+        )
+        look = judge.examine(*video[0])
+        photo = sorted((shared / "data/caltech" / answered_by).iterdir())[1]
+        head, prompts = portrait(judge.detector, photo), [math.inf]
+        tracker = Tracker(judge.detector, 0.07)
+        for frame in moving_head(head, stranger, 1, Movement.TURN, 25, "grey", lambda: prompts[-1]):
+            if frame.time < prompts[-1]:
+                gate.objection(person, look._replace(time=frame.time))
+            if gate.follow(tracker.follow(frame)[0]) is Reason.TURN_HEAD:
+                prompts.append(frame.time)
+            if gate.has_news:
+                break
+        assert gate.has_news
+        for shown, face in video:
+            now = frame.time + 0.5 + shown.time
+            gate.follow(Track(face, Frame(shown.pixels, now), is_new=True))
+        opens = gate.objection(person, look._replace(time=now)) is None
+        assert opens == (answered_by == "man_01")
 
     def test_a_photo_misses_the_prompt(self, doors, nodding):
         said = all_said(doors["night"], lit(held(nodding[0].pixels, 7), "grey"))

@@ -18,7 +18,8 @@ from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.quality import badly_placed, nose_offset
 from edge.recognition.liveness.depth import DepthCheck
 from edge.recognition.liveness.depth_models import MODELS
-from edge.recognition.liveness.movement import Evidence
+from edge.recognition.liveness.motion import Run
+from edge.recognition.liveness.movement import Evidence, movements
 
 WALL = Scene([Frame(porch(None), 0)], np.array([320.0, 240.0]), 70)
 
@@ -66,9 +67,18 @@ def test_the_proof_spans_the_movement_and_can_be_recognised(head):
     check = DepthCheck()
     movement = next(filter(None, (check.follow(*sighting) for sighting in head)))
     frames, faces = zip(*movement.sightings, strict=True)
-    assert len({frame.time for frame in frames}) == 3
+    assert len({frame.time for frame in frames}) >= 3
     assert np.ptp([nose_offset(face)[0] for face in faces]) > 0.02
     assert not any(map(badly_placed, faces))
+
+
+def test_the_first_view_of_a_movement_is_always_recognised(head):
+    run = Run(head[0])
+    assert all(run.extend(sighting) for sighting in head[1:])
+    windows = [list(run.samples)[start:] for start in range(8)]
+    found = [(window, movement) for window in windows for movement in movements(run, window)]
+    assert found
+    assert all(movement.sightings[0] is window[0].sighting for window, movement in found)
 
 
 @pytest.mark.parametrize("rate", [2, -10], ids=["gaps", "clock runs back"])
@@ -111,6 +121,12 @@ def test_no_synthetic_print_passes(detector, portraits, trick):
         tracks = follow_faces(detector, flat_attack(picture, WALL, seed))
         assert tracks
         assert not any(list(proofs(track)) for track in tracks)
+
+
+@pytest.mark.parametrize("trick", [Trick.CREASED, Trick.FINGERED, Trick.CARRIED])
+def test_nor_does_one_that_is_moved_slowly_before_a_good_camera(detector, portraits, trick):
+    film = flat_attack(portraits[0], WALL, list(Trick).index(trick), careful=True)
+    assert not shows_depth(detector, film)
 
 
 def test_no_synthetic_screen_passes(detector, portraits):

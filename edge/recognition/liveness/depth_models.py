@@ -24,11 +24,10 @@ class DepthModel:
     limits: Mapping[str, Limit]
     """By the names in `Evidence`."""
     min_score: float
-    min_turn: float | None = None
-    """Radians. With this, the model is for sideways turns only."""
+    turns_only: bool = False
 
     def accepts(self, movement: Movement) -> bool:
-        fits = self.min_turn is None or (movement.is_turn and movement.angle >= self.min_turn)
+        fits = movement.is_turn or not self.turns_only
         return fits and self.score(movement.evidence) >= self.min_score
 
     def score(self, evidence: Evidence) -> float:
@@ -44,34 +43,43 @@ class DepthModel:
 
 ANY_MOVEMENT = DepthModel(
     limits={
-        "relief": Limit(least=0.25, enough=0.75, weight=2, most=1.6),
-        "nose": Limit(least=0.05, enough=0.5, weight=3, most=1.5),
-        "roundness": Limit(least=0.03, enough=0.3, weight=2),
-        "clarity": Limit(least=0.01, enough=0.7, weight=4.5),
+        "relief": Limit(least=0.25, enough=0.25, weight=0, most=1.6),
+        "nose": Limit(least=0.05, enough=0.6, weight=5, most=2),
+        "roundness": Limit(least=0.03, enough=0.3, weight=4),
+        "evenness": Limit(least=0.1, enough=0.7, weight=4.5),
+        "proportion": Limit(least=0.1, enough=0.5, weight=2.5),
+        "signal": Limit(least=0.1, enough=3, weight=6.5),
+        "clarity": Limit(least=0.01, enough=0.8, weight=3),
         "coherence": Limit(least=0.4, enough=0.4, weight=0),
-        "views": Limit(least=4, enough=25, weight=3.5),
-        "relief_steps": Limit(least=1.5, enough=4, weight=1.5),
-        "smoothness": Limit(least=1, enough=15, weight=7),
+        "seconds": Limit(least=0.1, enough=2, weight=4),
+        "relief_steps": Limit(least=1.5, enough=1.5, weight=0),
+        "smoothness": Limit(least=1, enough=15, weight=4.5),
+        "rigidity": Limit(least=0.5, enough=20, weight=7.5),
+    },
+    min_score=-22,
+)
+"""The weights are rounded from a logistic fit. The best tuning attack scores -23."""
+
+WIDE_TURN = DepthModel(
+    limits={
+        "relief": Limit(least=0.25, enough=0.25, weight=0, most=1.6),
+        "nose": Limit(least=0.05, enough=0.05, weight=0, most=2),
+        "roundness": Limit(least=0.03, enough=0.3, weight=4),
+        "evenness": Limit(least=0.1, enough=0.7, weight=3),
+        "proportion": Limit(least=0.1, enough=0.5, weight=6),
+        "clarity": Limit(least=0.01, enough=0.8, weight=1.5),
+        "coherence": Limit(least=0.4, enough=0.4, weight=0),
+        "seconds": Limit(least=0.1, enough=2, weight=3),
+        "angle": Limit(least=0.2, enough=0.6, weight=5.5),
+        "steps": Limit(least=1.8, enough=4, weight=2.5),
+        "relief_steps": Limit(least=1.5, enough=4, weight=2),
+        "smoothness": Limit(least=1, enough=15, weight=6.5),
         "rigidity": Limit(least=0.5, enough=20, weight=4),
     },
-    min_score=-13.1,
+    min_score=-19.3,
+    turns_only=True,
 )
-"""The weights are rounded from a logistic fit. The best tuning attack scores -13.2."""
+"""A wide turn foreshortens the face, but moves the detector's nose further than paper can. The best
+tuning attack scores -20.3."""
 
-QUICK_TURN = DepthModel(
-    limits={
-        "relief": Limit(least=0.3, enough=0.8, weight=2, most=1.6),
-        "nose": Limit(least=0.2, enough=0.9, weight=3, most=2),
-        "clarity": Limit(least=0.01, enough=0.7, weight=4),
-        "coherence": Limit(least=0.6, enough=0.95, weight=3),
-        "steps": Limit(least=2, enough=2, weight=0),
-        "relief_steps": Limit(least=1.8, enough=3.5, weight=2),
-        "smoothness": Limit(least=1, enough=20, weight=3),
-    },
-    min_score=-3,
-    min_turn=0.22,
-)
-"""A wide turn, as after a prompt, has few views and foreshortens the face, so the nose must stand
-out all the more. The best tuning attack scores -4.3."""
-
-MODELS = (ANY_MOVEMENT, QUICK_TURN)
+MODELS = (ANY_MOVEMENT, WIDE_TURN)

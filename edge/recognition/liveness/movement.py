@@ -1,5 +1,7 @@
 """What one rotation of a face shows of its surface: its travel, regressed on its angle."""
 
+import math
+import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,11 +26,19 @@ class Evidence(NamedTuple):
     """The same, if the paper may also twist and change its bend."""
     roundness: float
     """The curvature in the flattest direction, per eye distance. A cylinder has none."""
+    evenness: float
+    """The least relief beyond any fold, over the most. One fold explains much of a crease."""
+    proportion: float
+    """The angle over the angle that the face's overall curve shows. Bent paper is all curve."""
+    signal: float
+    """The relief's travel over the noise from one view to the next."""
     clarity: float
     """The relief's motion over the motion that a head does not explain."""
     coherence: float
     """The correlation over time between the relief's travel and the angle."""
-    views: float
+    seconds: float
+    angle: float
+    """Radians, between the rotation's two ends."""
     steps: float
     """The whole rotation over its largest step. A cut between two photos is one step."""
     relief_steps: float
@@ -41,12 +51,15 @@ class Evidence(NamedTuple):
 
 class Movement(NamedTuple):
     evidence: Evidence
-    angle: float
-    """Radians, between its two ends."""
     is_turn: bool
     """Otherwise it is a nod."""
     sightings: tuple[Sighting, ...]
-    """Its two ends and its middle, on which to check identity."""
+    """On which to check identity, in order: the first view, and the rotation's ends and middle.
+    Without the first, a face that was seen earlier could lend its relief to the others."""
+
+    @property
+    def ended(self) -> float:
+        return self.sightings[-1][0].time
 
 
 def movements(run: Run, samples: Sequence[Sample]) -> Iterator[Movement]:
@@ -61,7 +74,7 @@ def movements(run: Run, samples: Sequence[Sample]) -> Iterator[Movement]:
         return
     travels = [sample.travel for sample in samples]
     unexplained = np.array([travel.unexplained for travel in travels])
-    pairs = _laplacian(unexplained)
+    pairs, noise = _compare(unexplained)
     for axis in axes:
         angles = poses[axis]
         spread = angles @ pairs @ angles
@@ -75,27 +88,35 @@ def movements(run: Run, samples: Sequence[Sample]) -> Iterator[Movement]:
         strain = np.hypot(np.ptp(stretch), np.ptp(shear))
         scatter = (reliefs @ pairs * reliefs).sum(axis=1)
         wide, skew, tall = slope @ smooth[:, axis, 2:]
+        bulge = slope @ np.array([travel.bulge[axis] for travel in travels])
         evidence = Evidence(
             relief=relief.min(),
             nose=min(slope @ np.array([travel.nose[axis] for travel in travels])),
             roundness=(wide + tall) / 2 - np.hypot((wide - tall) / 2, skew),
+            evenness=relief.min() / relief.max(),
+            proportion=1 / max(bulge, 1e-3),
+            signal=relief.min() * 2 / abs(slope).sum() / noise,
             clarity=min(relief / run.uncertainty(slope.astype(np.float32) @ unexplained)[axis]),
             coherence=min(relief * np.sqrt(spread / (abs(scatter) + 1e-12))),
-            views=len(samples),
+            seconds=samples[-1].time - samples[0].time,
+            angle=extents[axis],
             steps=steps[axis],
             relief_steps=np.ptp(typical) / (abs(np.diff(typical)).max() + 1e-9),
             smoothness=extents[axis] / np.sqrt(np.mean(np.diff(angles, 2) ** 2) + 1e-9),
             rigidity=1 / (strain + 1e-9),
         )
-        ends = sorted(np.argsort(slope)[[0, len(samples) // 2, -1]])
-        sightings = tuple(samples[end].sighting for end in ends)
-        yield Movement(evidence, extents[axis], axis == 0, sightings)
+        views = sorted({0, *np.argsort(slope)[[0, len(samples) // 2, -1]]})
+        sightings = tuple(samples[view].sighting for view in views)
+        yield Movement(evidence, axis == 0, sightings)
 
 
-def _laplacian(unexplained: Floats) -> Floats:
-    """(views, views), for a regression on every pair of views. A pair counts for less, the more it
-    differs in ways that a rotation does not explain: a grimace, a hand, or a change of light."""
+def _compare(unexplained: Floats) -> tuple[Floats, float]:
+    """A (views, views) Laplacian, for a regression on every pair of views, and the usual difference
+    between successive views. A pair counts for less, the more it differs in ways that a rotation
+    does not explain: a grimace, a hand, or a change of light."""
     products = (unexplained @ unexplained.T).astype(float)
     energies = products.diagonal()
-    weights = 1 / (abs(energies[:, None] + energies - 2 * products) + _ALIKE)
-    return np.asarray(np.diag(weights.sum(axis=1)) - weights)
+    differences = abs(energies[:, None] + energies - 2 * products)
+    weights = 1 / (differences + _ALIKE)
+    noise = math.sqrt(statistics.median(differences.diagonal(1).tolist()) + 1e-9)
+    return np.diag(weights.sum(axis=1)) - weights, noise

@@ -43,6 +43,7 @@ _EXPRESSIONS = np.array(
         (_STILL, _bump(0, 0.4, 0.4, 0.13)),  # upper lip
         (_STILL, _bump(0.45, 0.45, 0.25, 0.25)),  # corners of the mouth
         (_OUTWARDS * _bump(0.45, 0.45, 0.25, 0.25), _STILL),
+        (_bump(0, 0.5, 0.55, 0.2), _STILL),  # mouth, drawn to one side
         (_STILL, _below(0.52, 0.05) * np.exp(-((X / 0.6) ** 2))),  # lower lip
         (_STILL, _below(0.7, 0.07)),  # jaw
     ]

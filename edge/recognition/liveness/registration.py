@@ -21,11 +21,13 @@ from edge.recognition.detection.face import Face
 
 _SIDE = 64
 _EYE_DISTANCE = 26
+_REACH = 0.65  # of the detector's box, from its centre: holds the view at any tilt
 _PLACES = (CHIP_LANDMARKS - CHIP_LANDMARKS[2]) / CHIP_EYE_DISTANCE * _EYE_DISTANCE + _SIDE / 2
 _NOSE_RANGE = ((22, 28), (42, 38))  # keeps the samples inside the view
 _CONTRAST_FLOOR = 3  # times the face's mean; with less, the noise on smooth skin would count
 _OUTLIER = 0.5  # in a view's contrast; a blink or a glint should not steer the fit
 _COARSE_STEPS, _FINE_STEPS = 2, 4
+_SETTLED = 0.1  # a step that takes less off the squared error is the last
 
 # From here on, lengths are in eye distances from the nose tip.
 _HALF_WIDTH, _HALF_HEIGHT = 0.78, 0.92  # any more, and the scene behind a cut-out would count
@@ -75,13 +77,18 @@ class View(NamedTuple):
 
 
 def view_of(pixels: Pixels, face: Face) -> View:
-    upright = similarity(face.landmarks[EYES_AND_MOUTH], _PLACES[EYES_AND_MOUTH])
-    crop = warp(pixels, upright, _SIDE, cv2.BORDER_REPLICATE)
-    grey = cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    # One channel is shrunk much faster than three, so the face is cut out and made grey first.
+    reach = _REACH * max(face.width, face.height)
+    left, top = np.clip(face.centre - reach, 0, np.subtract(pixels.shape[1::-1], 1)).astype(int)
+    side = round(2 * reach)
+    cut = cv2.cvtColor(pixels[top : top + side, left : left + side], cv2.COLOR_BGR2GRAY)
+    landmarks = face.landmarks - (left, top)
+    upright = similarity(landmarks[EYES_AND_MOUTH], _PLACES[EYES_AND_MOUTH])
+    grey = warp(cut, upright, _SIDE, cv2.BORDER_REPLICATE).astype(np.float32)
     detail = cv2.GaussianBlur(grey, (5, 5), 0.8) - cv2.GaussianBlur(grey, (13, 13), 3)
     energy = np.square(detail, dtype=np.float32)
     floor = _CONTRAST_FLOOR * cv2.mean(energy[16:48, 16:48])[0] + 0.1
-    nose = (upright @ (*face.landmarks[2], 1) - _SIDE / 2) / _EYE_DISTANCE
+    nose = (upright @ (*landmarks[2], 1) - _SIDE / 2) / _EYE_DISTANCE
     return View(detail / np.sqrt(cv2.blur(energy, (15, 15)) + floor), nose)
 
 
@@ -137,7 +144,11 @@ class Reference:
             warp[_COARSE] += self._coarse @ (self._blurred - self._warped(blurred, warp))
         for _ in range(_FINE_STEPS):
             error = _unlit(self._texture - self._warped(view.texture, warp))
-            warp += self._inverse @ (self._jacobian @ _tamed(error, 0.8) - _STIFFNESS * warp)
+            pull = self._jacobian @ _tamed(error, 0.8) - _STIFFNESS * warp
+            step = self._inverse @ pull
+            warp += step
+            if step @ pull < _SETTLED:
+                break
         moved = self._warped(view.texture, warp, cv2.INTER_CUBIC)
         error = _unlit(self._texture - moved)
         mismatch = error @ error / (self._texture @ self._texture + moved @ moved + 1e-6)

@@ -43,7 +43,9 @@ class DepthGate:
         now = track.frame.time
         if track.is_new or now - self._followed_at >= _REPEAT_SECONDS:
             self._followed_at = now
-            if movement := self._depth.follow(track.frame, track.face):
+            movement = self._depth.follow(track.frame, track.face)
+            # The answer stays the proof, or a stranger could answer and then raise a video.
+            if movement and not (self._challenge and self._challenge.stage is Stage.PASSED):
                 self._movement, self._moved_at = movement, now
                 self.has_news |= self._challenge is None
         if now - self._wanted_at > _WANTED_SECONDS:
@@ -85,7 +87,9 @@ class DepthGate:
 
     def _follow_challenge(self, challenge: Challenge, now: float) -> Reason | None:
         angle = self._depth.angle_since(challenge.since)
-        challenge.follow(now, angle, has_depth=self._moved_at > challenge.since)
+        # A movement is proven again and again for seconds after it has ended.
+        has_depth = self._movement is not None and self._movement.ended > challenge.since
+        challenge.follow(now, angle, has_depth=has_depth)
         if challenge.stage is self._announced:
             return None
         self._announced = challenge.stage
