@@ -31,7 +31,9 @@ def write_person_data(door: Context, caller: Caller, request: WritePersonData) -
     rules = door.rules
     person = rules.people.find(request.name)
     [listing] = listings(door, rules, [person])
-    listing = replace(listing, consent=listing.consent and replace(listing.consent, by=""))
+    invitation = door.gallery.invitations.of(person.id)
+    consent = listing.consent or (invitation.consent if invitation else None)
+    listing = replace(listing, consent=consent and replace(consent, by=""))
     door.writer.flush()
     for record in chain(
         [Subject(listing, person.former_names, door.clock.time(), door.time_zone)],

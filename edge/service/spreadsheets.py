@@ -25,12 +25,12 @@ from edge.service.messages.spreadsheets import (
     Imported,
     ImportPeople,
     RowChange,
+    StalePreviewError,
 )
 from edge.system.errors import FacelatchError
 
 _LONGEST_LINE = 1 << 16
 _MOST_BYTES = 64 << 20
-_STALE = "the door or the file has changed since the preview, so nothing was changed. Try again."
 
 
 def export_people(door: Context, caller: Caller, request: ExportPeople) -> list[ExportedRow]:
@@ -52,14 +52,14 @@ def import_people(door: Context, caller: Caller, request: ImportPeople) -> Impor
     if request.preview or not (imported := answer.imported):
         return answer
     if request.seen not in (None, imported.revision):
-        raise FacelatchError(_STALE)
+        raise StalePreviewError
 
     def apply(rules: Rules) -> Rules:
         if rules is planned_on:
             return outcome
         later, again = plan(rules)
         if not again.imported or again.imported.revision != imported.revision:
-            raise FacelatchError(_STALE)
+            raise StalePreviewError
         return later
 
     if imported.changes:

@@ -6,6 +6,12 @@ from edge.domain.imports.review import Review
 from edge.domain.imports.rows import Problem, Row
 from edge.domain.roles import Role
 from edge.service.messages.base import Request
+from edge.system.errors import FacelatchError
+
+
+class StalePreviewError(FacelatchError):
+    def __str__(self) -> str:
+        return "the door or the file has changed since the preview. Nothing was changed: try again."
 
 
 class ExportPeople(Request, frozen=True):
