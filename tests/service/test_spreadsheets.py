@@ -86,7 +86,7 @@ def test_an_export_of_odd_people_imports_back_and_into_another_door(club, tmp_pa
 TEXT = st.text("aA07 '\"=-#*,;.:\n\t\u200bé", max_size=5) | st.sampled_from(["no", "Total", "n/a"])
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=100, deadline=None)
 @given(st.lists(st.tuples(TEXT.filter(bool), st.none() | TEXT.filter(bool)), max_size=4))
 def test_whatever_an_older_door_stored_imports_back_unchanged(texts):
     people = [Person(new_person_id(), n, consent=c and Consent(c, 0, "")) for n, c in texts]

@@ -107,13 +107,22 @@ class _Editor:
             return person
         try:
             return self._changed(rules, person, settings)
-        except FacelatchError:
-            for field, settings in by_column.items():  # again, to learn which are at fault
-                try:
-                    self._changed(rules, person, settings)
-                except FacelatchError as error:
-                    self._refuse(row, field, str(error))
+        except FacelatchError as error:
+            for field, cause in self._faults(rules, person, by_column) or [("name", str(error))]:
+                self._refuse(row, field, cause)
         return person
+
+    def _faults(
+        self, rules: Rules, person: Person, by_column: dict[str, Settings]
+    ) -> list[tuple[str, str]]:
+        """The columns that fail by themselves, and why."""
+        faults = []
+        for field in filter(by_column.get, by_column):
+            try:
+                self._changed(rules, person, by_column[field])
+            except FacelatchError as error:
+                faults.append((field, str(error)))
+        return faults
 
     def _changed(self, rules: Rules, person: Person, settings: Settings) -> Person:
         edit = edits.Edit(**settings)

@@ -44,6 +44,8 @@ class Header(NamedTuple):
         columns = {field: self._chosen(field) for field in self.found}
         first, last = columns.pop("first_name", []), columns.pop("last_name", [])
         whole = columns.get("name", [])
+        if first and last:  # "member" may then be anything
+            whole = [place for place in whole if "name" in _plain(self.cells[place])]
         # Beside only a surname or a first name, "name" is the other half.
         columns["name"] = (whole or first + last) if first and last else first + whole + last
         return columns

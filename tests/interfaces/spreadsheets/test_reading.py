@@ -80,7 +80,7 @@ def ods_row(*cells, times=1):
         f"Members, as of March\n\n,{HEAD},\n,,,,,\n,{ANN},\n,Total,1,,,\nSource: the club's list\n",
         f"{HEAD}\n{ANN}\n{HEAD}\n,Total: 1,,\n",
         f" Member  No. , FULL_NAME ,Fob #,Valid until (last day)\n{ANN}",
-        "ID,Surname,First name,Badge,Expires,E-mail\n7,Lee,Zoë,12:34,2040-03-25,z@example.org",
+        "ID,Surname,First name,Badge,Expires,Member\n7,Lee,Zoë,12:34,2040-03-25,yes",
         f'{HEAD}\n7.0," Zoë\u00a0 Lee ",12:34:00 PM,25.03.2040',
         f'{HEAD}\n"=""7""",Zoë Lee,0000786466,31-Mar-40'.replace("31-", "25-"),
         f'{HEAD}\n7,Zoë Lee,786466.0,"Sunday, March 25th, 2040"',

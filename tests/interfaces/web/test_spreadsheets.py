@@ -47,6 +47,7 @@ def test_a_file_is_previewed_and_imported_and_comes_out_again(tab, porch):
     see(tab, "Imported. Added: 0. Changed: 1.")
     assert porch.listing(person.id).cards == ("1:8",)
 
+    tab.goto(f"{porch.url}/person?name={person.id}")
     with tab.expect_download() as archive:
-        tab.evaluate(f"location.assign('/person/archive.zip?name={person.id}')")
+        tab.get_by_text("Download their data").click()
     assert person.name in zipfile.ZipFile(archive.value.path()).read("README.txt").decode()

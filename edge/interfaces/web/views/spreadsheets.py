@@ -10,7 +10,7 @@ from edge.interfaces.client.person_archive import write_archive
 from edge.interfaces.client.spreadsheets import export_people, import_people, open_sheet
 from edge.interfaces.spreadsheets.dates import DateOrder
 from edge.interfaces.spreadsheets.wording import sections, summary
-from edge.interfaces.web.replies import done, download, questioned
+from edge.interfaces.web.replies import Caution, done, download, questioned
 from edge.interfaces.web.site import site
 from edge.interfaces.web.uploads import uploaded
 from edge.service.messages.spreadsheets import Imported, ImportPeople
@@ -39,8 +39,8 @@ def import_file() -> Response:
     found = reversed(sections(imported).items())
     parts = ["\n".join([heading, *lines]) for heading, lines in found]
     if not imported.changes:
-        notice = "\n\n".join([f"There is nothing to change. {summary(imported)}", *parts])
-        return done(url_for(".page"), notice)
+        notice = f"There is nothing to change. {summary(imported)}"
+        return done(url_for(".page"), notice, *map(Caution, parts))
     offer = "Import this, and widen access" if imported.review.widenings else "Import this"
     return questioned("\n\n".join([_overview(imported), *parts]), offer, [imported.revision])
 
