@@ -4,6 +4,9 @@ import bisect
 import sys
 import threading
 import unicodedata
+from collections import Counter
+from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -14,35 +17,68 @@ from edge.domain.printed_cards import joined_number
 from edge.domain.rules import Rules
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct, frozen=True, gc=False):
+    """What a scan over everyone reads is here, and not a step away in the person."""
+
     order: str
     """Unique."""
     text: str
     cards: str
     terms: str
-    """Equal for people whom the rules treat alike, apart from their dates."""
+    """Equal for people whom the rules treat alike, apart from their groups and dates."""
+    groups: tuple[str, ...]
+    starts: datetime | None
+    ends: datetime | None
     person: Person
+
+
+class Index(NamedTuple):
+    """Without spent codes. It is never changed afterwards."""
+
+    rows: list[Row]
+    members: Counter[str]
+    """By a group's id."""
+    waiting: frozenset[str]
+    """The ids of those whose face waits for approval."""
 
 
 class Directory:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._rules = Rules()
-        self._rows: list[Row] = []
+        self._index = Index([], Counter(), frozenset())
 
     def rows(self, rules: Rules) -> list[Row]:
-        """Without spent codes. The list is never changed afterwards."""
+        return self.index(rules).rows
+
+    def index(self, rules: Rules) -> Index:
         with self._lock:
             if rules.people is not self._rules.people:
-                rows = self._rows[:]
-                # One at a time: a sort would hold the GIL, and with it the relay.
-                for _, before, after in changed_people(self._rules, rules):
-                    if before and before.spent_at is None:
-                        del rows[bisect.bisect_left(rows, (order_of(before),))]
-                    if after and after.spent_at is None:
-                        bisect.insort(rows, _row(after))
-                self._rules, self._rows = rules, rows
-            return self._rows
+                self._index, self._rules = self._brought_up_to(rules), rules
+            return self._index
+
+    def _brought_up_to(self, rules: Rules) -> Index:
+        rows, members, waiting = (
+            self._index.rows[:],
+            self._index.members.copy(),
+            set(self._index.waiting),
+        )
+        # One at a time: a sort would hold the GIL, and with it the relay.
+        for person_id, before, after in changed_people(self._rules, rules):
+            if before and before.spent_at is None:
+                del rows[place_of(order_of(before), rows)]
+                members.subtract(before.groups)
+                waiting.discard(person_id)
+            if after and after.spent_at is None:
+                rows.insert(place_of((row := _row(after)).order, rows), row)
+                members.update(after.groups)
+                if after.face and not after.face.approved:
+                    waiting.add(person_id)
+        return Index(rows, members, frozenset(waiting))
+
+
+def place_of(order: str, rows: list[Row]) -> int:
+    return bisect.bisect_left(rows, order, key=attrgetter("order"))
 
 
 def order_of(person: Person) -> str:
@@ -62,11 +98,14 @@ def _row(person: Person) -> Row:
         f"{card}\n{joined_number(card) or ''}" for card in map(str, person.cards)
     ).lower()
     text = searchable(f"{person.name}\n{person.member_id or ''}")
-    return Row(order_of(person), text, cards, _terms(person), person)
+    groups = tuple(map(sys.intern, person.groups))
+    return Row(
+        order_of(person), text, cards, _terms(person), groups, person.starts, person.ends, person
+    )
 
 
 def _terms(person: Person) -> str:
-    """All that `refusal_now` reads, but for the dates. Equal texts share their memory."""
-    standing = (person.standing, person.uses_left == 0, person.schedule, sorted(person.groups))
+    """All that `refusal_now` reads, but for groups and dates. Equal texts share their memory."""
+    standing = (person.standing, person.uses_left == 0, person.schedule)
     ways_in = (person.auth_mode, person.ways_in, person.face and person.face.approved)
     return sys.intern(msgspec.json.encode((standing, ways_in)).decode())

@@ -1,6 +1,5 @@
 """Listing, adding, changing and removing groups."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -20,8 +19,10 @@ from edge.system.errors import FacelatchError
 def list_groups(door: Context, caller: Caller, request: ListGroups) -> list[GroupListing]:
     rules = door.rules
     if request.name is not None:
-        return _listings(rules, [find_group(rules.groups, request.name)])
-    return _listings(rules, sorted(rules.groups.values(), key=lambda group: folded(group.name)))
+        return _listings(door, rules, [find_group(rules.groups, request.name)])
+    return _listings(
+        door, rules, sorted(rules.groups.values(), key=lambda group: folded(group.name))
+    )
 
 
 def edit_group(door: Context, caller: Caller, request: EditGroup) -> GroupListing:
@@ -44,7 +45,7 @@ def edit_group(door: Context, caller: Caller, request: EditGroup) -> GroupListin
     name = clean_name(request.name) if request.new else door.rules.groups[group_id].name
     action = f"group {name} {'added' if request.new else 'changed'}"
     rules = door.commit(caller.actor, action, apply)
-    return _listings(rules, [rules.groups[group_id]])[0]
+    return _listings(door, rules, [rules.groups[group_id]])[0]
 
 
 def remove_group(door: Context, caller: Caller, request: RemoveGroup) -> int:
@@ -59,8 +60,8 @@ def remove_group(door: Context, caller: Caller, request: RemoveGroup) -> int:
     return sum(hours_of(person, rules.groups) == NEVER for person in members if person)
 
 
-def _listings(rules: Rules, groups: Iterable[Group]) -> list[GroupListing]:
-    sizes = Counter(each for person in rules.people.values() for each in person.groups)
+def _listings(door: Context, rules: Rules, groups: Iterable[Group]) -> list[GroupListing]:
+    sizes = door.directory.index(rules).members
     return [
         GroupListing(g.id, g.name, described(g.schedule), g.doors, sizes[g.id], _revision(g))
         for g in groups

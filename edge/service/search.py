@@ -1,16 +1,17 @@
 """Finding people, a page at a time."""
 
 import base64
-import bisect
 from collections.abc import Hashable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import cache
 
 from edge.domain.credentials import parse_card
-from edge.domain.groups import find_group
+from edge.domain.groups import Group, find_group
 from edge.domain.rules import Rules
+from edge.domain.schedule import ALWAYS, covers
 from edge.service.context import Caller, Context
-from edge.service.directory import Row, searchable
+from edge.service.directory import Row, place_of, searchable
 from edge.service.listings import listings, refusal_now
 from edge.service.messages.people import FindPeople, PeoplePage, Selection
 from edge.system.errors import FacelatchError
@@ -20,20 +21,21 @@ _BEYOND_ANY_CLOCK_CHANGE = timedelta(days=1)
 
 def find_people(door: Context, caller: Caller, request: FindPeople) -> PeoplePage:
     rules = door.rules
-    rows = everyone = door.directory.rows(rules)
+    index = door.directory.index(rules)
+    rows = index.rows
     if request.group is not None:
         group = find_group(rules.groups, request.group).id
-        rows = [row for row in rows if group in row.person.groups]
+        rows = [row for row in rows if group in row.groups]
     rows = _selected(door, rules, matching(rules, caller, rows, request.search), request.only)
-    start = bisect.bisect_left(rows, (_order_in(request.after),)) if request.after else 0
+    start = place_of(_order_in(request.after), rows) if request.after else 0
     end = start + request.limit
     return PeoplePage(
         items=listings(door, rules, [row.person for row in rows[start:end]]),
         next=_cursor(rows[end]) if end < len(rows) else None,
         previous=_cursor(rows[max(0, start - request.limit)]) if start else None,
         found=len(rows),
-        total=len(everyone),
-        waiting=len(_selected(door, rules, everyone, Selection.WAITING)),
+        total=len(index.rows),
+        waiting=len(index.waiting),
     )
 
 
@@ -70,7 +72,7 @@ def _selected(door: Context, rules: Rules, rows: list[Row], only: Selection) -> 
         case Selection.EVERYONE:
             return rows
         case Selection.VISITORS:
-            return [row for row in rows if row.person.ends]
+            return [row for row in rows if row.ends]
         case Selection.CODES:
             return [row for row in rows if row.person.is_code]
         case Selection.WAITING:
@@ -80,16 +82,19 @@ def _selected(door: Context, rules: Rules, rows: list[Row], only: Selection) -> 
 
 
 def by_refusal(rules: Rules, rows: list[Row], local: datetime | None, wanted: bool) -> list[Row]:
-    """The rules are asked once for all who are on the same terms. Of a date that is not near, all
-    that matters is whether it has passed, and with no clock not even that."""
+    """The rules are asked once for all who are on the same terms. Of their groups, all that matters
+    is which kinds of hours they give now, and of a date that is not near, whether it has passed."""
     now = local.replace(tzinfo=None) if local else datetime(1970, 1, 1)  # noqa: DTZ001
     past, future = now - _BEYOND_ANY_CLOCK_CHANGE, now + _BEYOND_ANY_CLOCK_CHANGE
+    kinds = {key: _kind_of_hours(group, rules, local) for key, group in rules.groups.items()}
+    kinds_of = cache(lambda groups: frozenset(map(kinds.get, groups)))
     is_refused: dict[Hashable, bool] = {}
     found = []
     for row in rows:
-        starts, ends = row.person.starts, row.person.ends
+        starts, ends = row.starts, row.ends
         key = (
             row.terms,
+            kinds_of(row.groups),
             starts and (past if starts < past else future if starts > future else starts),
             ends and (past if ends < past else future if ends > future else ends),
         )
@@ -98,3 +103,11 @@ def by_refusal(rules: Rules, rows: list[Row], local: datetime | None, wanted: bo
         if refused is wanted:
             found.append(row)
     return found
+
+
+def _kind_of_hours(group: Group, rules: Rules, local: datetime | None) -> str:
+    if group.schedule is None:
+        return "label"
+    if group.schedule == ALWAYS:
+        return "always"
+    return "open" if local and covers(group.schedule, local, rules.holidays) else "shut"

@@ -5,6 +5,7 @@ from itertools import product
 from zoneinfo import ZoneInfo
 
 import pytest
+from msgspec.structs import replace
 
 from edge.domain.credentials import Face, card_of
 from edge.domain.groups import Group
@@ -19,6 +20,9 @@ CLOCKS_GO_BACK = datetime(2027, 10, 31, 2, 30, tzinfo=ZoneInfo("Europe/Paris"))
 GROUPS = {
     "nights": Group("nights", "Nights", parse_hours("daily 00:00-06:00")),
     "days": Group("days", "Days", parse_hours("daily 08:00-18:00")),
+    "all": Group("all", "All", parse_hours("always")),
+    "none": Group("none", "None", parse_hours("never")),
+    "label": Group("label", "Label"),
 }
 
 
@@ -29,7 +33,12 @@ def rules():
     choices = {
         "starts": dates,
         "ends": dates,
-        "groups": [(), ("nights",), ("days",)],
+        "groups": [
+            (),
+            *((name,) for name in (*GROUPS, "gone")),
+            ("label", "days"),
+            ("days", "nights"),
+        ],
         "standing": [Standing.ALLOWED, Standing.SUSPENDED],
         "auth_mode": [AuthMode.ANY, AuthMode.FACE_AND_CARD],
         "uses_left": [None, 0],
@@ -53,3 +62,11 @@ def test_those_who_may_enter_are_those_whom_the_rules_do_not_refuse(rules, local
     admitted = [row for row in rows if not refusal_now(rules, row.person, local)]
     assert 0 < len(admitted) < len(rows)
     assert by_refusal(rules, rows, local, wanted=False) == admitted
+
+
+def test_an_index_that_follows_changes_equals_a_fresh_one(rules):
+    directory, people = Directory(), list(rules.people.values())
+    directory.index(rules)
+    moved = [replace(p, name="Moved", groups=("label",), face=None) for p in people[::3]]
+    later = replace(rules, people=rules.people.updated(moved, without=["p2", "p8"]))
+    assert directory.index(later) == Directory().index(later)

@@ -25,7 +25,7 @@ from edge.system.errors import FacelatchError
 
 routes = Blueprint("many", __name__)
 
-MOST_CHOSEN = 500
+MOST_CHOSEN = 200
 """One by one. A whole group may have any size."""
 _NO_HOURS = Caution(
     "Anyone whose only hours came from that group now has none, and is refused until you give "
