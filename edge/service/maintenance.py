@@ -64,6 +64,8 @@ class Maintenance:
             self._expire()
         for trouble, cause in troubles(door).items():
             door.link.alarm(trouble, cause)
+        if door.config.web:
+            door.directory.index(door.rules)  # or the first list of people would wait for it
 
     def _expire(self) -> None:
         door = self._door
