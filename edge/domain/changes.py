@@ -165,4 +165,4 @@ def _difference(before: Fields | None, after: Fields | None) -> tuple[Fields | N
     return before and shown(before, after), after and shown(after, before)
 
 
-_UNLOGGED = ("id", "version", "calendar_version", "salt", "secret", "serial")
+_UNLOGGED = ("id", "version", "calendar_version", "salt", "secret", "serial", "erasing")

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from edge.service.messages.accounts import AuditEntry
 
 
-def differences(entry: AuditEntry) -> Iterator[tuple[str, str, str]]:
-    """Each setting's name, what it was, and what it became."""
+def differences(entry: AuditEntry) -> Iterator[tuple[str, str]]:
+    """Each setting's name, and what became of it."""
     before, after = entry.before or {}, entry.after or {}
     for key in before | after:
-        if before.get(key) == after.get(key):
-            continue
         label = "PIN" if key == "pin" else key.replace("_", " ")
-        yield label, _shown(before.get(key)), _shown(after.get(key))
+        was, now = _shown(before.get(key)), _shown(after.get(key))
+        if entry.before is not None and entry.after is not None:
+            if was != now:
+                yield label, f"from {was} to {now}"
+        elif key != "name":  # it was added or removed, and its name heads the entry
+            yield label, now if entry.before is None else f"was {was}"
 
 
 def _shown(value: object) -> str:

@@ -12,7 +12,7 @@ from edge.domain.schedule import Schedule, describe
 from edge.service.context import Caller, Context
 from edge.service.messages.accounts import AuditEntry, AuditPage, ReadAudit
 
-_INTERNAL = ("merged", "erasing", "owner_time", "schedule_off_until", "former_names", "kind")
+_INTERNAL = ("merged", "owner_time", "schedule_off_until", "former_names", "kind")
 _NAMES = {"auth_mode": "entry", "hold": "hold_minutes"}
 
 
@@ -72,6 +72,8 @@ def _value(key: str, value: Any, rules: Rules) -> Any:
             return f"{'allowed' if value.get('approved', True) else 'waiting'} ({value['id'][:6]})"
         case "consent":
             return value["note"]
+        case "starts" | "ends":
+            return value[:16].replace("T", " ")
         case "hold":
             return value["seconds"] / 60
         case "holidays":

@@ -1,6 +1,8 @@
 """Administrators, tokens and the audit trail, through the commands and the service."""
 
+import io
 import shutil
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -23,6 +25,7 @@ from edge.service.messages.accounts import (
     RevokeToken,
 )
 from edge.service.messages.door import EditHolidays, GetStatus, SetHoldSchedule, SetMode
+from edge.store.encryption import decrypt
 from edge.store.owner_password import read_owner_password
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
@@ -128,7 +131,7 @@ def test_the_commands(door, owner):
         ("Zoë", "administrator changed"),
         ("Zoë", "administrator added (viewer)"),
     ]
-    assert "role: viewer -> manager\n    reason: runs the desk\n" in owner("audit")
+    assert "role: from viewer to manager\n    reason: runs the desk\n" in owner("audit")
     assert "digest" not in owner("log", "--changes")
 
 
@@ -177,3 +180,28 @@ def test_the_audit_trail_pages_and_filters(door, owner):
     while pages[-1].next:
         pages.append(door.owner.ask(ReadAudit(before=pages[-1].next, limit=2), AuditPage))
     assert [[entry.id for entry in page.items] for page in pages] == [[5, 4], [3, 2], [1]]
+
+
+def test_forgetting_erases_a_name_from_every_reason(owner):
+    owner("people", "add", "Ann Quill", "--reason", "the treasurer's sister")
+    owner("people", "add", "王小明")
+    owner("people", "add", "Bo", "--reason", "takes over from QUILL, as planned")
+    owner("mode", "lockdown", "--reason", "因为王小明丢了卡")
+    owner("people", "suspend", "Bo", "--reason", "unpaid")
+    owner("people", "forget", "Ann Quill", "王小明", "--yes", "--reason", "Ann asked")
+    reasons = [entry["reason"] for entry in owner.lines("audit") if entry["reason"]]
+    assert reasons == ["unpaid", "takes over from (forgotten), as planned"]
+    for trace in ("treasurer", "Quill", "QUILL", "Ann asked", "王小明"):
+        assert not owner.holds(trace.encode())
+
+
+def test_a_backup_holds_no_account_and_a_restore_changes_none(door, owner, tmp_path_factory):
+    door.add_token("old-program", "owner")
+    backup = tmp_path_factory.mktemp("backups") / "door.backup"
+    owner("backup", backup, typed=GOOD)
+    with backup.open("rb") as file, zipfile.ZipFile(io.BytesIO(decrypt(file, GOOD))) as inside:
+        assert b"account" not in inside.read("rules.jsonl")
+    door.owner.ask(RevokeToken("old-program"))
+    door.add_token("new-program", "viewer")
+    owner("restore", backup, "--yes", typed=GOOD)
+    assert [token["name"] for token in owner.lines("tokens", "list")] == ["new-program"]

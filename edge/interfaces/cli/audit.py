@@ -58,7 +58,7 @@ def _lines(entry: AuditEntry, zone: str | None) -> Iterator[str]:
     what = ": ".join(filter(None, (entry.subject, entry.action)))
     who = Actor(entry.by, entry.via)
     yield f"{local_time(entry.time, zone):%Y-%m-%d %H:%M:%S}  {what} ({who})"
-    for label, before, after in differences(entry):
-        yield f"    {label}: {before} -> {after}"
+    for label, change in differences(entry):
+        yield f"    {label}: {change}"
     if entry.reason:
         yield f"    reason: {entry.reason}"

@@ -8,9 +8,11 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from edge.domain.errors import LockdownError, NotRunningError, NotSignedInError, RoleTooLowError
 from edge.domain.rules import Mode
+from edge.interfaces.api.problems import problem_response
 from edge.interfaces.client import passwords
 from edge.interfaces.journal_export import local_time
 from edge.interfaces.web import guard, hours, templating, wording
+from edge.interfaces.web.bearer import api_routes, is_for_api
 from edge.interfaces.web.replies import UnconfirmedError, questioned, refused
 from edge.interfaces.web.site import Site, may, me
 from edge.interfaces.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingRequest
@@ -55,6 +57,7 @@ def build_app(site: Site) -> Flask:
         system,
     ):
         app.register_blueprint(view.routes)
+    app.register_blueprint(api_routes)
     for kind in (FacelatchError, OSError, HTTPException, UnconfirmedError):
         app.register_error_handler(kind, _explain)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
@@ -79,6 +82,8 @@ def build_app(site: Site) -> Flask:
 
 
 def _explain(error: Exception) -> Response:
+    if is_for_api():
+        return problem_response(error)
     match error:
         case RequestEntityTooLarge():
             megabytes = (request.max_content_length or 0) >> 20

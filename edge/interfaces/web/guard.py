@@ -12,6 +12,7 @@ from werkzeug import Response
 
 from edge.domain.errors import NotSignedInError, RoleTooLowError
 from edge.domain.roles import Role
+from edge.interfaces.web.bearer import admit_bearer, is_for_api
 from edge.interfaces.web.cookies import is_same_secret, read_cookie
 from edge.interfaces.web.hosts import is_own_host
 from edge.interfaces.web.listener import ARRIVED_AT, VOUCH
@@ -23,6 +24,9 @@ _PUBLIC = ("owner.sign_in_form", "owner.sign_in", "stylesheet")
 _GUESTS = "guest"
 """This blueprint's requests carry an invitation's secret, which its views check."""
 _COSTLY = {
+    "accounts.add_administrator": Role.OWNER,
+    "accounts.set_password": Role.OWNER,
+    "system.back_up": Role.OWNER,
     "system.install": Role.OWNER,
     "system.restore": Role.OWNER,
     "system.checks": Role.MANAGER,
@@ -50,12 +54,20 @@ def admit() -> Response | None:
     if not is_own_host(host, request.environ[ARRIVED_AT], site.settings):
         abort(400, "This door does not answer to that name. Add it to web.names in door.toml.")
     if site.settings.uses_tls and not request.is_secure:
+        if is_for_api():
+            abort(400, "use https. A token that was sent like this could be read on its way.")
         return redirect(f"https://{host}/", 303)
     if "Transfer-Encoding" in request.headers:  # its size could not be checked in advance
         abort(411)
     g.session = None
-    if request.blueprint == _GUESTS:
-        return None
+    if is_for_api():
+        admit_bearer()
+    elif request.blueprint != _GUESTS:
+        return _admit_to_page(host)
+    return None
+
+
+def _admit_to_page(host: str) -> Response | None:
     _resume_session()
     is_public = request.endpoint in _PUBLIC
     if g.session:

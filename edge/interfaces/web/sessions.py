@@ -22,8 +22,6 @@ class Session:
     form_token: str = field(default_factory=secrets.token_urlsafe)
     notices: list[str] = field(default_factory=list)
     """For the next page."""
-    issued_token: str | None = None
-    """For the tokens' page to show once."""
 
     @property
     def proof(self) -> Proof:

@@ -33,6 +33,7 @@ class Site:
         """With every right, for the page's own needs. Never for what a visitor asks."""
         self.sessions = Sessions()
         self.throttle = Throttle(partial(_note, self.own_door))
+        self.token_throttle = Throttle(partial(_note, self.own_door), "tokens")
 
     @property
     def door(self) -> Client:

@@ -1,4 +1,4 @@
-"""Slowing down whoever guesses the password, and not the owner."""
+"""Slowing down whoever guesses a password or a token, and nobody else."""
 
 import math
 import threading
@@ -23,7 +23,8 @@ class Throttle:
     """Each source is paused for its own mistakes. Strangers past a number share one pause, so
     that changing address gains little; a familiar source never shares."""
 
-    def __init__(self, note: Callable[[str], None]) -> None:
+    def __init__(self, note: Callable[[str], None], guessed: str = "passwords") -> None:
+        self._guessed = guessed
         self._note = note
         self._lock = threading.Lock()
         self._records: dict[str, tuple[Lockout, float]] = {}
@@ -57,5 +58,5 @@ class Throttle:
 
     def _note_mistakes(self, detail: str) -> None:
         if self._unnoted:
-            self._note(f"wrong passwords: {self._unnoted}{detail}")
+            self._note(f"wrong {self._guessed}: {self._unnoted}{detail}")
             self._unnoted = 0

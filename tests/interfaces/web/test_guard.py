@@ -24,6 +24,7 @@ def routes(porch):
     return [
         (method, re.sub("<.*>", lambda found: examples[found[0]], rule.rule))
         for rule in rules
+        if not rule.endpoint.startswith(("api.", "guest."))
         for method in rule.methods
     ]
 

@@ -6,8 +6,9 @@ from werkzeug import Response
 from edge.domain.accounts import AccountKind, Secret
 from edge.domain.roles import Role
 from edge.interfaces.client.passwords import new_password
+from edge.interfaces.web import replies
 from edge.interfaces.web.replies import done
-from edge.interfaces.web.site import session, site
+from edge.interfaces.web.site import site
 from edge.service.messages.accounts import (
     AccountListing,
     AddAdministrator,
@@ -62,16 +63,14 @@ def remove_administrator() -> Response:
 
 @routes.get("/tokens")
 def tokens() -> str:
-    accounts = _all(AccountKind.TOKEN)
-    issued, session.issued_token = session.issued_token, None
-    return render_template("tokens.html", accounts=accounts, issued=issued)
+    return render_template("tokens.html", accounts=_all(AccountKind.TOKEN))
 
 
 @routes.post("/tokens")
 def add_token() -> Response:
     wanted = AddToken(request.form["name"], _role(), "may_unlock" in request.form)
-    session.issued_token = site.door.ask(wanted, IssuedToken).token
-    return done(url_for(".tokens"))
+    token = replies.Secret(site.door.ask(wanted, IssuedToken).token)
+    return done(url_for(".tokens"), "This is the new token.", token)
 
 
 @routes.post("/tokens/revoke")
