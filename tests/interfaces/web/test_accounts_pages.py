@@ -62,6 +62,10 @@ def test_an_owner_adds_an_administrator_and_a_token_and_reads_the_trail(porch, t
     tab.goto(f"{porch.url}/account")
     fits(tab)
     tab.goto(f"{porch.url}/audit")
-    for text in ("Role: from manager to viewer", "Reason: runs the desk", f"By {NAME}, on the page"):
+    for text in (
+        "Role: from manager to viewer",
+        "Reason: runs the desk",
+        f"By {NAME}, on the page",
+    ):
         see(tab, text)
     fits(tab)
