@@ -14,7 +14,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from edge.control.card_listener import tell_listener
 from edge.control.child import VISION_COMMAND, VisionProcess
 from edge.control.failsafe import RelayRecord
 from edge.control.interlock import check_fit_for_real_pins
@@ -23,6 +22,7 @@ from edge.control.loop import ControlLoop, Message
 from edge.control.notify import Notifier
 from edge.control.output import EventOutput, Format
 from edge.control.pin_alarm import keep_claiming
+from edge.control.readers import start_readers
 from edge.control.remote import start_remote
 from edge.control.remote_messages import RemoteJob
 from edge.control.server import serving
@@ -35,7 +35,6 @@ from edge.domain.door.alarms import Trouble
 from edge.hardware.claims import Claim
 from edge.hardware.panel import ClaimedOutput, Panel
 from edge.hardware.pins import PinError, mock_header, real_header
-from edge.hardware.reader import Reader, listen
 from edge.recognition.bundle.archive import Manifest, read_manifest
 from edge.recognition.camera.source import PiCamera, Source, VideoFile, parse_source
 from edge.service import codes, dispatch
@@ -79,7 +78,7 @@ class _Setup:
     @property
     def unattended(self) -> bool:
         """A service, or a door with a way in or out that needs no camera."""
-        wired = self.config.exit_button or self.config.fire or self.config.wiegand
+        wired = self.config.exit_button or self.config.fire or self.config.has_reader
         return bool(wired or os.environ.get("NOTIFY_SOCKET"))
 
     def job(self) -> Job:
@@ -199,15 +198,7 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
         attempts=_VIDEO_FILE_ATTEMPTS if isinstance(site.source, VideoFile) else math.inf,
         count_use=count_use,
     )
-    pins = {"relay": relay.claim} | panel.claims
-    if wiegand := site.config.wiegand:
-        reader = Reader(
-            wiegand,
-            salts=lambda: door.rules.people.pin_salts or {door.rules.salt},
-            deliver=lambda reading: inbox.put(partial(loop.read, reading)),
-            overhear=partial(tell_listener, site.places),
-        )
-        pins["wiegand"] = Claim(partial(listen, header, wiegand, reader.hear))
+    pins = {"relay": relay.claim} | panel.claims | start_readers(door, loop, header)
     if record:
         keep_claiming(loop, pins, record)
     door.link = LiveLink(loop, output.emit)

@@ -13,6 +13,7 @@ from edge.domain.errors import LockdownError, UntimelyError
 from edge.domain.events import Event
 from edge.domain.live_view import Capture, FaceInView, View
 from edge.domain.rules import Rules
+from edge.service.card_wait import CardWait
 from edge.service.link import Link
 from edge.service.messages.door import Status
 from edge.service.messages.history import News
@@ -43,6 +44,12 @@ class LiveLink(Link):
         if cause != self._alarms.get(trouble):
             self._alarms[trouble] = cause
             self._loop.inbox.put(lambda: self._loop.door.alarms.set(trouble, cause))
+
+    def alarms(self) -> dict[str, str]:
+        return self._call(self._loop.door.alarms.active.copy)
+
+    def card_wait(self) -> CardWait:
+        return self._loop.card_wait
 
     def announce(self, event: Event) -> None:
         self._loop.inbox.put(lambda: self._show(event))

@@ -17,7 +17,9 @@ from edge.domain.door.cues import KEY, Cues
 from edge.domain.live_view import Capture, View
 from edge.domain.rules import Rules
 from edge.hardware.panel import Panel
+from edge.hardware.reader import Reader
 from edge.recognition.bundle.archive import Manifest
+from edge.service.card_wait import CardWait
 from edge.system.errors import FacelatchError
 from edge.system.moment import Moment
 from edge.system.settings.config import Config
@@ -63,6 +65,8 @@ class ControlLoop:
         self.door = Controller(self.config, self.rules, self._said.append, self._look_again)
         self.watching = False
         self.feed = Feed()
+        self.readers: list[Reader] = []
+        self.card_wait = CardWait()
         self._cues = Cues(self.config.lamp.seconds if self.config.lamp else 0)
 
     def run(self) -> None:
@@ -160,8 +164,10 @@ class ControlLoop:
             self.emit(event, self.panel.relay.is_on, seen if of_that_face else None)
             seen = None if of_that_face else seen
         self._said.clear()
+        released, alarms = door.latch.released, door.alarms.active
+        for reader in self.readers:
+            reader.show(self._cues.signals(now, released=released, mode=door.mode, alarms=alarms))
         if self.panel.has_signals:
-            released, alarms = door.latch.released, door.alarms.active
             self.panel.show(
                 self._cues.levels(now, released=released, mode=door.mode, alarms=alarms)
             )

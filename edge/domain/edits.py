@@ -164,7 +164,7 @@ def with_people(rules: Rules, people: Collection[Person]) -> Rules:
 
 
 def _card_numbers(people: Collection[Person]) -> set[str]:
-    return {card.number for person in people for card in person.cards}
+    return {key for person in people for card in person.cards for key in card.keys}
 
 
 def _with_hours(rules: Rules, person: Person, edit: Edit) -> Person:
@@ -209,17 +209,20 @@ def _date(text: str | None, old: datetime | None, *, is_end: bool) -> datetime |
 def _cards(rules: Rules, person: Person, edit: Edit) -> tuple[Card, ...]:
     cards = {card.number: card for card in person.cards}
     given = {card.number: card for card in map(parse_card, edit.add_cards)}
-    withdrawn = {card.number for card in map(parse_card, edit.remove_cards)}
-    if both := withdrawn & given.keys():
-        raise FacelatchError(f"card {min(both)} cannot be both given and withdrawn. Choose one.")
-    if missing := withdrawn - cards.keys():
-        raise CardNotHeldError(person.name, min(missing))
-    for number in given:
-        if (holder := rules.people.holder(number)) and holder.id != person.id:
+    withdrawn = list(map(parse_card, edit.remove_cards))
+    for card in withdrawn:
+        if any(map(card.overlaps, given.values())):
+            raise FacelatchError(f"card {card} cannot be both given and withdrawn. Choose one.")
+        if not any(map(card.overlaps, person.cards)):
+            raise CardNotHeldError(person.name, str(card))
+    for card in given.values():
+        if others := [each for each in rules.people.holders(card) if each.id != person.id]:
             raise FacelatchError(
-                f"card {number} belongs to {holder.name}. Remove it from them first."
+                f"card {card} belongs to {others[0].name}. Remove it from them first."
             )
-    kept = tuple(card for number, card in (cards | given).items() if number not in withdrawn)
+    # They may hold one card in two forms, and a lost card must open in neither.
+    withdrawn += [card for card in person.cards if any(map(card.overlaps, withdrawn))]
+    kept = tuple(c for c in (cards | given).values() if not any(map(c.overlaps, withdrawn)))
     if given and len(kept) > _MOST_CARDS:
         raise FacelatchError(f"a person has at most {_MOST_CARDS} cards.")
     return kept

@@ -51,7 +51,7 @@ class NameTakenError(DoorError):
 
 @dataclass(eq=False)
 class UnreadableCardError(DoorError):
-    cause = "cannot read the card {typed!r}. Write it like 123:45678."
+    cause = "cannot read the card {typed!r}. Write it like 123:45678, or in hexadecimal."
     typed: str
 
 

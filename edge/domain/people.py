@@ -186,6 +186,11 @@ class Roster(Mapping[str, Person]):
         """`key` is a credential's."""
         return self._people.get(self._holders.get(key, ""))
 
+    def holders(self, credential: Credential) -> list[Person]:
+        """Whoever holds it, in any of its forms."""
+        found = (self._holders.get(key) for key in credential.keys)
+        return [self._people[person_id] for person_id in dict.fromkeys(found) if person_id]
+
     def member(self, member_id: str) -> Person | None:
         return self._people.get(self._members.get(folded(member_id), ""))
 
@@ -221,7 +226,7 @@ class Roster(Mapping[str, Person]):
 
     def _add(self, person: Person) -> None:
         self._people[person.id] = person
-        self._holders.update((credential.key, person.id) for credential in person.credentials)
+        self._holders.update((key, person.id) for each in person.credentials for key in each.keys)
         for name in set(map(folded, person.names)):
             self._named[name] = (*self._named.get(name, ()), person.id)
         if person.pin:
@@ -234,7 +239,8 @@ class Roster(Mapping[str, Person]):
     def _remove(self, person: Person) -> None:
         del self._people[person.id]
         for credential in person.credentials:
-            self._holders.pop(credential.key, None)
+            for key in credential.keys:
+                self._holders.pop(key, None)
         for name in set(map(folded, person.names)):
             if others := tuple(other for other in self._named.pop(name) if other != person.id):
                 self._named[name] = others

@@ -1,53 +1,56 @@
-"""What a Wiegand reader's bits mean."""
+"""A Wiegand reader: pulses on two pins, gathered into frames on a thread of their own."""
 
-import math
-from typing import NamedTuple
+import queue
+import threading
+from collections.abc import Iterator
+from functools import partial
 
-from edge.domain.credentials import PIN_DIGITS, Card, card_of
-from edge.system.errors import FacelatchError
+from edge.domain.door.cues import Signals
+from edge.hardware.frames import decode
+from edge.hardware.pins import Header
+from edge.hardware.reader import Hear
+from edge.system.settings.config import WiegandConfig
 
-_KEYS = "0123456789*#"
-_FORGET_KEYS_AFTER = 5.0
-_WHOLE_PIN_DIGITS = range(PIN_DIGITS.start, 9)  # 24 bits hold 8 digits at most
-
-
-def pins_in(card: Card) -> list[str]:
-    """What a keypad that sends a PIN as a card may have had typed. Leading zeros are lost."""
-    facility, number = map(int, card.number.split(":"))
-    digits = str(facility << 16 | number)
-    return sorted({digits.zfill(length) for length in _WHOLE_PIN_DIGITS})
+_GAP_SECONDS = 0.04  # bits are up to 20 ms apart
+_WAIT_SECONDS = 0.08
+_MOST_PULSES = 256
 
 
-def check_fits_a_card(pin: str) -> None:
-    """For a keypad that sends a PIN as a 26-bit card. A longer one would arrive as another."""
-    if len(pin) > _WHOLE_PIN_DIGITS[-1] or (pin.isdecimal() and int(pin) >= 1 << 24):
-        raise FacelatchError("this door's keypad cannot send so long a PIN. Use 6 or 7 digits.")
+class WiegandReader:
+    def __init__(self, header: Header, wiring: WiegandConfig) -> None:
+        self._header = header
+        self._wiring = wiring
+
+    def start(self, hear: Hear) -> None:
+        """With one line busy, neither is listened to."""
+        pulses: queue.Queue[tuple[float, str]] = queue.Queue()
+
+        def pulse(bit: str, time: float) -> None:
+            if pulses.qsize() < _MOST_PULSES:
+                pulses.put((time, bit))
+
+        def read() -> None:
+            for time, bits in _frames(pulses):
+                hear(decode(bits), time)
+
+        d0, d1 = self._wiring.d0, self._wiring.d1
+        self._header.on_falling_edges({d0: partial(pulse, "0"), d1: partial(pulse, "1")})
+        threading.Thread(target=read, name="reader", daemon=True).start()
+
+    def show(self, signals: Signals) -> None:
+        """Wiegand carries nothing back. Its light and buzzer are wired as outputs of the panel."""
 
 
-class Key(NamedTuple):
-    label: str
-
-
-def decode(bits: str) -> Card | Key | None:
-    """None for noise. A card has 26 or 34 bits; a key has 4, or those after their complement."""
-    value, half = int(bits, 2), len(bits) // 2
-    if len(bits) in (26, 34):
-        sound = bits[:half].count("1") % 2 == 0 and bits[half:].count("1") % 2 == 1
-        return card_of(int(bits[1:-1], 2), len(bits)) if sound else None
-    if len(bits) == 4 or (len(bits) == 8 and value >> 4 == ~value & 15):
-        return Key(_KEYS[value & 15]) if value & 15 < len(_KEYS) else None
-    return None
-
-
-class Keypad:
-    """`#` ends a PIN, and `*` or a pause starts again."""
-
-    def __init__(self) -> None:
-        self._digits = ""
-        self._pressed_at = -math.inf
-
-    def press(self, key: Key, now: float) -> str | None:
-        typed = self._digits if now - self._pressed_at <= _FORGET_KEYS_AFTER else ""
-        self._pressed_at = now
-        self._digits = (typed + key.label)[: PIN_DIGITS.stop] if key.label.isdigit() else ""
-        return typed if typed and key.label == "#" else None
+def _frames(pulses: queue.Queue[tuple[float, str]]) -> Iterator[tuple[float, str]]:
+    """Split by the kernel's timestamps, which hold however late this thread runs."""
+    frame: list[tuple[float, str]] = []
+    while True:
+        try:
+            pulse = pulses.get(timeout=_WAIT_SECONDS if frame else None)
+        except queue.Empty:
+            pulse = None
+        if frame and (pulse is None or pulse[0] - frame[-1][0] > _GAP_SECONDS):
+            yield frame[-1][0], "".join(bit for _, bit in sorted(frame))
+            frame = []
+        if pulse:
+            frame = [*frame[-_MOST_PULSES:], pulse]

@@ -81,6 +81,8 @@ _ALARMS: dict[str, str] = {
     Trouble.FORCED_OPEN: "Door forced open",
     Trouble.HELD_OPEN: "Door left open",
     Trouble.TAMPER: "Case opened",
+    Trouble.READER_TAMPER: "Card reader tampered with",
+    Trouble.READER: "Card reader not working",
     Trouble.FIRE: "Fire alarm",
     Trouble.EXIT_STUCK: "Exit button stuck",
     Trouble.GUESSING: "Too many wrong cards or PINs",

@@ -17,6 +17,7 @@ from edge.service import (
     audit,
     backups,
     bundles,
+    cards,
     codes,
     enrolment,
     groups,
@@ -48,6 +49,7 @@ from edge.service.messages.accounts import (
     WhoAmI,
 )
 from edge.service.messages.base import Envelope, Request
+from edge.service.messages.cards import AddCardFromReader, CancelCardWait, ReadCard
 from edge.service.messages.door import (
     EditHolidays,
     GetStatus,
@@ -123,6 +125,9 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     Forget: people.forget,
     FindPeople: search.find_people,
     IssuePin: codes.issue_pin,
+    ReadCard: cards.read_card,
+    AddCardFromReader: cards.add_card,
+    CancelCardWait: cards.cancel_wait,
     EditMany: many.edit_many,
     SetStandingOfMany: many.set_standing,
     ForgetMany: many.forget,

@@ -5,6 +5,7 @@ from edge.domain.errors import NotRunningError
 from edge.domain.events import Event
 from edge.domain.live_view import Capture, View
 from edge.domain.rules import Rules
+from edge.service.card_wait import CardWait
 from edge.service.messages.door import Status
 from edge.service.messages.history import News
 
@@ -21,6 +22,12 @@ class Link:
 
     def alarm(self, trouble: Trouble, cause: str | None) -> None:
         """No cause clears it."""
+
+    def alarms(self) -> dict[str, str]:
+        raise NotRunningError
+
+    def card_wait(self) -> CardWait:
+        raise NotRunningError
 
     def announce(self, event: Event) -> None:
         """It is in the journal already."""

@@ -11,7 +11,8 @@ from edge.domain.events import Change, Deny
 from edge.service.messages.people import Listing
 from edge.store.entries import Entry
 
-_CARDS_IN_TEXT = re.compile(r"\b(cards?)\s+\d(?:[\d\s:,/-]*\d)?")
+_PART = r"(?:\d[\da-fx]*|[a-f][\da-f]|[\da-f]{8,})\b"  # of a card as it was typed, but no word
+_CARDS_IN_TEXT = re.compile(rf"\b(cards?)\s+{_PART}(?:[\s:,/-]+{_PART})*", re.IGNORECASE)
 
 
 def masked(answer: Any) -> Any:

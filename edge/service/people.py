@@ -9,7 +9,7 @@ from edge.domain import edits
 from edge.domain.dates import absolute
 from edge.domain.names import FORGOTTEN, new_person_id
 from edge.domain.rules import Rules
-from edge.hardware.wiegand import check_fits_a_card
+from edge.hardware.keypad import check_fits_a_card
 from edge.service.context import Caller, Context
 from edge.service.listings import everyone, listings
 from edge.service.messages.faces import AddFace

@@ -48,7 +48,7 @@ def matching(rules: Rules, caller: Caller, rows: list[Row], typed: str) -> list[
     exact = rules.people.get(typed.strip())
     if by_card:
         with suppress(FacelatchError):  # it may be printed in another form than it is shown
-            exact = rules.people.holder(parse_card(typed).key)
+            exact = next(iter(rules.people.holders(parse_card(typed))), None)
     return [
         row
         for row in rows

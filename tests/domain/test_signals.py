@@ -2,29 +2,14 @@
 
 import pytest
 
-from edge.domain.credentials import Card
 from edge.domain.door.cues import Cues
 from edge.domain.events import Alarm, Deny, Prompt, Unlock
 from edge.domain.rules import Mode
+from edge.hardware.keypad import Keypad
+from edge.hardware.reader import Key
 from edge.hardware.switches import Switches
-from edge.hardware.wiegand import Key, Keypad, decode
 
 BOX = (1, 2, 3, 4)
-CARD_26 = "1" + "00000001" + "0000000000000001" + "0"
-CARD_34 = "1" + f"{0x1234:016b}" + f"{0xABCD:016b}" + "1"
-
-
-@pytest.mark.parametrize(("bits", "card"), [(CARD_26, "1:1"), (CARD_34, "4660:43981")])
-def test_a_card_is_read_and_any_one_bit_error_is_noise(bits, card):
-    assert decode(bits) == Card(card, len(bits))
-    for place, bit in enumerate(bits):
-        assert decode(bits[:place] + "10"[int(bit)] + bits[place + 1 :]) is None
-        assert decode(bits[:place] + bits[place + 1 :]) is None
-
-
-def test_keys_come_in_four_bits_or_eight():
-    frames = ["0111", "10000111", "1011", "01011010", "1100", "00000111", "1"]
-    assert list(map(decode, frames)) == [*map(Key, "77#*"), None, None, None]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from edge.domain.credentials import Card
-from edge.hardware.wiegand import pins_in
+from edge.hardware.keypad import pins_in
 from edge.system.errors import FacelatchError
 from tests.rig.board import PATIENCE
 from tests.rig.porch import Porch
@@ -80,10 +80,9 @@ def test_a_keypad_of_unknown_kind_tells_no_pin_and_the_owner_can_still_learn_a_c
     porch.enter(1)
 
     owner = board.python("-m", "edge", "setup", "--card", "--state", board.state)
-    assert "Show the card" in owner.stdout.readline()
-    porch.refusal(123 << 16 | 45678)
-    assert owner.communicate(timeout=PATIENCE) == ("123:45678\n", "")
-    assert not (board.state / "card.sock").exists()
+    assert "Show the card" in owner.stderr.readline()
+    porch.show_card(123 << 16 | 45678)
+    assert owner.communicate(timeout=PATIENCE) == ("123:45678/26\n", "")
     assert_never_told(porch, PIN, MISTYPED, 123 << 16 | 45678)
 
 

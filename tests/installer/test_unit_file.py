@@ -45,7 +45,8 @@ def test_the_unit_is_confined():
 def test_confinement_leaves_the_camera_the_pins_and_the_clock():
     devices = {"char-gpiochip", "char-video4linux", "char-media", "char-dma_heap"}
     assert devices <= set(setting("DeviceAllow"))
-    assert {"video", "gpio"} <= set(setting("SupplementaryGroups"))
+    assert {"char-ttyUSB", "char-ttyACM", "char-ttyAMA"} <= set(setting("DeviceAllow"))
+    assert {"video", "gpio", "dialout"} <= set(setting("SupplementaryGroups"))
     assert {"AF_UNIX", "AF_NETLINK"} <= set(setting("RestrictAddressFamilies"))
     assert "modprobe@videodev.service" in set(setting("Wants")) & set(setting("After"))
     for hides_them in ("PrivateDevices", "PrivateUsers", "ProcSubset"):

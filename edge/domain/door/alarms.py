@@ -9,6 +9,8 @@ class Trouble(StrEnum):
     FORCED_OPEN = "forced open"
     HELD_OPEN = "held open"
     TAMPER = "tamper"
+    READER_TAMPER = "reader tamper"
+    READER = "reader"
     FIRE = "fire"
     EXIT_STUCK = "exit button stuck"
     GUESSING = "guessing"

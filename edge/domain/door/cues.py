@@ -14,7 +14,8 @@ from edge.domain.verdict import Reason
 _STEP = 0.1
 _SIREN_SECONDS = 60.0
 _SETTLING_SECONDS = 3.0  # the lamp's own going out looks like motion
-_LOUD = {Trouble.FORCED_OPEN, Trouble.HELD_OPEN, Trouble.TAMPER}
+_LOUD = {Trouble.FORCED_OPEN, Trouble.HELD_OPEN, Trouble.TAMPER, Trouble.READER_TAMPER}
+_INVERTED = str.maketrans("#.", ".#")
 _SILENT_REASONS = {Reason.ALREADY_OPENED, Reason.OUTSIDE_ZONE, JUST_LEFT}
 
 
@@ -24,6 +25,16 @@ class Cue(NamedTuple):
     green_led: str = ""
     red_led: str = ""
     buzzer: str = ""
+
+
+class Signals(NamedTuple):
+    """What to show, for a reader that keeps its own time."""
+
+    cue: Cue
+    began: float
+    resting: Cue
+    """Repeats whenever no cue is playing."""
+    released: bool
 
 
 GRANTED = Cue(buzzer="##")
@@ -78,6 +89,15 @@ class Cues:
         if now > self._lamp_until + _SETTLING_SECONDS:
             self._lamp_until = now + self._lamp_seconds
 
+    def signals(
+        self, now: float, *, released: bool, mode: Mode, alarms: Collection[str]
+    ) -> Signals:
+        loud = not _LOUD.isdisjoint(alarms)
+        flash = "#####....." if loud else "#" + "." * 29 if alarms else "."
+        red = flash.translate(_INVERTED) if mode is Mode.LOCKDOWN else flash
+        resting = Cue(red_led=red, buzzer=flash if loud and now < self._siren_until else "")
+        return Signals(self._cue, self._began, resting, released)
+
     def levels(
         self, now: float, *, released: bool, mode: Mode, alarms: Collection[str]
     ) -> dict[str, bool]:
@@ -86,9 +106,8 @@ class Cues:
         if step < max(map(len, self._cue)):
             green, red, buzzer = (part[step : step + 1] == "#" for part in self._cue)
         else:
-            loud = not _LOUD.isdisjoint(alarms)
-            flash = now % 1 < 0.5 if loud else bool(alarms) and now % 3 < _STEP
-            green, red = False, flash != (mode is Mode.LOCKDOWN)
-            buzzer = loud and flash and now < self._siren_until
+            resting = self.signals(now, released=released, mode=mode, alarms=alarms).resting
+            step = int(now / _STEP) % len(resting.red_led)
+            green, red, buzzer = (part[step : step + 1] == "#" for part in resting)
         lamp = now < self._lamp_until
         return {"green_led": green or released, "red_led": red, "buzzer": buzzer, "lamp": lamp}

@@ -14,6 +14,7 @@ from edge.domain.verdict import Reason, Verdict
 from edge.system.moment import Moment
 
 MAX_VERDICT_AGE = 1.0
+MAX_READING_AGE = 2.0
 SECOND_FACTOR_SECONDS = 20.0
 
 STALE = "stale"
@@ -69,6 +70,9 @@ class Gate:
         return None
 
     def credential(self, reading: Reading, rules: Rules, now: Moment) -> Unlock | None:
+        if reading.time is not None and now.steady - reading.time > MAX_READING_AGE:
+            self._say(Deny(STALE))
+            return None
         # What may be either a card or a PIN is a guess at both.
         tried = {Factor.CARD: reading.card, Factor.PIN: reading.pins}
         lockouts = [self._lockouts[factor] for factor, shown in tried.items() if shown]
@@ -149,10 +153,10 @@ class Gate:
 def _holders(reading: Reading, rules: Rules) -> dict[str, Factor]:
     typed = filter(None, (rules.people.holder(pin.key) for pin in reading.pins))
     holders = {person.id: Factor.PIN for person in typed}
-    if (card := reading.card) and (person := rules.people.holder(card.key)):
-        lengths = {own.bits for own in person.cards if own.number == card.number}
-        if not lengths.isdisjoint((None, card.bits)):
-            holders[person.id] = Factor.CARD
+    if card := reading.card:
+        for person in rules.people.holders(card):
+            if any(own.matches(card) for own in person.cards):
+                holders[person.id] = Factor.CARD
     return holders
 
 

@@ -10,9 +10,7 @@ _FOR_ERRORS: dict[type, str] = {
     errors.UnknownAccountError: "`facelatch admins list` and `tokens list` show the names.",
     errors.AmbiguousNameError: "Give the id instead. " + _LISTS_THEM.format("ids of namesakes"),
     errors.NameTakenError: "Change them with `people set`, or if this is another, add --namesake.",
-    errors.UnreadableCardError: (
-        "To learn its number, run `sudo facelatch setup --card` and show it to the reader."
-    ),
+    errors.UnreadableCardError: "Or use --card-from-reader, and hold it to the reader.",
     errors.CardNotHeldError: _LISTS_THEM.format("cards"),
     errors.NoConsentError: "Record it with --consent NOTE.",
     errors.LockdownError: "End that first: facelatch mode normal.",

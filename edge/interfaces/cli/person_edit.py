@@ -4,11 +4,13 @@ import sys
 from typing import Annotated
 
 import typer
+from msgspec.structs import astuple
 
 from edge.domain.edits import Edit
 from edge.domain.errors import NoConsentError
 from edge.domain.people import AuthMode
 from edge.domain.schedule import likely_slips
+from edge.interfaces.cli.cards import waiting_for_card
 from edge.interfaces.cli.options import (
     InGroup,
     Names,
@@ -19,6 +21,8 @@ from edge.interfaces.cli.options import (
     confirm_at_a_terminal,
 )
 from edge.interfaces.cli.people_table import print_people
+from edge.interfaces.client.connection import Client
+from edge.service.messages.cards import AddCardFromReader
 from edge.service.messages.faces import AddFace
 from edge.service.messages.people import (
     EditMany,
@@ -70,6 +74,9 @@ def edit(
     card: Annotated[
         list[str] | None, typer.Option(metavar="NUMBER", help="Give them this card.")
     ] = None,
+    card_from_reader: Annotated[
+        bool, typer.Option("--card-from-reader", help="Give them the next card at the reader.")
+    ] = False,
     remove_card: Annotated[
         list[str] | None, typer.Option(metavar="NUMBER", help="Withdraw this card.")
     ] = None,
@@ -99,12 +106,13 @@ def edit(
     yes: Yes = False,
     state: State = None,
 ) -> None:
-    if photos and camera:
-        raise FacelatchError("choose --photos or --camera, not both.")
+    if bool(photos) + camera + new_pin + card_from_reader > 1:
+        raise FacelatchError(
+            "choose one of --photos, --camera, --new-pin and --card-from-reader, not both. Add "
+            "the other afterwards, with `people set`."
+        )
     if pin + new_pin + no_pin > 1:
         raise FacelatchError("choose one of --pin, --new-pin and --no-pin, and not both.")
-    if new_pin and (photos or camera):
-        raise FacelatchError("add the face first, and then run `people set --new-pin`.")
     change = Edit(
         _cleared_by(schedule, "none", advise="always"),
         _cleared_by(starts, "none"),
@@ -122,7 +130,7 @@ def edit(
     confirm_at_a_terminal(likely_slips(change.schedule or "", None), yes=yes)
     new = context.info_name == "add"
     if all_in or len(names or ()) != 1:
-        if new or new_pin or photos or camera:
+        if new or new_pin or photos or camera or card_from_reader:
             raise FacelatchError("give one name. If it has spaces, put it in quotes.")
         count = client(state).ask(EditMany(tuple(names or ()), all_in, change), int)
         print(f"People changed: {count:,}.")
@@ -143,9 +151,17 @@ def edit(
         )
         print_people([enrol(client(state), request, photos or (), yes=yes)])
         return
-    if change == Edit() and not new:
+    request_edit = EditPerson(name, change, new, None, namesake)
+    print_people(_save(client(state), request_edit, with_card=card_from_reader))
+
+
+def _save(door: Client, request: EditPerson, *, with_card: bool) -> list[Listing]:
+    if with_card:
+        with waiting_for_card(door):
+            return door.ask(AddCardFromReader(*astuple(request)), list[Listing])
+    if request.edit == Edit() and not request.new:
         raise FacelatchError("nothing to change. See `facelatch people set --help`.")
-    print_people(client(state).ask(EditPerson(name, change, new, None, namesake), list[Listing]))
+    return door.ask(request, list[Listing])
 
 
 def _cleared_by(text: str | None, word: str, advise: str | None = None) -> str | None:

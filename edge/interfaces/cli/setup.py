@@ -5,7 +5,10 @@ from typing import Annotated
 
 import typer
 
+from edge.interfaces.cli.cards import waiting_for_card
 from edge.interfaces.cli.options import State
+from edge.interfaces.client.connection import Client
+from edge.service.messages.cards import ReadCard
 
 Settings = Annotated[
     Path | None,
@@ -35,13 +38,14 @@ def setup(
 ) -> None:
     """Choose and test the camera, the lock, the pins and the page, and write door.toml."""
     from edge.hardware.host import Host
-    from edge.interfaces.setup.reader import show_next_card
     from edge.interfaces.setup.wizard import reset_password, set_up
     from edge.system.places import Places
 
     places = Places.of(state, config)
     if card:
-        show_next_card(places)
+        door = Client(places, only_running=True)
+        with waiting_for_card(door):
+            print(door.ask(ReadCard(), str))
     elif password and not page:
         reset_password(places)
     else:

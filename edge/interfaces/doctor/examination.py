@@ -11,6 +11,7 @@ from edge.interfaces.doctor.check import Check, failure, needs_sudo
 from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.doctor.pi import check_board
 from edge.interfaces.doctor.pipeline import check_bundle
+from edge.interfaces.doctor.reader import check_reader
 from edge.service.messages.door import GetStatus, Status
 from edge.store.ownership import is_owned
 from edge.system.errors import FacelatchError
@@ -30,6 +31,8 @@ _CORRECT_IT = "Correct it, or move it away and run: facelatch setup"
 _CHECKED_APART = (
     Trouble.SETTINGS,
     Trouble.PINS,
+    Trouble.READER,
+    Trouble.READER_TAMPER,
     Trouble.CAMERA,
     Trouble.BUNDLE,
     Trouble.CLOCK,
@@ -50,6 +53,7 @@ _CHECKS: dict[str, Callable[[DoorState], Iterator[Check]]] = {
     "camera": devices.check_camera,
     "picamera2": devices.check_picamera,
     "pins": devices.check_pins,
+    "reader": check_reader,
     "clock": devices.check_clock,
     "disk space": files.check_space,
     "disk writes": files.check_writable,

@@ -10,6 +10,7 @@ from edge.hardware.pins import PinError
 from edge.hardware.switches import POLL_SECONDS, Switches
 from edge.interfaces.setup.asking import ask, choose, on_when_high, pin_number, say, yes
 from edge.interfaces.setup.job import Job
+from edge.interfaces.setup.osdp import choose_osdp
 from edge.interfaces.setup.reader import choose_keypad
 from edge.system.errors import FacelatchError
 from edge.system.settings.config import Output, Switch, WiegandConfig
@@ -29,6 +30,7 @@ PARTS = {
     "doorbell": Part({"pin": 25}),
     "scan_button": Part({"pin": 16}),
     "wiegand": Part({"d0": 5, "d1": 6}),
+    "osdp": Part({}),
     "lamp": Part({"pin": 12}),
     "green_led": Part({"pin": 13}),
     "red_led": Part({"pin": 19}),
@@ -57,6 +59,8 @@ def _part_names(answer: str) -> list[str]:
 
 
 def _wire(job: Job, name: str, later: Collection[str]) -> bool:
+    if name == "osdp":
+        return choose_osdp(job, later)
     draft, suggested = job.draft, PARTS[name].suggested_pins
 
     def accept(answer: str) -> dict[str, int]:

@@ -31,6 +31,8 @@ ALARM_ADVICE: dict[str, str] = {
     Trouble.FORCED_OPEN: "Look at the door. This ends when it is shut.",
     Trouble.HELD_OPEN: "This ends when it is shut.",
     Trouble.TAMPER: "Look at the case. This ends when it is shut.",
+    Trouble.READER_TAMPER: f"Look at the reader. It opens nothing meanwhile. {_ASK_INSTALLER}",
+    Trouble.READER: "Check the reader's power and its cable. Faces still work.",
     Trouble.FIRE: "This ends when the fire alarm does.",
     Trouble.EXIT_STUCK: "Free the button.",
     Trouble.GUESSING: "The reader is paused, and starts again by itself.",

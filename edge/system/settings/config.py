@@ -13,6 +13,7 @@ from edge.system.errors import FacelatchError
 from edge.system.settings.camera import CameraConfig
 from edge.system.settings.faces import FacePolicy
 from edge.system.settings.mqtt import MqttSettings
+from edge.system.settings.osdp import OsdpSettings
 from edge.system.settings.web import WebSettings
 
 HeaderPin = Annotated[int, msgspec.Meta(ge=2, le=27)]
@@ -162,6 +163,7 @@ class Config(_Table, frozen=True):
     doorbell: Switch | None = None
     scan_button: ScanButton | None = None
     wiegand: WiegandConfig | None = None
+    osdp: OsdpSettings | None = None
     lamp: Lamp | None = None
     green_led: Output | None = None
     red_led: Output | None = None
@@ -186,6 +188,10 @@ class Config(_Table, frozen=True):
         if self.fire is None:
             return False
         return self.lock.kind == "fail-safe" if self.fire.releases is None else self.fire.releases
+
+    @property
+    def has_reader(self) -> bool:
+        return bool(self.wiegand or self.osdp)
 
     def switches(self) -> dict[str, Switch]:
         """Those that are wired, by the name of their table."""

@@ -1,0 +1,1 @@
+"""An OSDP reader on RS-485, through libosdp."""
