@@ -129,6 +129,15 @@ def test_two_rows_swap_cards(club):
     assert not rules.withdrawn
 
 
+def test_every_kind_of_card_imports_back_and_no_frame_fits_two_people(club):
+    file = "name,card\nBob,0019660809; 5:70000; 6:7/37; 04:A2:2B:1A:7C:5D:80; 0A1B2C3D/32"
+    club.imports(file)
+    assert len(club.people()["Bob"]["cards"]) == 5
+    assert club.cells(file) == club.cells(club.export()) == []
+    with pytest.raises(BadCellsError, match="card 44:10 is in row 2 too"):
+        club.imports("name,card\nDi,0019660810\nEd,44:10")
+
+
 def test_yes_alone_narrows_and_widens_nothing(club, tmp_path):
     club("people", "set", "Ann", "--remove-card", "1:5")
     file = tmp_path / "people.csv"

@@ -163,7 +163,6 @@ def _number(member_id: str | None) -> str:
 
 
 def _shares_card(row: Row, person: Person) -> bool:
-    held = {card.number for card in person.cards}
     with suppress(UnreadableCardError):  # which is reported with the row's other cells
-        return any(parse_card(card).number in held for card in row.cards or ())
+        return any(parse_card(c).overlaps(held) for c in row.cards or () for held in person.cards)
     return False

@@ -61,7 +61,8 @@ class _Editor:
         self._schedules: set[str] = set()
 
     def cards(self, row: Row, person: Person) -> list[Card]:
-        """Those that they are to hold. A card without its length keeps the one that it has."""
+        """Those that they are to hold. A card keeps what is known of it and the row leaves out,
+        such as its length."""
         if row.cards is None:
             return list(person.cards)
         held, cards = {card.number: card for card in person.cards}, []
@@ -74,12 +75,15 @@ class _Editor:
             if card.number not in held and person.standing is Standing.REVOKED:
                 self._note(row, f"{person.name} is revoked, and is not given card {card}.")
                 continue
-            if (first := self._card_rows.setdefault(card.number, row.number)) != row.number:
-                self._refuse(row, "cards", f"card {card.number} is in row {first} too.")
+            first = min([self._card_rows.setdefault(key, row.number) for key in card.keys])
+            if first != row.number:
+                self._refuse(row, "cards", f"card {card} is in row {first} too, in some form.")
                 continue
-            if card.number in self._rules.withdrawn:
+            had = held.get(card.number)
+            if not had and not self._rules.withdrawn.isdisjoint(card.keys):
                 self._note(row, f"card {card} was withdrawn. Make sure that it is not a lost one.")
-            cards.append(card if card.bits else held.get(card.number, card))
+            says_more = card.bits or (card.printed and not (had and had.bits))
+            cards.append(had if had and not says_more else card)
         return cards
 
     def edited(self, rules: Rules, row: Row, person: Person, cards: list[Card]) -> Person:
