@@ -1,0 +1,1 @@
+"""What one taught picture does to refusals, and to the stranger rate."""
