@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from edge.domain.errors import UnknownPersonError
 from edge.domain.invitations import State as Stage
 from edge.interfaces.cli.options import Json, State, Yes, client, confirm, print_json, print_table
 from edge.interfaces.client.connection import Client
@@ -56,7 +57,10 @@ def add(
 ) -> None:
     """Print a link that is good once. A terminal also gets it as a QR code."""
     door, page = client(state), _page_address(address, state)
-    issued = door.ask(Invite(name, new, namesake, until), IssuedInvitation)
+    try:
+        issued = door.ask(Invite(name, new, namesake, until), IssuedInvitation)
+    except UnknownPersonError as error:
+        raise FacelatchError(f"{error} To invite someone new, add --new.") from error
     print(link := page + issued.path, flush=True)
     if sys.stderr.isatty():
         import segno

@@ -23,12 +23,15 @@ from edge.interfaces.web.views import (
     door,
     faces,
     groups,
+    guest,
+    invitations,
     journal,
     many,
     owner,
     people,
     spreadsheets,
     system,
+    teaching,
 )
 from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.system.errors import FacelatchError
@@ -52,6 +55,9 @@ def build_app(site: Site) -> Flask:
         groups,
         codes,
         faces,
+        teaching,
+        invitations,
+        guest,
         journal,
         spreadsheets,
         system,

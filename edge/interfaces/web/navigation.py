@@ -20,6 +20,7 @@ _SECTIONS = {
         Screen("People", "people.everyone"),
         Screen("Groups", "groups.page"),
         Screen("Codes", "codes.page", "IssuePin"),
+        Screen("Invitations", "invitations.page", "Invite"),
         Screen("Spreadsheet", "spreadsheets.page", "ImportPeople"),
     ),
     "journal": (

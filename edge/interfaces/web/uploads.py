@@ -10,6 +10,7 @@ from typing import IO, Any
 
 from flask import Request, abort, request
 
+from edge.domain import invitations
 from edge.interfaces.spreadsheets import table
 from edge.interfaces.web.site import site
 from edge.recognition.bundle.archive import MAX_BYTES, check_bundle_start
@@ -23,6 +24,8 @@ FORM_LIMIT = 64 << 10
 _CHECKED_AT = 1 << 20
 UPLOAD_LIMITS = {
     "faces.save": MAX_UPLOADED_BYTES,
+    "teaching.teach_photos": MAX_UPLOADED_BYTES,
+    "guest.send": invitations.MOST_BYTES + FORM_LIMIT,
     "spreadsheets.import_file": table.MAX_BYTES,
     "system.install": MAX_BYTES,
     "system.restore": 2 << 30,
