@@ -17,6 +17,7 @@ from edge.interfaces.api.answers import (
     list_of,
     only,
 )
+from edge.interfaces.api.faces import FACE_ROUTES
 from edge.interfaces.api.route import File, Route
 from edge.service.messages import accounts, door, groups, history, people
 from edge.service.messages.accounts import AccountListing
@@ -61,6 +62,8 @@ ROUTES = [
           "`uses` says otherwise", people.IssuePin, NewPin, fixed=_NEW, defaults={"uses": 1},
           hidden=("seen", "pin", "add_cards", "remove_cards", "remove_groups", "entry", "consent"),
           creates=True),
+
+    *FACE_ROUTES,
 
     Route("edit_many", "POST", "/bulk/edit", "Change many people: all of them or none",
           people.EditMany, Count, count,

@@ -5,6 +5,7 @@ import io
 import shutil
 import socket
 import threading
+import zipfile
 from contextlib import suppress
 from functools import partial
 
@@ -90,7 +91,7 @@ def test_a_guest_reaches_nothing_else_and_no_upload_is_read_without_a_good_link(
             content_type="multipart/form-data; boundary=x",
             input_stream=Unread(bytes(1000)),
         )
-        assert (reply.status_code, "no longer valid" in reply.text) == (403, True)
+        assert (reply.status_code, "no longer valid" in reply.text) == (400, True)
     (door.state / "invitations.db").unlink()
     (door.state / "invitations.db").mkdir()
     assert get("/join/invitation").json == {
@@ -156,3 +157,16 @@ def test_this_was_on_a_phone_with_its_check_and_undo(manager, address, door, orl
         manager.get_by_alt_text(f"Taught picture {left}").wait_for(state="detached")
     see(manager, "Nothing yet")
     assert context.rules.people.find("first").face == untaught
+
+
+def test_a_program_adds_a_face_teaches_it_and_invites(door, orl):
+    program, upload = door.program_with(door.add_token("kiosk", "manager")), io.BytesIO()
+    with zipfile.ZipFile(upload, "w") as archive:
+        for path in orl[6][:3]:
+            archive.write(path, path.name)
+    invited = program.post("/api/v1/invitations", json={"name": "Bob", "new": True}).json
+    assert invited["path"].startswith("/join#")
+    face = program.put("/api/v1/people/Bob/face?consent=signed", data=upload.getvalue()).json
+    assert face["person"]["ways_in"] == ["face"]
+    assert program.post("/api/v1/people/Bob/taught", data=orl[6][7].read_bytes()).json["saved"]
+    assert len(program.get("/api/v1/people/Bob/taught").json["items"]) == 1

@@ -67,7 +67,7 @@ def send() -> Response:
 def _explain(error: Exception) -> Response:
     """Any other error is in an owner's words, and may name a file."""
     if isinstance(error, GuestError):
-        return refused(explain(error), 403)
+        return refused(explain(error), 400)
     return refused("The door cannot do that at the moment. Try again later.", 503)
 
 

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 
-from flask import Blueprint, abort, render_template, request, url_for
+from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from edge.interfaces.client.faces import send_photos
@@ -21,6 +21,7 @@ from edge.service.messages.teaching import (
     Teaching,
     UndoTeaching,
 )
+from edge.store.entries import BEGINNING
 
 routes = Blueprint("teaching", __name__)
 
@@ -75,8 +76,9 @@ def undo() -> Response:
 
 
 def _entry() -> int:
-    entry = request.args.get("entry", type=int)
-    return abort(404) if entry is None or abs(entry) >> 62 else entry
+    """Anything but an entry's number becomes one that no entry has."""
+    entry = request.args.get("entry", BEGINNING, int)
+    return max(BEGINNING, min(entry, -BEGINNING))
 
 
 def _request(name: str, entry: int | None) -> Teach:
