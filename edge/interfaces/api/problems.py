@@ -9,6 +9,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from edge.domain import errors
+from edge.service.messages.spreadsheets import StalePreviewError
 from edge.system.errors import FacelatchError
 
 _STATUS: dict[type, int] = {
@@ -20,6 +21,7 @@ _STATUS: dict[type, int] = {
     errors.AmbiguousNameError: 409,
     errors.NameTakenError: 409,
     errors.StaleFormError: 409,
+    StalePreviewError: 409,
     errors.LockdownError: 409,
     errors.UntimelyError: 409,
     errors.NoBundleError: 409,

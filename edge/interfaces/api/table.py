@@ -4,7 +4,7 @@ from datetime import date
 
 from edge.domain.accounts import AccountKind
 from edge.domain.edits import Edit
-from edge.interfaces.api import journal
+from edge.interfaces.api import journal, spreadsheets
 from edge.interfaces.api.answers import (
     Count,
     Group,
@@ -19,8 +19,11 @@ from edge.interfaces.api.answers import (
 )
 from edge.interfaces.api.faces import FACE_ROUTES
 from edge.interfaces.api.route import File, Route
+from edge.interfaces.spreadsheets.table import MAX_BYTES as MAX_SHEET_BYTES
 from edge.service.messages import accounts, door, groups, history, people
 from edge.service.messages.accounts import AccountListing
+from edge.service.messages.person_data import WritePersonData
+from edge.service.messages.spreadsheets import ExportPeople
 
 _NEW = {"new": True}
 _EXISTING = {"new": False, "namesake": False}
@@ -72,6 +75,15 @@ ROUTES = [
           people.SetStandingOfMany, Count, count),
     Route("forget_many", "POST", "/bulk/forget", "Erase many people for good",
           people.ForgetMany, Count, count),
+
+    Route("import_people", "POST", "/bulk/import",
+          "Add and change people from the CSV, XLSX or ODS file in the body",
+          spreadsheets.ImportFile, spreadsheets.ImportOutcome, spreadsheets.import_file,
+          upload=File(limit=MAX_SHEET_BYTES)),
+    Route("export_people", "GET", "/people.csv", "Everyone, as CSV that imports back unchanged",
+          ExportPeople, File("text/csv"), spreadsheets.export),
+    Route("archive_person", "GET", "/people/{name}/archive", "All of a person's data, as one zip",
+          WritePersonData, File("application/zip"), spreadsheets.archive),
 
     Route("list_groups", "GET", "/groups", "The groups",
           groups.ListGroups, list_of(Group), every(Group), hidden=("name",)),
