@@ -65,7 +65,7 @@ def add(
     if sys.stderr.isatty():
         import segno
 
-        segno.make_qr(link).terminal(sys.stderr)
+        segno.make_qr(link).terminal(sys.stderr, compact=True)  # or it would pass 80 columns
     [(_, _, expires, _)] = _rows(door, [issued.invitation])
     log.info("%s", printable(f"give this to {issued.invitation.name} alone. It expires {expires}."))
 
