@@ -66,11 +66,19 @@ def door_fields(rules: Rules) -> Fields:
 def changed_people(old: Rules, new: Rules) -> Iterator[tuple[str, Person | None, Person | None]]:
     if old.people is new.people:
         return
-    before = {person.id: person for person in old.people.values()}
-    for person in new.people.values():
-        if (was := before.pop(person.id, None)) is not person:
+    # A roster keeps the unchanged in their order, so only those out of step need looking up.
+    others = iter(new.people.values())
+    other = next(others, None)
+    unmatched = {}
+    for person in old.people.values():
+        if person is other:
+            other = next(others, None)
+        else:
+            unmatched[person.id] = person
+    for person in filter(None, (other, *others)):
+        if (was := unmatched.pop(person.id, None)) is not person:
             yield person.id, was, person
-    yield from ((person.id, person, None) for person in before.values())
+    yield from ((person.id, person, None) for person in unmatched.values())
 
 
 def changed_groups(old: Rules, new: Rules) -> Iterator[tuple[str, Group | None, Group | None]]:
