@@ -195,13 +195,18 @@ def test_forgetting_erases_a_name_from_every_reason(owner):
         assert not owner.holds(trace.encode())
 
 
-def test_a_backup_holds_no_account_and_a_restore_changes_none(door, owner, tmp_path_factory):
+def test_a_restore_brings_back_no_account_and_no_erased_reason(door, owner, tmp_path_factory):
     door.add_token("old-program", "owner")
     backup = tmp_path_factory.mktemp("backups") / "door.backup"
+    owner("people", "add", "Ann Quill", "--reason", "the treasurer's sister")
+    owner("people", "add", "Bo", "--reason", "takes over from Quill")
     owner("backup", backup, typed=GOOD)
+    owner("people", "forget", "Ann Quill", "--yes")
     with backup.open("rb") as file, zipfile.ZipFile(io.BytesIO(decrypt(file, GOOD))) as inside:
         assert b"account" not in inside.read("rules.jsonl")
     door.owner.ask(RevokeToken("old-program"))
     door.add_token("new-program", "viewer")
     owner("restore", backup, "--yes", typed=GOOD)
     assert [token["name"] for token in owner.lines("tokens", "list")] == ["new-program"]
+    assert not owner.holds(b"Quill")
+    assert not owner.holds(b"treasurer")
