@@ -2,15 +2,20 @@
 
 from edge.recognition.bundle.archive import Manifest
 from edge.recognition.camera.source import Source, VideoFile
+from edge.system.errors import InstallerError
 from edge.system.settings.config import Config, ConfigError
 from edge.system.settings.faces import Liveness
 
 
+class UnfitForPinsError(InstallerError, ConfigError):
+    """The door would open for a picture."""
+
+
 def check_fit_for_real_pins(manifest: Manifest, source: Source | None, config: Config) -> None:
     if manifest.demo:
-        raise ConfigError(
-            "a demo bundle opens for published photos, so it never drives real pins. Use "
-            "--mock-gpio, or train a bundle on your own photos."
+        raise UnfitForPinsError(
+            "a demo bundle opens for published photos, so it never drives real pins.",
+            "Use --mock-gpio, or train a bundle on your own photos.",
         )
     liveness = config.faces.liveness_for(manifest.liveness)
     if liveness is Liveness.OFF and not config.overrides.allow_liveness_off:
@@ -20,7 +25,7 @@ def check_fit_for_real_pins(manifest: Manifest, source: Source | None, config: C
 
 
 def _needs_override(hazard: str, key: str) -> ConfigError:
-    return ConfigError(
-        f"{hazard}. Use --mock-gpio, or accept that with `{key} = true` under [overrides] in "
-        "door.toml."
+    return UnfitForPinsError(
+        f"{hazard}.",
+        f"Use --mock-gpio, or accept that with `{key} = true` under [overrides] in door.toml.",
     )

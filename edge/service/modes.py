@@ -19,7 +19,7 @@ from edge.service.messages.door import (
     Status,
     UnlockOnce,
 )
-from edge.system.errors import FacelatchError
+from edge.system.errors import InstallerError
 
 
 def status(door: Context, caller: Caller, request: GetStatus) -> Status:
@@ -82,7 +82,8 @@ def set_hold_schedule(door: Context, caller: Caller, request: SetHoldSchedule) -
 
 def _check_lock_may_be_held(door: Context) -> None:
     if not door.config.lock.continuous_duty:
-        raise FacelatchError(
-            "a strike that is held open can overheat. If its maker rates it for continuous "
-            "duty, set `continuous_duty = true` under [lock] in door.toml."
+        raise InstallerError(
+            "a strike that is held open can overheat.",
+            "If its maker rates it for continuous duty, set `continuous_duty = true` under [lock] "
+            "in door.toml.",
         )

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.system.errors import FacelatchError
+from edge.system.errors import FacelatchError, InstallerError
 from edge.system.moment import Moment, OwnerTime
 from edge.system.processes import output_of
 from edge.system.settings.config import SiteConfig
@@ -69,9 +69,9 @@ class Clock:
         if not _EARLIEST <= unix_time < _LATEST:
             raise FacelatchError("that cannot be today's date. Check the year.")
         if _ntp_is_synchronised():
-            raise FacelatchError(
-                "the door takes its time from the network. If that looks wrong, check "
-                "`site.time_zone` in door.toml."
+            raise InstallerError(
+                "the door takes its time from the network, so only its time zone can be wrong.",
+                "Check `site.time_zone` in door.toml.",
             )
         return given
 

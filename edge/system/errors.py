@@ -27,6 +27,17 @@ class UnreadableError(FacelatchError):
     """A file is no usable picture or clip. The message leaves naming the file to the caller."""
 
 
+@dataclasses.dataclass(eq=False)
+class InstallerError(FacelatchError):
+    """Its remedy names a setting or a command, so the page shows only its cause."""
+
+    cause: str
+    remedy: str
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.remedy}"
+
+
 class ErrorReport(msgspec.Struct, frozen=True):
     """An error as JSON, from which another process raises the same type with the same fields."""
 

@@ -14,7 +14,9 @@ def question_before_forgetting(person: Listing) -> str:
     return f"Erase {person.name} for good? This also deletes their snapshots, and {others}."
 
 
-def time_zone_notice(restored: Restored) -> str | None:
+def time_zone_notice(
+    restored: Restored, remedy: str = "set site.time_zone in door.toml"
+) -> str | None:
     theirs, ours = restored.backup_time_zone, restored.time_zone
     if theirs is None:
         return None
@@ -22,5 +24,5 @@ def time_zone_notice(restored: Restored) -> str | None:
         return f"Time zone: {ours}"
     return (
         f"The backup's hours are in the time zone {theirs}, but this door's is "
-        f"{ours or 'another'}, so they shift. To keep them, set site.time_zone in door.toml."
+        f"{ours or 'another'}, so they shift. To keep them, {remedy}."
     )

@@ -2,13 +2,16 @@
 
 from markupsafe import Markup
 
+from edge.control.interlock import UnfitForPinsError
 from edge.domain import errors
 from edge.domain.door.alarms import Trouble
 from edge.domain.people import CLOCK_UNKNOWN, USED_UP, Standing
 from edge.domain.printed_cards import joined_number
 from edge.domain.rules import Mode
 from edge.interfaces.journal_wording import sentence
+from edge.system.errors import InstallerError
 
+_INSTALLER = "whoever installed the door"
 _FOR_ERRORS: dict[type, str] = {
     errors.UnknownPersonError: "Look for them under People.",
     errors.UnknownGroupError: "It may have been renamed or removed. Reload this page.",
@@ -21,11 +24,13 @@ _FOR_ERRORS: dict[type, str] = {
     errors.NoConsentError: "Note it on their page first.",
     errors.StaleFormError: "Reload it.",
     errors.LockdownError: "End that first.",
+    InstallerError: f"Ask {_INSTALLER}.",
+    UnfitForPinsError: "Nothing was changed. Choose another bundle.",
     errors.NoBundleError: "Install one under System.",
     errors.NotABackupError: "Choose a file that “Download backup” gave you.",
     errors.NoAnswerError: "See the Door page.",
 }
-_ASK_INSTALLER = "Show the details to whoever installed the door."
+_ASK_INSTALLER = f"Show the details to {_INSTALLER}."
 _SD_CARD = "The door's memory card may be full or worn out. Download a backup under System."
 ALARM_ADVICE: dict[str, str] = {
     Trouble.FORCED_OPEN: "Look at the door. This ends when it is shut.",
@@ -72,8 +77,9 @@ _WHY_REFUSED: dict[str, str] = {
 
 
 def explain(error: Exception) -> str:
+    message = error.cause if isinstance(error, InstallerError) else str(error)
     # A person's name keeps its own case.
-    cause = str(error) if hasattr(error, "name") else sentence(str(error))
+    cause = message if hasattr(error, "name") else sentence(message)
     return f"{cause} {_FOR_ERRORS.get(type(error), '')}".rstrip()
 
 

@@ -142,9 +142,10 @@ def test_a_new_face_is_shown_first_and_a_strangers_is_questioned(board, tab, orl
     assert "unidentified visitors whose face could be theirs" in asked[0]
 
     follow(tab, "Take it again")
+    (text := board.folder / "notes.jpg").write_text("no picture")
     tab.get_by_label("Photos", exact=True).check()
     for photos, doubts in ((orl[0][5:7], 0), (orl[1][5:7], 1)):
-        tab.get_by_label("Photos or a short clip").set_input_files(photos)
+        tab.get_by_label("Photos or a short clip").set_input_files([*photos, text])
         press(tab, "Show the portraits")
         expect(tab.get_by_alt_text("Portrait 2")).to_be_visible()
         expect(tab.get_by_text("unlike the one that first has now")).to_have_count(doubts)
@@ -152,4 +153,5 @@ def test_a_new_face_is_shown_first_and_a_strangers_is_questioned(board, tab, orl
     see(tab, "looks like second, who is suspended")
     press(tab, "It is them: save anyway")
     see(tab, "The face is saved")
+    expect(tab.locator(".notice.warn")).to_contain_text("Left out notes.jpg")
     assert "despite being unlike" in porch.changes()[-1]

@@ -18,6 +18,7 @@ from edge.service.messages.people import EditPerson, SetStanding
 from edge.store.entries import PAGE
 from edge.store.rules import RulesStore
 from tests.interfaces.web.owner import Caller, PagedPorch
+from tests.rig.board import hollow_bundle
 from tests.rig.people import installed
 
 HOSTILE = ["<script>alert(1)</script>", "\"><b x='", "../../a/b?c=d&e#f%2F+", "{{ 7*7 }}", "=1+1"]
@@ -117,6 +118,12 @@ def test_a_mistake_is_explained_in_the_pages_own_words(owner, path, form, words)
     assert reply.status == 400
     assert words in reply.json["message"]
     assert not re.search("`|--", reply.json["message"])
+
+
+def test_a_remedy_for_the_installer_stays_off_the_page(owner, tmp_path):
+    demo = upload(hollow_bundle(tmp_path / "demo.bundle", demo=True).read_bytes())
+    message = owner.post("/bundle", {"bundle": demo}).json["message"]
+    assert message.endswith("real pins. Nothing was changed. Choose another bundle.")
 
 
 def test_a_rename_makes_namesakes_who_keep_their_own_pages(porch, owner):

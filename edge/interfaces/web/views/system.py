@@ -170,8 +170,10 @@ def restore() -> Response:
         return done(url_for("people.everyone"), notice)
     restored = restore_backup(site.door, plain, Restore(True, APPROVE_ALL))
     review = restored.review
-    lines = [*_lines(review), *filter(None, [time_zone_notice(restored)]), "After the restore:"]
-    lines.append(f"Mode: {restored.mode}. Held open: {restored.hold_schedule or 'never'}.")
+    zones = time_zone_notice(restored, "have whoever installed the door change its time zone")
+    lines = [*_lines(review), *filter(None, [zones]), "After the restore:"]
+    held = hours_in_words(restored.hold_schedule) if restored.hold_schedule else "never"
+    lines.append(f"Mode: {restored.mode}. Held open: {held}.")
     for person in restored.people:
         facts = (
             *(WAYS_IN[way] for way in person.ways_in),
