@@ -18,15 +18,17 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from edge.domain.credentials import Face, card_of
 from edge.domain.edits import MAX_PEOPLE
 from edge.domain.groups import Group
 from edge.domain.names import id_from_name, new_face_id, new_group_id
 from edge.domain.people import Consent, Person, Roster
+from edge.domain.roles import Role
 from edge.domain.rules import Rules
 from edge.domain.schedule import parse_hours
+from edge.service.messages.accounts import AddToken, IssuedToken
 from edge.store.entries import Entry
 from edge.store.journal import DAY, Journal
 from edge.store.rules import RulesStore
@@ -105,15 +107,27 @@ def screens() -> list[str]:
             *({"kind": kind} for kind in ("deny", "doorbell")),
             {"since": day, "until": day},
         ],
-        "/audit": [],
+        "/audit": [{"person": _SOMEONE}],
     }
     plain = ["/", "/now", "/add", "/groups", "/codes", "/system", "/health"]
+    plain += ["/invitations", "/spreadsheet", "/administrators", "/tokens", "/account"]
     plain.append(f"/person?{urlencode({'name': _SOMEONE})}")
     return plain + [
         f"{path}?{urlencode(query)}".rstrip("?")
         for path, queries in variants.items()
         for query in ({}, *queries)
     ]
+
+
+def api_calls() -> list[str]:
+    someone = quote(_SOMEONE)
+    paths = (
+        *("status", "holidays", "me", "administrators", "tokens", "audit", "openapi.json"),
+        *("people", "people?search=ember+199", "people?only=refused", f"people/{someone}"),
+        *("groups", "groups/Group%207"),
+        *("journal", f"journal?person={someone}", "journal?kinds=doorbell"),
+    )
+    return [f"/api/v1/{path}" for path in paths]
 
 
 def cpu_seconds(pids: list[int]) -> float:
@@ -151,14 +165,17 @@ def measure(board: Board, people: int, megabytes: int) -> None:
     tls = ssl.create_default_context(cafile=board.state / "page-certificate.pem")
     owner = Caller(porch.port, tls).sign_in()  # type: ignore[no-untyped-call]
 
+    token = porch.owner.ask(AddToken("benchmark", Role.OWNER), IssuedToken).token
+
     def get(path: str) -> int:
-        return int(owner.send("GET", path).status)
+        headers = {"Authorization": f"Bearer {token}"} if path.startswith("/api/") else {}
+        return int(owner.send("GET", path, headers=headers).status)
 
     def save() -> int:
         return int(owner.post("/person", {"consent": str(time.time())}, name=_SOMEONE).status)
 
     print(f"Medians of {_REPEATS}, in ms: by the clock | CPU of the door and the page | request")
-    for path in screens():
+    for path in (*screens(), *api_calls()):
         report(path, pids, partial(get, path))
     report("/people, just after a change", pids, partial(get, "/people"), save)
     report("saving a person", pids, save)

@@ -5,6 +5,7 @@ from flask import Flask
 from edge.interfaces import journal_wording, time_wording
 from edge.interfaces.web import hours, navigation, wording
 from edge.interfaces.web.site import Site
+from edge.service.messages.teaching import may_be_taught
 
 
 def equip(app: Flask, site: Site) -> None:
@@ -21,11 +22,11 @@ def equip(app: Flask, site: Site) -> None:
         sentence=journal_wording.sentence,
         way_in_words=journal_wording.WAYS_IN.get,
     )
+    app.jinja_env.tests.update(teachable=may_be_taught)
     app.jinja_env.globals.update(
         alarm_in_words=journal_wording.alarm_in_words,
         choice_of_hours=hours.choice_of,
-        HAS_KEYPAD=bool(reader and reader.keypad != "none"),
-        JOURNAL_SHOWS_CARDS=bool(reader and reader.keypad in ("keys", "none")),
+        HAS_KEYPAD=bool(site.config.osdp or (reader and reader.keypad != "none")),
         section_with_a_tab=navigation.section_with_a_tab,
         sections=navigation.sections,
     )

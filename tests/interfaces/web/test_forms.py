@@ -153,5 +153,5 @@ def test_a_new_face_is_shown_first_and_a_strangers_is_questioned(board, tab, orl
     see(tab, "looks like second, who is suspended")
     press(tab, "It is them: save anyway")
     see(tab, "The face is saved")
-    expect(tab.locator(".notice.warn")).to_contain_text("Left out notes.jpg")
+    expect(tab.locator(".notice.warn")).to_contain_text("Left out file 3 (notes.jpg)")
     assert "despite being unlike" in porch.changes()[-1]

@@ -28,8 +28,8 @@ FAULTS = Path(__file__).with_name("layout.js").read_text()
 SMALL_PHONE = {"width": 320, "height": 568}
 USUAL_TEXT = 16
 LONG_NAME = "Maximiliane Montgomery Fairweather of the Upper Workshop"
-NO_SCREENS = {"/now", "/health/checks"}
-"""They are parts of one."""
+WITHOUT_LINK = {"/now", "/health/checks", "/login", "/join"}
+"""Two parts of screens, the sign-in, and a guest's screen, which test_invitations.py checks."""
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +91,8 @@ def test_every_screen_has_a_link_and_fits_a_small_phone_with_large_text(club, ta
     sign_in(tab, club)
 
     longest = f"{club.url}/person?name={club.listing(LONG_NAME).id}"
-    waiting, seen = [f"{club.url}/", longest], {kind_of(f"{club.url}/"), kind_of(longest)}
+    waiting = [f"{club.url}/", longest, f"{club.url}/person?name=first"]
+    seen = set(map(kind_of, waiting))
     while waiting:
         tab.goto(waiting.pop(0))
         expect(tab.locator("[data-load] .empty")).to_have_count(0)
@@ -107,7 +108,7 @@ def test_every_screen_has_a_link_and_fits_a_small_phone_with_large_text(club, ta
 
     app = build_app(Site(club.board.places, Config(), WebSettings()))
     routes = {rule.rule for rule in app.url_map.iter_rules() if "GET" in rule.methods}
-    unlinked = routes - {path for path, _ in seen} - NO_SCREENS - {"/login"}
+    unlinked = routes - {path for path, _ in seen} - WITHOUT_LINK
     unlinked = {path for path in unlinked if "<" not in path and not path.startswith("/api/")}
     assert [path for path in unlinked if is_screen(tab, club.url + path)] == []
 

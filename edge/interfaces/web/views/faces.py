@@ -17,6 +17,7 @@ from edge.domain.live_view import Capture
 from edge.domain.names import clean_name
 from edge.interfaces.client.connection import Client
 from edge.interfaces.client.faces import add_face, exported_portraits
+from edge.interfaces.web.likeness import doubts_in_words
 from edge.interfaces.web.person_form import all_groups, cautions, edit_from_form
 from edge.interfaces.web.replies import (
     Caution,
@@ -37,7 +38,6 @@ from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.service.messages.faces import (
     AddFace,
     CancelCapture,
-    Enrolled,
     GetCapture,
     GetPortraits,
     StartCapture,
@@ -86,7 +86,7 @@ def save() -> Response:
     if len(files) > MAX_UPLOADED_FILES:
         raise FacelatchError(f"choose at most {MAX_UPLOADED_FILES} files.")
     enrolled = add_face(site.door, wanted, files)
-    left_out = [f"Left out {label}: {problem}" for label, problem in enrolled.left_out.items()]
+    left_out = [_left_out(label, problem) for label, problem in enrolled.left_out.items()]
     if enrolled.person:
         saved = f"The face is saved, with {counted(enrolled.portraits, 'portrait', 'portraits')}."
         warnings = [Caution("\n".join(left_out))] if left_out else []
@@ -96,7 +96,7 @@ def save() -> Response:
         advice = "No usable face. Give photos that show it alone and from the front."
         return refused("\n".join([advice, *left_out]), 400)
     name = wanted.name if wanted.new else named_person().name
-    doubts = _doubts(enrolled, name)
+    doubts = doubts_in_words(enrolled, name)
     question = f"Nothing is saved yet. Is this {name}, in every picture?"
     return questioned(
         "\n".join([*doubts.values(), question, *left_out]),
@@ -106,19 +106,10 @@ def save() -> Response:
     )
 
 
-def _doubts(enrolled: Enrolled, name: str) -> dict[str, str]:
-    doubts = {}
-    if enrolled.differs:
-        doubts["difference"] = (
-            f"This face is unlike the one that {name} has now. If it is someone else's, that "
-            f"person would get in, and {name} would not."
-        )
-    if enrolled.resembles:
-        doubts["likeness"] = (
-            f"This face looks like {', and like '.join(map(str, enrolled.resembles))}. If these "
-            "are different people, the door may take one for the other."
-        )
-    return doubts
+def _left_out(label: str, problem: str) -> str:
+    """A phone may give every photo the same name, so each label starts with its place."""
+    place, _, file_name = label.partition(": ")
+    return f"Left out file {place} ({file_name}): {problem}."
 
 
 @routes.get("/person/portrait")
