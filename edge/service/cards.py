@@ -1,10 +1,12 @@
 """Taking a card from the door's reader."""
 
 import time
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from edge.domain.door.alarms import Trouble
+from edge.domain.errors import NotRunningError
 from edge.service import people
 from edge.service.context import Caller, Context
 from edge.service.messages.cards import AddCardFromReader, CancelCardWait, ReadCard
@@ -13,10 +15,10 @@ from edge.system.errors import FacelatchError
 
 
 def read_card(door: Context, caller: Caller, request: ReadCard) -> str:
-    wait, config = door.link.card_wait(), door.config
+    config = door.config
     if not config.has_reader:
         raise FacelatchError("this door has no card reader. Type the card's number.")
-    alarms = door.link.alarms()
+    wait, alarms = door.link.card_wait(), door.link.alarms()
     trouble = alarms.get(Trouble.READER_TAMPER) or alarms.get(Trouble.READER)
     if trouble and not config.wiegand:
         raise FacelatchError(trouble)
@@ -34,4 +36,5 @@ def add_card(door: Context, caller: Caller, request: AddCardFromReader) -> peopl
 
 
 def cancel_wait(door: Context, caller: Caller, request: CancelCardWait) -> None:
-    door.link.card_wait().cancel()
+    with suppress(NotRunningError):  # then nothing is waiting
+        door.link.card_wait().cancel()

@@ -16,6 +16,7 @@ from edge.system.errors import FacelatchError
 from edge.system.processes import read_job, take_standard_output, to_line
 
 _RETRY_SECONDS = 1.0
+_MOST_SESSIONS = 200  # libosdp never frees a channel, so after these the process is replaced
 
 
 class _Service:
@@ -39,7 +40,7 @@ class _Service:
             self._send_reports()
             os._exit(1)
         refusals = 0
-        while True:
+        for _ in range(_MOST_SESSIONS):
             session = Session(self._job.settings, self._hear)
             try:
                 with session.connected(self._job.key):
@@ -55,6 +56,7 @@ class _Service:
                     self._hear(health, time.monotonic())
             self._send_reports()
             time.sleep(_RETRY_SECONDS)
+        os._exit(0)
 
     def _hear(self, message: Message, at: float) -> None:
         self._reports.put(Report(message, at))

@@ -55,6 +55,8 @@ class OsdpReader:
                 time.sleep(_BUSY_SECONDS)
             try:
                 status = self._run(Job(self._settings, self._load_key()), hear)
+                if status == 0:  # it has asked to be replaced
+                    continue
                 cause = self._health.fault or f"the reader's process ended with status {status}."
             except FacelatchError as error:
                 cause = str(error)
@@ -77,6 +79,8 @@ class OsdpReader:
                         self._tell(report.message, hear)
                     elif report.message is not None:
                         hear(report.message, report.time)
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_SILENCE_SECONDS)
         finally:
             process.kill()
             process.wait()

@@ -119,6 +119,8 @@ class Session:
         if packet == self._packet:
             return
         if self._was_idle:
+            if not self._emptied_at:  # only from now on does a card open the door
+                self._tell_health()
             self._emptied_at = self._sent_at
         self._packet, self._sent_at = packet, time.monotonic()
         self._was_idle = self.is_ready and not self._unfinished
@@ -127,7 +129,6 @@ class Session:
         self._unfinished = self._unfinished[1:]
         if isinstance(command, commands.Status) and self._is_secure and not self._has_ended:
             self.is_ready = True
-            self._tell_health()
 
     def _received(self, _: int, event: osdp.Event) -> int:
         self._was_idle = False
@@ -137,7 +138,8 @@ class Session:
         elif self._is_secure and not self._has_ended:
             if isinstance(event, events.Status) and event.type == StatusReportType.Local:
                 self._is_tampered = bool(event.report[0])
-                self._tell_health()
+                if self._is_tampered or self._emptied_at:
+                    self._tell_health()
             elif not self._is_tampered:
                 for message in _messages_in(event):
                     self._hear(message, self._emptied_at)

@@ -20,7 +20,7 @@ from edge.interfaces.api.answers import (
 from edge.interfaces.api.faces import FACE_ROUTES
 from edge.interfaces.api.route import File, Route
 from edge.interfaces.spreadsheets.table import MAX_BYTES as MAX_SHEET_BYTES
-from edge.service.messages import accounts, door, groups, history, people
+from edge.service.messages import accounts, cards, door, groups, history, people
 from edge.service.messages.accounts import AccountListing
 from edge.service.messages.person_data import WritePersonData
 from edge.service.messages.spreadsheets import ExportPeople
@@ -61,6 +61,11 @@ ROUTES = [
           people.SetStanding, Person, only(Person)),
     Route("issue_pin", "POST", "/people/{name}/pin", "Give a person a random PIN, shown once",
           people.IssuePin, NewPin, fixed=_EXISTING | {"edit": Edit()}),
+    Route("add_card_from_reader", "POST", "/people/{name}/card",
+          "Wait for the next card at the reader, and give it to a person. It opens nothing",
+          cards.AddCardFromReader, Person, only(Person), fixed=_EXISTING | {"edit": Edit()}),
+    Route("cancel_card_wait", "DELETE", "/card-wait", "Stop waiting for a card at the reader",
+          cards.CancelCardWait),
     Route("issue_code", "POST", "/codes", "Make a PIN for a guest. It is good for one use, unless "
           "`uses` says otherwise", people.IssuePin, NewPin, fixed=_NEW, defaults={"uses": 1},
           hidden=("seen", "pin", "add_cards", "remove_cards", "remove_groups", "entry", "consent"),

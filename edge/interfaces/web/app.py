@@ -19,6 +19,7 @@ from edge.interfaces.web.uploads import FORM_LIMIT, UPLOAD_LIMITS, SpoolingReque
 from edge.interfaces.web.views import (
     accounts,
     audit,
+    cards,
     codes,
     door,
     faces,
@@ -51,6 +52,7 @@ def build_app(site: Site) -> Flask:
         audit,
         door,
         people,
+        cards,
         many,
         groups,
         codes,
