@@ -2,6 +2,8 @@
 
 import os
 
+__version__ = "0.1.0"
+
 # Each library reads these once, as it loads, so they are set before any can be imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 # FFmpeg and OpenCV quote a stream's address, password and all, when it fails.

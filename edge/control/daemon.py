@@ -43,6 +43,7 @@ from edge.service.context import Context
 from edge.service.maintenance import Maintenance, recover_faces
 from edge.service.messages.imports import Install, Installed
 from edge.store.ownership import own_state
+from edge.store.rules import RulesStore
 from edge.system.errors import BundleError, FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import Config, Wiring
@@ -63,11 +64,16 @@ class _Setup:
     wiring: Wiring
     source: Source
     mock_gpio: bool
+    has_site: bool = False
+    has_door: bool = True
+    """A hub need have no camera and no relay."""
 
     @classmethod
     def read(cls, places: Places, camera: str | None, *, mock_gpio: bool) -> "_Setup":
         config = places.read_config()
         relay = config.relay
+        if not (mock_gpio or camera or relay.pin) and RulesStore(places).load().hub:
+            return cls(places, config, relay.mock_wiring(), PiCamera(), True, has_door=False)
         wiring = relay.mock_wiring() if mock_gpio else relay.real_wiring(places.config)
         if camera is None:
             source = parse_source(str(config.camera.source), places.config.parent)
@@ -79,7 +85,7 @@ class _Setup:
     def unattended(self) -> bool:
         """A service, or a door with a way in or out that needs no camera."""
         wired = self.config.exit_button or self.config.fire or self.config.has_reader
-        return bool(wired or os.environ.get("NOTIFY_SOCKET"))
+        return bool(wired or self.has_site or os.environ.get("NOTIFY_SOCKET"))
 
     def job(self) -> Job:
         config = self.config
@@ -131,6 +137,7 @@ def run_door(
             site = replace(site, places=places)
         stack.enter_context(own_state(places.state))
         door = Context(places, site.config)
+        site = replace(site, has_site=door.rules.has_site)
         door.gallery.check = site.check
         stack.callback(door.writer.flush)
         if bundle:
@@ -147,11 +154,12 @@ def run_door(
             closing(EventOutput(stdout.write, format_event, door.clock.time))
         )
         loop = _assemble(site, door, output, stack)
-        if way_out:
+        if way_out or not site.has_door:
             loop.supervisor.stop()
+        if way_out:
             mending = partial(await_mending, read_site, loop, door.link)
             threading.Thread(target=mending, name="settings", daemon=True).start()
-        if is_service:
+        if is_service and site.has_door:
             remember_way_out(site.config, places)
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         gc.freeze()  # a full collection stops every thread, for longer the more it has to look at
@@ -201,12 +209,12 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
     pins = {"relay": relay.claim} | panel.claims | start_readers(door, loop, header)
     if record:
         keep_claiming(loop, pins, record)
-    door.link = LiveLink(loop, output.emit)
+    door.link = LiveLink(loop, output.emit, has_door=site.has_door)
     try:
         stack.enter_context(serving(site.places.socket, partial(dispatch.answer, door)))
     except OSError as error:
         door.link.alarm(Trouble.COMMANDS, f"cannot listen at {site.places.socket}: {error}")
-    start_remote(RemoteJob(site.places, site.config), door.link.alarm)
+    start_remote(RemoteJob(site.places, site.config), door.link.alarm, lambda: door.rules.has_site)
     threading.Thread(target=_maintain, args=(door,), name="maintenance", daemon=True).start()
     return loop
 

@@ -26,7 +26,10 @@ _SHOW_SECONDS = 1.0
 
 
 class LiveLink(Link):
-    def __init__(self, loop: ControlLoop, show: Callable[[Event], None]) -> None:
+    def __init__(
+        self, loop: ControlLoop, show: Callable[[Event], None], *, has_door: bool = True
+    ) -> None:
+        self._has_door = has_door
         self._loop = loop
         self._show = show
         self._alarms: dict[Trouble, str | None] = {}
@@ -70,6 +73,9 @@ class LiveLink(Link):
         )
 
     def unlock(self, by: str, deadline: float) -> None:
+        if not self._has_door:
+            raise FacelatchError("this hub has no door of its own. Name one of the site's.")
+
         def release() -> FacelatchError | None:
             now = self._loop.clock()
             if now.steady > deadline:

@@ -1,8 +1,9 @@
-"""Keeping the process for the page and MQTT alive. The door never waits for it."""
+"""Keeping the process for the page, MQTT and the site alive. The door never waits for it."""
 
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, cast
 
 import msgspec
@@ -12,10 +13,13 @@ from edge.domain.door.alarms import Trouble
 from edge.system.processes import module_command, start, to_line
 
 _RESTART_SECONDS = 2.0
+_SITE_SECONDS = 0.5
 
 
-def start_remote(job: RemoteJob, alarm: Callable[[Trouble, str | None], None]) -> None:
-    """The process ends by itself when this one does."""
+def start_remote(
+    job: RemoteJob, alarm: Callable[[Trouble, str | None], None], has_site: Callable[[], bool]
+) -> None:
+    """The process ends by itself when this one does. A site can come at any time."""
     wanted = {Trouble.PAGE: job.config.web, Trouble.MQTT: job.config.mqtt}
     parts = [trouble for trouble, settings in wanted.items() if settings]
 
@@ -29,8 +33,18 @@ def start_remote(job: RemoteJob, alarm: Callable[[Trouble, str | None], None]) -
                 alarm(trouble, cause)
             time.sleep(_RESTART_SECONDS)
 
+    def await_site() -> None:
+        while not has_site():
+            time.sleep(_SITE_SECONDS)
+        with suppress(OSError):
+            job.places.site_marker.touch(0o600)
+        parts.append(Trouble.SITE)
+        if len(parts) == 1:
+            keep_alive()
+
     if parts:
         threading.Thread(target=keep_alive, name="remote", daemon=True).start()
+    threading.Thread(target=await_site, name="site", daemon=True).start()
 
 
 def _run(job: RemoteJob, alarm: Callable[[Trouble, str | None], None]) -> int:

@@ -17,6 +17,8 @@ Fields = dict[str, Any]
 
 LONGEST_REASON = 200
 _WORD = re.compile(r"\w+")
+SITE_FIELDS = ("hub", "membership")
+"""They hold keys, so the log leaves them out."""
 
 
 class Actor(msgspec.Struct, frozen=True):
@@ -59,7 +61,16 @@ class ChangeRecord(msgspec.Struct, frozen=True, gc=False):
 
 def door_fields(rules: Rules) -> Fields:
     """All of the rules that is small, and is stored as one record."""
-    apart = ("generation", "people", "groups", "accounts", "removed", "forgotten", "withdrawn")
+    apart = (
+        "generation",
+        "people",
+        "groups",
+        "accounts",
+        "removed",
+        "forgotten",
+        "withdrawn",
+        *SITE_FIELDS,
+    )
     return {k: v for k, v in msgspec.structs.asdict(rules).items() if k not in apart}
 
 

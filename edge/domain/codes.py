@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from edge.domain.credentials import is_easy_pin
 from edge.domain.edits import with_people
-from edge.domain.people import USED_UP, Person
+from edge.domain.people import USED_UP, Person, Standing
 from edge.domain.rules import Rules
 from edge.system.errors import FacelatchError
 
@@ -25,15 +25,28 @@ def used_once(rules: Rules, person_id: str, unix_time: float) -> Rules:
         return rules
     if person.uses_left == 0:
         raise FacelatchError(USED_UP)
-    person = replace(person, uses_left=person.uses_left - 1)
+    if own := rules.membership:
+        uses = own.uses | {person.id: own.uses.get(person.id, 0) + 1}
+        rules = replace(rules, membership=replace(own, uses=uses))
+    return used(rules, person, 1, unix_time)
+
+
+def used(rules: Rules, person: Person, times: int, unix_time: float) -> Rules:
+    if not person.uses_left:
+        return rules
+    person = replace(person, uses_left=max(0, person.uses_left - times))
     is_spent = person.is_code and person.uses_left == 0
     return with_people(rules, [_spent(person, unix_time) if is_spent else person])
 
 
 def tidied(rules: Rules, unix_time: float, zone: tzinfo | None, keep_seconds: float) -> Rules:
-    """Expired codes are spent, and those that were spent over `keep_seconds` ago are removed."""
+    """Expired and revoked codes are spent. Those spent over `keep_seconds` ago are removed."""
     codes = rules.people.codes()
-    expired = [c for c in codes if c.spent_at is None and c.has_expired(unix_time, zone)]
+    expired = [
+        c
+        for c in codes
+        if c.spent_at is None and (c.standing is Standing.REVOKED or c.has_expired(unix_time, zone))
+    ]
     old = {c.id for c in codes if c.spent_at is not None and unix_time - c.spent_at > keep_seconds}
     if not (expired or old):
         return rules

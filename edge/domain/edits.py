@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from edge.domain.credentials import Card, Face, Pin, check_pin, hash_pin, parse_card
 from edge.domain.dates import parse_local
-from edge.domain.errors import CardNotHeldError, NameTakenError, StaleFormError
+from edge.domain.errors import CardNotHeldError, KeptAtHubError, NameTakenError, StaleFormError
 from edge.domain.groups import find_group, has_group_hours
 from edge.domain.names import clean_name, folded, name_hash, visible
 from edge.domain.people import AuthMode, Consent, Person, Standing
 from edge.domain.rules import Rules
 from edge.domain.schedule import ALWAYS, NEVER, parse_hours
+from edge.domain.site_records import Membership
 from edge.system.errors import FacelatchError
 from edge.system.text import printable
 
@@ -128,6 +129,9 @@ def without_faces(rules: Rules, has_template: Callable[[str], bool]) -> Rules:
 def with_standing(rules: Rules, people: Collection[Person], standing: Standing) -> Rules:
     """Suspending keeps a person's cards and PIN, and revoking does not."""
 
+    if rules.membership:
+        return _with_local_standing(rules, rules.membership, people, standing)
+
     def stand(person: Person) -> Person:
         if standing is Standing.REVOKED:
             person = replace(person, cards=(), pin=None)
@@ -137,6 +141,23 @@ def with_standing(rules: Rules, people: Collection[Person], standing: Standing) 
 
     rules = replace(rules, lost=rules.lost and standing is not Standing.ALLOWED)
     return with_people(rules, list(map(stand, people)))
+
+
+def _with_local_standing(
+    rules: Rules, own: Membership, people: Collection[Person], standing: Standing
+) -> Rules:
+    """At a site's door, the operator can suspend someone, and undo only that."""
+    suspended, changed = dict(own.suspended), []
+    for person in people:
+        at_hub = suspended.pop(person.id, person.standing)
+        if standing is Standing.SUSPENDED:
+            suspended[person.id] = at_hub
+        elif standing is Standing.REVOKED or at_hub is not Standing.ALLOWED:
+            raise KeptAtHubError
+        changed.append(replace(person, standing=standing if at_hub is Standing.ALLOWED else at_hub))
+    return replace(
+        rules, people=rules.people.updated(changed), membership=replace(own, suspended=suspended)
+    )
 
 
 def forgotten(rules: Rules, people: Collection[Person]) -> Rules:

@@ -99,6 +99,21 @@ class NotSignedInError(DoorError):
     cause = "you are signed out. Sign in again."
 
 
+class UnknownDoorError(DoorError):
+    cause = "the site has no door {typed!r}."
+    typed: str
+
+
+class NotAHubError(DoorError):
+    cause = "this is not the hub of a site."
+
+
+class KeptAtHubError(DoorError):
+    cause = (
+        "this door belongs to a site, so that is changed at the hub. Here you can suspend people."
+    )
+
+
 class LockdownError(DoorError):
     cause = "the door is in lockdown."
 

@@ -68,6 +68,8 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """Their number in the owner's own records."""
     groups: tuple[str, ...] = ()
     """Their ids."""
+    confined: bool = False
+    """They came with a door that joined the site, and may use only doors that a group names."""
     standing: Standing = Standing.ALLOWED
     auth_mode: AuthMode = AuthMode.ANY
     schedule: Schedule | None = None

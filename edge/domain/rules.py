@@ -7,13 +7,16 @@ from enum import StrEnum
 import msgspec
 
 from edge.domain.accounts import Account
+from edge.domain.audience import at_own_door
 from edge.domain.credentials import Factor
 from edge.domain.groups import Group, hours_of
 from edge.domain.names import folded, is_person_id, name_hash
 from edge.domain.people import Roster, Standing, Version
 from edge.domain.schedule import ALWAYS, Schedule
+from edge.domain.site_records import Hub, Membership
 from edge.system.moment import Moment, OwnerTime
 
+STALE_ROSTER = "no word from the hub"
 UNKNOWN_PERSON = "not on the list"
 
 
@@ -24,7 +27,7 @@ class Mode(StrEnum):
 
 
 class Hold(msgspec.Struct, frozen=True):
-    """The door is held open for `seconds` from a moment, which is kept on both clocks."""
+    """A span of `seconds` from a moment, which is kept on both clocks."""
 
     seconds: float
     boot: str
@@ -75,6 +78,11 @@ class Rules(msgspec.Struct, frozen=True):
     owner_time: OwnerTime | None = None
     lost: bool = False
     """The stored rules were damaged, and the owner has not yet put any back."""
+    hub: Hub | None = None
+    membership: Membership | None = None
+    """On a site, a door has one of these two."""
+    lease: Hold | None = None
+    """Once it has run out with no word from the hub, nobody is admitted."""
 
     def refusal(self, person_id: str, factor: Factor | None, local: datetime | None) -> str | None:
         """Why this person may not come in now. With no `factor`, whatever they show."""
@@ -85,6 +93,8 @@ class Rules(msgspec.Struct, frozen=True):
             return "rules damaged"
         if person is None or (factor is Factor.FACE and person.face is None):
             return UNKNOWN_PERSON
+        if self.hub and (person := at_own_door(person, self.hub.name, self.groups)) is None:
+            return "only at other doors"
         if refusal := person.refusal(hours_of(person, self.groups), local, self.holidays):
             return refusal
         if factor is Factor.FACE and person.face and not person.face.approved:
@@ -92,6 +102,13 @@ class Rules(msgspec.Struct, frozen=True):
         if factor and not person.auth_mode.counts(factor):
             return f"needs {person.auth_mode}"
         return None
+
+    @property
+    def has_site(self) -> bool:
+        return bool(self.hub or self.membership)
+
+    def is_stale(self, now: Moment) -> bool:
+        return self.lease is not None and not self.lease.left(now)
 
     @property
     def needs_clock(self) -> bool:

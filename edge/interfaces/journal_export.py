@@ -10,7 +10,7 @@ from edge.store.entries import Entry
 from edge.system.text import printable
 
 COLUMNS = ("id", "time", "clock_known", "event", "reason", "person", "nearest", "score", "by")
-CSV_HEADER = text.BOM + ",".join((*COLUMNS, "utc_offset_minutes")) + "\r\n"
+CSV_HEADER = text.BOM + ",".join((*COLUMNS, "utc_offset_minutes", "door")) + "\r\n"
 
 
 def local_time(unix_time: float, zone: str | None) -> datetime:
@@ -30,13 +30,15 @@ def as_text(entries: Iterable[Entry], zone: str | None) -> str:
             entry.has_picture and f"picture {entry.id}",
         ]
         note = ", ".join(note for note in notes if isinstance(note, str))
-        what = ": ".join(filter(None, (entry.person, entry.reason)))
+        what = ": ".join(
+            filter(None, (entry.door and f"at {entry.door}", entry.person, entry.reason))
+        )
         lines.append(printable(f"{when} {entry.event:8} {what}{note and f' ({note})'}") + "\n")
     return "".join(lines)
 
 
 def as_json(entries: Iterable[Entry], zone: str | None) -> str:
-    keys = (*COLUMNS, "has_picture", "person_id")
+    keys = (*COLUMNS, "has_picture", "person_id", "door")
     return "".join(json.dumps({key: getattr(e, key) for key in keys}) + "\n" for e in entries)
 
 
@@ -53,4 +55,5 @@ def time_cells(unix_time: float, zone: str | None) -> tuple[str, int]:
 def _csv_row(entry: Entry, zone: str | None) -> tuple[object, ...]:
     when, offset = time_cells(entry.time, zone)
     words = map(text.protected, (entry.event, entry.reason, entry.person, entry.nearest))
-    return entry.id, when, entry.clock_known, *words, entry.score, text.protected(entry.by), offset
+    by, door = text.protected(entry.by), text.protected(entry.door)
+    return entry.id, when, entry.clock_known, *words, entry.score, by, offset, door

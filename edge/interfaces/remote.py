@@ -15,6 +15,7 @@ from edge.system.heap import die_first_if_memory_runs_out
 from edge.system.processes import read_job, take_standard_output, to_line
 
 _RETRY_SECONDS = 5
+_SITE_SECONDS = 0.5
 _NICENESS = 10  # whoever is at the door comes first
 
 
@@ -29,8 +30,15 @@ def main() -> None:
     ):
         if wanted:
             threading.Thread(target=_keep, args=(module, job, trouble, pipe), daemon=True).start()
+    threading.Thread(target=_keep_site, args=(job, pipe), daemon=True).start()
     sys.stdin.buffer.read()  # the pipe closes however the control process ends
     os._exit(0)
+
+
+def _keep_site(job: RemoteJob, pipe: IO[bytes]) -> None:
+    while not job.places.site_marker.exists():
+        time.sleep(_SITE_SECONDS)
+    _keep("edge.interfaces.site.service", job, Trouble.SITE, pipe)
 
 
 def _keep(module: str, job: RemoteJob, trouble: Trouble, pipe: IO[bytes]) -> None:

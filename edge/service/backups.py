@@ -8,6 +8,7 @@ from typing import IO
 from msgspec.structs import replace
 
 from edge.domain.changes import ChangeRecord, erased
+from edge.domain.errors import KeptAtHubError
 from edge.domain.imports.backup import is_news, propose_backup
 from edge.domain.names import FORGOTTEN
 from edge.domain.rules import Mode, Rules
@@ -74,6 +75,8 @@ def back_up(door: Context, caller: Caller, request: WriteBackup) -> str | None:
 
 
 def restore(door: Context, caller: Caller, request: Restore) -> Restored:
+    if door.rules.membership:
+        raise KeptAtHubError
     with bulk_work() as spent:
         return _restore(door, caller, request, spent)
 
@@ -96,7 +99,8 @@ def _restore(door: Context, caller: Caller, request: Restore, spent: list[object
                 door.rules,
             )
             door.writer.flush()
-            door.journal.merge_restored(_entries(backup, stored, rules))
+            door.journal.merge_restored(_entries(backup, stored, rules), for_hub=bool(rules.hub))
+            door.site.journal_ends.clear()
             door.eraser.erase()
         settings = backup.settings
     zone = door.config.site.time_zone or rules.time_zone or system_time_zone()

@@ -61,5 +61,6 @@ def tidy_codes(door: Context) -> None:
         keep = door.config.journal.keep_days * 86_400
         return codes.tidied(rules, door.clock.time(), door.clock.zone, keep)
 
-    if not door.live.trouble and tidied(rules := door.rules) is not rules:
+    rules = door.rules
+    if not (door.live.trouble or rules.membership) and tidied(rules) is not rules:
         door.live.change(DOOR_ITSELF, "codes expired", tidied)

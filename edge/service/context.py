@@ -5,8 +5,9 @@ from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
 from edge.domain.accounts import Account, Proof
-from edge.domain.changes import Actor, ChangeRecord
+from edge.domain.changes import Actor, ChangeRecord, changed_people
 from edge.domain.door.alarms import Trouble
+from edge.domain.errors import KeptAtHubError
 from edge.domain.events import Change, Event, Fault
 from edge.domain.roles import Role
 from edge.domain.rules import Rules
@@ -16,6 +17,7 @@ from edge.service.freshness import Freshness
 from edge.service.gallery import Gallery
 from edge.service.link import Link
 from edge.service.live_rules import LiveRules, UnsavedError
+from edge.service.site_watch import SiteWatch
 from edge.store.journal import Journal
 from edge.store.journal_writer import JournalWriter
 from edge.store.retention import Retention
@@ -54,6 +56,7 @@ class Context:
         self.link = Link()
         self.freshness = Freshness()
         self.directory = Directory()
+        self.site = SiteWatch()
         self.clock = Clock(config.site)
         self.journal = Journal(places.journal, config.journal)
         self.journal.on_damage = lambda cause: self.report(Fault(cause))
@@ -87,7 +90,9 @@ class Context:
         """Change the rules, and say so in the change log and the journal. `action` must hold no
         name, which forgetting could not erase."""
         try:
-            rules = self.live.change(actor, action, edit, restored)
+            rules = self.live.change(
+                actor, action, lambda rules: _if_not_the_hubs(rules, edit(rules)), restored
+            )
         except UnsavedError as error:
             self.link.alarm(Trouble.RULES, str(error))
             self.note(actor, f"{action} (not saved)", person_id)
@@ -116,3 +121,13 @@ class Context:
     def _put_in_force(self, rules: Rules) -> None:
         self.clock.zone = ZoneInfo(self.time_zone) if self.time_zone else None
         self.link.adopt(rules)
+        self.site.notify()
+
+
+def _if_not_the_hubs(old: Rules, new: Rules) -> Rules:
+    """At a site's door, people and holidays change only along with the door's note of why."""
+    if old.membership and new.membership == old.membership:
+        changed = any(changed_people(old, new)) or new.groups != old.groups
+        if changed or new.holidays != old.holidays:
+            raise KeptAtHubError
+    return new

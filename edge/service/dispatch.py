@@ -28,6 +28,7 @@ from edge.service import (
     people,
     person_data,
     search,
+    site_functions,
     spreadsheets,
     teaching,
     timekeeping,
@@ -161,6 +162,7 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     Install: bundles.install,
     WriteBackup: backups.back_up,
     Restore: backups.restore,
+    **site_functions.FUNCTIONS,
 }
 _ENVELOPE = cast(Any, Envelope)[reduce(or_, FUNCTIONS)]
 
@@ -204,6 +206,10 @@ def _tidied(reason: str | None) -> str | None:
     return text or None
 
 
+def _is_plain(value: msgspec.Struct) -> bool:
+    return not (value.__struct_config__.tag or value.__struct_config__.array_like)
+
+
 def _pieces(value: object) -> Iterator[bytes]:
     """A list is encoded and freed item by item. Done at once, either would hold the GIL, and with
     it the relay."""
@@ -212,7 +218,7 @@ def _pieces(value: object) -> Iterator[bytes]:
         for place in range(len(value)):
             yield (b"," if place else b"[") + msgspec.json.encode(value.pop())
         yield b"]"
-    elif isinstance(value, msgspec.Struct) and not value.__struct_config__.tag:
+    elif isinstance(value, msgspec.Struct) and _is_plain(value):
         for place, (key, field) in enumerate(msgspec.structs.asdict(value).items()):
             yield b'%s"%s":' % (b"," if place else b"{", key.encode())
             yield from _pieces(field)

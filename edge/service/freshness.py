@@ -38,7 +38,13 @@ class Freshness:
         """Call it as the mode changes: whether `normal` widens access depends on the last one."""
         if request.mode is Mode.HOLD_OPEN or (request.mode is Mode.NORMAL and in_lockdown):
             self.admit(request, issued, RELEASE_SECONDS)
-            if issued < self._secured_at:
-                raise UntimelyError("after a newer one")
+            self.admit_order(issued, secures=False)
         else:
+            self.admit_order(issued, secures=True)
+
+    def admit_order(self, issued: float, *, secures: bool) -> None:
+        """Refuses to undo a lockdown that was ordered later."""
+        if secures:
             self._secured_at = max(self._secured_at, min(issued, time.monotonic()))
+        elif issued < self._secured_at:
+            raise UntimelyError("after a newer one")

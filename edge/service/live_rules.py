@@ -83,6 +83,11 @@ class LiveRules:
             changes.clear()
             return new
 
+    def saved(self) -> Rules:
+        """The rules, once any change in hand has been written."""
+        with self._lock:
+            return self.rules
+
     def changes(self, after: int, limit: int) -> list[ChangeRecord]:
         with self._lock:
             return self._store.changes(after, limit)

@@ -9,6 +9,7 @@ from edge.domain.events import Fault
 from edge.service.codes import tidy_codes
 from edge.service.context import Context
 from edge.service.live_rules import UnsavedError
+from edge.service.site_upkeep import close_old_epoch, roster_trouble
 from edge.store.journal import JournalError
 
 _VERIFY_SECONDS = 30.0
@@ -21,6 +22,7 @@ def troubles(door: Context) -> dict[Trouble, str | None]:
     clock_missed = door.clock.source is None and door.rules.needs_clock
     return {
         Trouble.RULES: door.live.trouble,
+        Trouble.ROSTER: roster_trouble(door),
         Trouble.JOURNAL: door.writer.failure,
         Trouble.ERASURE: door.eraser.failure,
         Trouble.CLOCK: _NO_CLOCK if clock_missed else None,
@@ -47,6 +49,7 @@ class Maintenance:
     def run_once(self) -> None:
         """Mend what can be mended, and raise the alarm about the rest."""
         door, now = self._door, time.monotonic()
+        close_old_epoch(door)
         door.clock.check(door.rules.owner_time)
         door.gallery.refusals.expire()
         if door.live.is_in_doubt or now >= self._verify_at:

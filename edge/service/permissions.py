@@ -23,6 +23,7 @@ from edge.service.messages.door import (
     UnlockOnce,
 )
 from edge.service.messages.imports import Restore
+from edge.service.messages.site import UnlockDoor
 
 
 def authorise(door: Context, caller: Caller, request: Request) -> Caller:
@@ -48,7 +49,7 @@ def _leads_to_release(request: Request, rules: Rules) -> bool:
     """It releases the door, moves the hours in which it is held open, or gives that power."""
     held = rules.hold_schedule or ()
     match request:
-        case UnlockOnce() | Restore():
+        case UnlockOnce() | UnlockDoor() | Restore():
             return True
         case SetMode():
             return request.mode is Mode.HOLD_OPEN

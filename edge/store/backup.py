@@ -34,7 +34,7 @@ def write_backup(
     rules: Rules,
     changes: Iterable[ChangeRecord],
     files: Mapping[str, IO[bytes] | Path],
-    journal: Journal,
+    journal: Journal | None,
 ) -> str | None:
     """Streamed, so that it works on a disk that is full or read-only. Returns what it lacks."""
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -50,7 +50,9 @@ def write_backup(
         with archive.open(_JOURNAL, "w", force_zip64=True) as member:
             before = None
             try:
-                while page := journal.read(Query(before=before, limit=_BATCH, pictures=True)):
+                while journal and (
+                    page := journal.read(Query(before=before, limit=_BATCH, pictures=True))
+                ):
                     member.write(msgspec.json.Encoder().encode_lines(page[::-1]))
                     before = page[0].id
             except JournalError as error:

@@ -33,6 +33,8 @@ class Entry(msgspec.Struct, frozen=True):
     """A JPEG of the face, if it was asked for."""
     person_id: str | None = None
     """In an answer, if they are still on the roster."""
+    door: str | None = None
+    """On a hub, the other door that it came from."""
 
     @classmethod
     def of(cls, event: events.Event, time: float, known: bool, picture: bytes | None) -> "Entry":

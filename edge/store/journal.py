@@ -28,7 +28,7 @@ from edge.system.errors import FacelatchError
 from edge.system.private import shred
 from edge.system.settings.config import JournalConfig
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 # Spelled exactly as in every existing file, which `_is_misshapen` compares with it.
 _TABLES = """
 CREATE TABLE IF NOT EXISTS events (
@@ -38,7 +38,18 @@ CREATE TABLE IF NOT EXISTS events (
 CREATE INDEX IF NOT EXISTS events_by_person ON events (person) WHERE person IS NOT NULL;
 CREATE TABLE IF NOT EXISTS pictures (id INTEGER PRIMARY KEY, jpeg BLOB NOT NULL) STRICT;
 """
-_SCHEMA = schema(SCHEMA_VERSION, _TABLES, shrinks=True)
+_SCHEMA = schema(1, _TABLES, shrinks=True)
+# Only a hub's journal goes on to version 2, so that any other door can go back a release.
+_HUBS_SCHEMA = schema(
+    SCHEMA_VERSION,
+    """
+CREATE TABLE IF NOT EXISTS origins (id INTEGER PRIMARY KEY, door TEXT NOT NULL) STRICT;
+CREATE INDEX IF NOT EXISTS origins_by_door ON origins (door);
+CREATE TRIGGER IF NOT EXISTS origins_follow AFTER DELETE ON events
+    BEGIN DELETE FROM origins WHERE id = old.id; END;
+""",
+    shrinks=True,
+)
 _MAYBE_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CONSTRAINT)
 _WRITE_VERSION = slice(18, 19)  # in the header: above 2, SQLite will only read the file
 DAY = 86_400
@@ -65,19 +76,31 @@ class Journal:
             _insert(database, entries)
             self._keep_size(database)
 
-    def merge_restored(self, entries: Iterable[Entry]) -> None:
+    def append_from(self, door: str, entries: Iterable[Entry]) -> None:
+        """On a hub: entries from another door."""
+        with self._open(for_hub=True) as database:
+            _insert(database, (msgspec.structs.replace(entry, door=door) for entry in entries))
+            self._keep_size(database)
+
+    def last_time_from(self, door: str) -> float | None:
+        with self._open(for_hub=True) as database:
+            last = "SELECT CAST(time AS REAL) FROM origins JOIN events USING (id) WHERE door = ? "
+            row = database.execute(last + "ORDER BY origins.id DESC LIMIT 1", (door,)).fetchone()
+        return float(row[0]) if row else None
+
+    def merge_restored(self, entries: Iterable[Entry], *, for_hub: bool = False) -> None:
         """Add those that it lacks before the door's own, in order among any restored earlier.
 
         `entries` come newest first. The restored entries are all numbered afresh.
         """
-        with self._open() as database:
+        with self._open(for_hub=for_hub) as database:
             by_time = "SELECT time FROM events WHERE typeof(time) = 'real' ORDER BY time"
             known = array("d", (time for (time,) in database.execute(by_time)))
             new = (e for e in entries if bisect_left(known, e.time) == bisect(known, e.time))
             if (newest := next(new, None)) is None:
                 return
             [first] = database.execute("SELECT min(coalesce(min(id), 1), 1) FROM events").fetchone()
-            earlier = _select(True, "id BETWEEN ? AND ?", "DESC")
+            earlier = _select(database, True, "id BETWEEN ? AND ?", "DESC")
             rows = database.execute(earlier, (first, _LAST_RESTORED, -1))
             merged = heapq.merge(
                 map(_entry, rows), itertools.chain([newest], new), key=lambda e: -e.time
@@ -104,7 +127,10 @@ class Journal:
             among = {"event": query.kinds, "person": subjects}
             lists = [f"{k} IN ({','.join('?' * len(v))})" for k, v in among.items() if v]
             select = _select(
-                query.pictures, " AND ".join([*given, *lists]), "DESC" if newest else "ASC"
+                database,
+                query.pictures,
+                " AND ".join([*given, *lists]),
+                "DESC" if newest else "ASC",
             )
             values = (*given.values(), *query.kinds, *subjects, query.limit)
             rows = database.execute(select, values).fetchall()
@@ -191,12 +217,12 @@ class Journal:
                 _delete(database, BEGINNING, through)
 
     @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def _open(self, *, for_hub: bool = False) -> Iterator[sqlite3.Connection]:
         """One transaction."""
         with self._lock:
             try:
                 with transaction(self._path, create=True) as database:
-                    self._prepare(database)
+                    self._prepare(database, for_hub)
                     yield database
             except FAILURES as error:
                 if says_damaged(error) or (
@@ -205,13 +231,15 @@ class Journal:
                     self._set_aside()
                 raise JournalError(f"cannot use the journal {self._path}: {error}.") from error
 
-    def _prepare(self, database: sqlite3.Connection) -> None:
+    def _prepare(self, database: sqlite3.Connection, for_hub: bool) -> None:
         database.text_factory = lambda text: text.decode(errors="replace")
         version = stored_version(database)
         if version > SCHEMA_VERSION:
             raise JournalError(f"{self._path} comes from a later facelatch. Upgrade this one.")
-        if version != SCHEMA_VERSION:
+        if version < 1:
             database.executescript(_SCHEMA)
+        if (for_hub or version == SCHEMA_VERSION) and not _has_origins(database):
+            database.executescript(_HUBS_SCHEMA)
 
     def _is_misshapen(self) -> bool:
         """Damage to the header or the schema can pass for a read-only disk or a bad query."""
@@ -245,11 +273,19 @@ def _insert(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
         added = database.execute("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", row)
         if entry.picture:
             database.execute("REPLACE INTO pictures VALUES (?,?)", (added.lastrowid, entry.picture))
+        if entry.door and _has_origins(database):
+            database.execute("REPLACE INTO origins VALUES (?,?)", (added.lastrowid, entry.door))
 
 
-def _select(pictures: bool, where: str, order: str) -> str:
+def _has_origins(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("SELECT 1 FROM sqlite_schema WHERE name = 'origins'").fetchone())
+
+
+def _select(database: sqlite3.Connection, pictures: bool, where: str, order: str) -> str:
+    origin = "(SELECT door FROM origins WHERE id = events.id)" if _has_origins(database) else "NULL"
     return (
-        f"SELECT events.*, pictures.id IS NOT NULL, {'jpeg' if pictures else 'NULL'} "
+        f"SELECT events.*, pictures.id IS NOT NULL, {'jpeg' if pictures else 'NULL'}, "
+        f"NULL, {origin} "
         f"FROM events LEFT JOIN pictures USING (id) WHERE {where or 1} ORDER BY id {order} LIMIT ?"
     )
 

@@ -4,19 +4,35 @@ No call here handles more than one record, because msgspec holds the GIL, and wi
 """
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import msgspec
 
 from edge.domain.accounts import Account
-from edge.domain.changes import changed_accounts, changed_groups, changed_people, door_fields
+from edge.domain.changes import (
+    SITE_FIELDS,
+    changed_accounts,
+    changed_groups,
+    changed_people,
+    door_fields,
+)
 from edge.domain.groups import Group
-from edge.domain.people import Person, Roster
+from edge.domain.people import Person
 from edge.domain.rules import Rules
+from edge.domain.site_records import Hub, Membership
 from edge.system.errors import FacelatchError
 
 FORMAT_VERSION = 2
 
 _SETS = ("forgotten", "withdrawn", "removed")
+_DECODERS: dict[str, Any] = {
+    "door/": msgspec.json.Decoder(Rules),
+    "site/hub": msgspec.json.Decoder(Hub),
+    "site/membership": msgspec.json.Decoder(Membership),
+    "person": msgspec.json.Decoder(Person),
+    "account": msgspec.json.Decoder(Account),
+    "group": msgspec.json.Decoder(Group),
+}
 _encode = msgspec.json.Encoder(order="deterministic").encode
 
 
@@ -37,6 +53,9 @@ def changed_records(old: Rules, new: Rules) -> Iterator[tuple[str, bytes | None]
         yield f"group/{group_id}", _encode(group) if group else None
     for account_id, _, account in changed_accounts(old, new):
         yield f"account/{account_id}", _encode(account) if account else None
+    for field in SITE_FIELDS:
+        if (value := getattr(new, field)) != getattr(old, field):
+            yield f"site/{field}", value and _encode(value)
     for kind in _SETS:
         members = getattr(new, kind)
         for member in getattr(old, kind) ^ members:
@@ -49,31 +68,38 @@ def all_records(rules: Rules) -> Iterator[tuple[str, bytes]]:
 
 def from_records(generation: int, records: Iterable[tuple[str, bytes]]) -> Rules:
     """Raises `ValueError` if they are not whole."""
-    door, people, groups, accounts = b"", [], {}, {}
-    sets: dict[str, set[str]] = {kind: set() for kind in _SETS}
-    decode_person = msgspec.json.Decoder(Person).decode
+    rules = with_records(Rules(door=""), generation, records)
+    if not rules.door:
+        raise ValueError("the door's own record is missing")
+    return rules
+
+
+def with_records(
+    rules: Rules, generation: int, records: Iterable[tuple[str, bytes | None]]
+) -> Rules:
+    """The reverse of `changed_records`."""
+    found: dict[str, dict[str, Any]] = {
+        k: {} for k in ("door", "site", "person", "group", "account", *_SETS)
+    }
     try:
         for key, body in records:
             kind, _, member = key.partition("/")
-            if kind == "door":
-                door = body
-            elif kind == "person":
-                people.append(decode_person(body))
-            elif kind == "group":
-                groups[member] = msgspec.json.decode(body, type=Group)
-            elif kind == "account":
-                accounts[member] = msgspec.json.decode(body, type=Account)
-            else:
-                sets[kind].add(member)
-        rules = msgspec.json.decode(door, type=Rules)
+            decoder = _DECODERS.get(kind) or _DECODERS.get(key)
+            found[kind][member] = decoder.decode(body) if decoder and body else body
     except (KeyError, msgspec.DecodeError) as error:
         raise ValueError(error) from error
-    members = {kind: frozenset(found) for kind, found in sets.items()}
+    fields = door_fields(found["door"].get("") or rules) | found["site"]
+    for kind in _SETS:
+        dropped = {member for member, body in found[kind].items() if not body}
+        fields[kind] = getattr(rules, kind).union(found[kind]) - dropped
+    people = found["person"]
     return msgspec.structs.replace(
         rules,
         generation=generation,
-        people=Roster(people),
-        groups=groups,
-        accounts=accounts,
-        **members,
+        people=rules.people.updated(
+            filter(None, people.values()), without=[key for key in people if not people[key]]
+        ),
+        groups={key: each for key, each in (rules.groups | found["group"]).items() if each},
+        accounts={key: each for key, each in (rules.accounts | found["account"]).items() if each},
+        **fields,
     )

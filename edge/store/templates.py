@@ -75,6 +75,22 @@ class TemplateStore:
         query = "SELECT CAST(vector AS BLOB) FROM templates WHERE model = ? AND face = ?"
         return next((vector for (vector,) in list(self._select(query, model, face))), None)
 
+    def checksums(self, model: str) -> dict[str, int]:
+        return dict(self._select("SELECT face, crc FROM templates WHERE model = ?", model))
+
+    def rows(self, model: str, faces: Iterable[str]) -> list[tuple[str, FaceOwner, bytes]]:
+        """As `add` takes them. A damaged one is left out."""
+        query = (
+            "SELECT face, owner, CAST(vector AS BLOB), crc FROM templates "
+            "WHERE model = ? AND face IN (SELECT value FROM json_each(?)) ORDER BY face"
+        )
+        found = self._select(query, model, msgspec.json.encode(list(faces)).decode())
+        return [
+            (face, msgspec.json.decode(owner, type=FaceOwner), vector)
+            for face, owner, vector, crc in found
+            if _checksum(face, vector) == crc
+        ]
+
     def is_sound(self) -> bool:
         try:
             return all(vector is not None for _, vector in self.vectors(None))

@@ -51,6 +51,11 @@ class Places:
         """The installer keeps this file for as long as it may go back to the last release."""
         return self.runtime / "upgrading"
 
+    @property
+    def site_marker(self) -> Path:
+        """Tells the remote process that the door has a site."""
+        return self.runtime / "site"
+
     def read_config(self) -> Config:
         """The defaults, if no file was named and there is none."""
         try:

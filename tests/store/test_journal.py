@@ -73,7 +73,7 @@ def test_a_damaged_entry_hides_no_other(journal, path):
 
 def test_a_later_releases_journal_is_left_alone(journal, path):
     with closing(sqlite3.connect(path)) as database:
-        database.executescript("PRAGMA user_version = 2; PRAGMA application_id = 2")
+        database.executescript("PRAGMA user_version = 3; PRAGMA application_id = 3")
     before = path.read_bytes()
     with pytest.raises(JournalError, match="later facelatch"):
         journal.append(history(1, NOW))

@@ -25,6 +25,8 @@ class Trouble(StrEnum):
     COMMANDS = "commands"
     PAGE = "page"
     MQTT = "mqtt"
+    SITE = "site"
+    ROSTER = "roster"
 
 
 class Alarms:

@@ -9,7 +9,7 @@ from edge.domain.door.lingering import Lingering
 from edge.domain.door.lockout import Lockout
 from edge.domain.events import Deny, Prompt, Say, Unlock
 from edge.domain.people import Person
-from edge.domain.rules import Rules
+from edge.domain.rules import STALE_ROSTER, Rules
 from edge.domain.verdict import Reason, Verdict
 from edge.system.moment import Moment
 
@@ -111,7 +111,8 @@ class Gate:
     def _present(
         self, person: Person, factor: Factor, verdict: Verdict | None, rules: Rules, now: Moment
     ) -> Unlock | None:
-        if refusal := rules.refusal(person.id, factor, now.local):
+        stale = STALE_ROSTER if rules.is_stale(now) else None
+        if refusal := rules.refusal(person.id, factor, now.local) or stale:
             self._barred = person.id if verdict else self._barred
             self._deny(refusal, person, verdict)
             return None

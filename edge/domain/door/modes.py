@@ -30,7 +30,8 @@ def with_mode(rules: Rules, mode: Mode, seconds: float, now: Moment) -> Rules:
         end = end_of_hours(rules.hold_schedule, now.local, rules.holidays)
         rules = replace(rules, schedule_off_until=end)
     hold = Hold(seconds, now.boot, now.steady, unix) if mode is Mode.HOLD_OPEN else None
-    return replace(rules, lockdown=mode is Mode.LOCKDOWN, hold=hold)
+    own = rules.membership and replace(rules.membership, locked_by_hub=False)
+    return replace(rules, membership=own, lockdown=mode is Mode.LOCKDOWN, hold=hold)
 
 
 def _in_hold_hours(rules: Rules, now: Moment) -> bool:

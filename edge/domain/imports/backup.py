@@ -34,6 +34,8 @@ def propose_backup(rules: Rules, backup: Rules, has_template: Callable[[str], bo
         _in_groups(_with_free_credentials(person, proposal, people), groups, every_group)
         for person in people.values()
     )
+    if not rules.has_site and (rules.lost or not rules.people):
+        proposal = _with_site(proposal, backup)
     merged = backup.merged | {backup.door: backup.generation}
     return replace(
         _with_calendar(proposal, backup),
@@ -76,6 +78,13 @@ def _has_seen(side: Rules, own: Version, other: Version) -> bool:
     """Whether a side's record, of version `own`, has the other side's last edit behind it. A
     restore that was withheld in part shows only in the records that it did take in."""
     return side.includes(other) or (own.door == other.door and own.generation >= other.generation)
+
+
+def _with_site(rules: Rules, backup: Rules) -> Rules:
+    """A new card takes the old one's place on its site."""
+    hub = backup.hub and backup.hub.with_epoch_closed(backup.generation)
+    own = backup.membership and replace(backup.membership, shards=None)
+    return replace(rules, hub=hub, membership=own, lease=backup.lease)
 
 
 def _groups(rules: Rules, backup: Rules) -> dict[str, Group]:

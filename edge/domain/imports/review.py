@@ -121,6 +121,8 @@ def _without(found: list[_Found], rules: Rules, proposal: Rules) -> Rules:
 def _wider_limits(before: Person, after: Person) -> Iterator[tuple[dict[str, object], str]]:
     if list(Standing).index(after.standing) < list(Standing).index(before.standing):
         yield {"standing": before.standing}, f"no longer {before.standing}"
+    if before.confined and not after.confined:
+        yield {"confined": True}, "may use every door that admits everyone"
     if not _asks_as_much(after.auth_mode, before.auth_mode):
         yield {"auth_mode": before.auth_mode}, f"entry by {after.auth_mode}"
     if before.uses_left is not None and (

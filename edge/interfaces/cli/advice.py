@@ -13,6 +13,8 @@ _FOR_ERRORS: dict[type, str] = {
     errors.UnreadableCardError: "Or use --card-from-reader, and hold it to the reader.",
     errors.CardNotHeldError: _LISTS_THEM.format("cards"),
     errors.NoConsentError: "Record it with --consent NOTE.",
+    errors.UnknownDoorError: "`facelatch site status` lists them.",
+    errors.NotAHubError: "Run that at the hub, or make one with `facelatch site create`.",
     errors.LockdownError: "End that first: facelatch mode normal.",
     errors.NoBundleError: "Run `facelatch setup` or `facelatch install`.",
     errors.NotABackupError: "Name one from `facelatch backup`.",

@@ -29,6 +29,7 @@ _COMMANDS = {
     "admins": "edge.interfaces.cli.accounts:admins",
     "tokens": "edge.interfaces.cli.accounts:tokens",
     "audit": "edge.interfaces.cli.audit:audit",
+    "site": "edge.interfaces.cli.site:app",
 }
 
 

@@ -22,6 +22,7 @@ from edge.interfaces.cli.options import (
     print_json,
 )
 from edge.interfaces.cli.people_table import print_people
+from edge.interfaces.cli.site_report import print_confirmations
 from edge.interfaces.client.connection import Client
 from edge.interfaces.client.questions import question_before_forgetting
 from edge.service.messages.door import EditHolidays, Holidays
@@ -124,6 +125,8 @@ def set_standing(
     else:
         request = SetStandingOfMany(tuple(names or ()), all_in, standing=standing)
         print(f"People {standing}: {client(state).ask(request, int):,}.")
+    if standing is not Standing.ALLOWED:
+        print_confirmations(client(state))
 
 
 @app.command()

@@ -11,6 +11,7 @@ from edge.service.context import Context
 from edge.service.maintenance import Maintenance
 from edge.service.messages.base import Request
 from edge.service.messages.imports import Install, Restore
+from edge.service.messages.site import CreateSite, WriteOffer
 from edge.store.ownership import as_owner_of, own_state
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
@@ -18,7 +19,7 @@ from edge.system.settings.config import KEEP_EVERYTHING
 
 
 def answer_offline(places: Places, request: Request, line: bytes, file: IO[bytes] | None) -> bytes:
-    starts_a_door = isinstance(request, Install | Restore)
+    starts_a_door = isinstance(request, Install | Restore | CreateSite | WriteOffer)
     if not (starts_a_door or places.state.is_dir()):
         raise FacelatchError(
             f"there is no door in {places.state}. Install a bundle, or name the door's directory "

@@ -1,0 +1,1 @@
+"""A site's speed and its endurance, against a real nats-server. Linux only."""

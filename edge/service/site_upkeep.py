@@ -1,0 +1,34 @@
+"""The chores that belonging to a site adds."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from edge.domain.changes import DOOR_ITSELF
+from edge.domain.rules import Rules
+from edge.domain.site.hub_edits import hub_of
+from edge.service.context import Context
+from edge.service.live_rules import UnsavedError
+
+
+def close_old_epoch(door: Context) -> None:
+    """Before any edit. If the card was rolled back, edits would otherwise pass for the changes
+    that it lost, and the doors would trust it."""
+
+    def closed(rules: Rules) -> Rules:
+        if hub_of(rules).epoch == door.site.epoch:
+            return rules
+        return replace(rules, hub=hub_of(rules).with_epoch_closed(rules.generation))
+
+    if (hub := door.rules.hub) and hub.epoch not in (0, door.site.epoch):
+        with suppress(UnsavedError):  # which has its alarm
+            door.live.change(DOOR_ITSELF, "site stopped", closed)
+
+
+def roster_trouble(door: Context) -> str | None:
+    rules = door.rules
+    if rules.is_stale(door.clock.now()):
+        return "there has been no word from the hub for too long, so all are refused."
+    if rules.membership and rules.membership.held:
+        return "the hub has lost changes. Whatever would widen access waits for approval there."
+    return None

@@ -1,0 +1,65 @@
+"""A hub with no door of its own, and doors on pretend boards, around a real nats-server."""
+
+import shutil
+import socket
+
+import pytest
+
+from tests.rig.board import Board, wait_until
+from tests.rig.porch import Porch
+from tests.service.test_commands import Owner
+
+
+class Site:
+    def __init__(self, folder):
+        if not shutil.which("nats-server"):
+            pytest.skip("needs Debian's nats-server")
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            self.address = f"127.0.0.1:{spare.getsockname()[1]}"
+        self.folder, self.boards = folder, []
+        self.new_hub("hub")
+        self.hub("site", "create", "--listen", self.address)
+
+    def board(self, name):
+        (self.folder / name).mkdir()
+        self.boards.append(Board(self.folder / name))
+        return self.boards[-1]
+
+    def new_hub(self, name):
+        self.hub_board = self.board(name)
+        self.hub = Owner(self.hub_board.state)
+
+    def start_hub(self):
+        self.hub_board.places.socket.unlink(missing_ok=True)
+        self.daemon = self.hub_board.start()
+        wait_until(self.hub_board.places.socket.exists)
+
+    def kill_hub(self):
+        self.daemon.process.kill()
+        self.daemon.process.wait()
+        wait_until(lambda: not self.broker_answers())
+
+    def broker_answers(self):
+        host, port = self.address.split(":")
+        with socket.socket() as probe:
+            return probe.connect_ex((host, int(port))) == 0
+
+    def porch(self, name):
+        porch = Porch(self.board(name))
+        porch.say = Owner(porch.board.state)
+        porch.start("fault")
+        return porch
+
+    def join(self, porch, name, *options):
+        code = self.hub("site", "invite", name, *options)
+        return porch.say("site", "join", "-", "--yes", typed=code)
+
+    def doors(self):
+        return {door["name"]: door for door in self.hub.lines("site", "status")}
+
+    def settle(self, *names):
+        wait_until(lambda: all(self.doors()[name]["confirmed"] for name in names))
+
+    def switch_off(self):
+        for board in self.boards:
+            board.switch_off()
