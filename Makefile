@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# onnxruntime has no build for a later Python than the one in .python-version.
+WANTED := python$(shell cat .python-version)
+PYTHON ?= $(if $(shell $(WANTED) --version 2>/dev/null),$(WANTED),python3)
 SHARED ?= ../shared
 BIN := .venv/bin
 # Only the modules that are used get compiled, as they are first imported.
@@ -26,11 +28,11 @@ bench: .venv/dev.installed
 
 # Needs uv. Run it after changing a dependency.
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 .venv/%.installed: pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("facelatch needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("facelatch needs Python 3.11 to 3.14. Install $(WANTED), and try again.")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable '.[$*]'
 	touch $@
