@@ -155,15 +155,15 @@ def resident_megabytes(pid: int) -> int:
 
 
 def measure(board: Board, people: int, megabytes: int) -> None:
-    porch, rules = PagedPorch(board, "tls = true"), club(people)  # type: ignore[no-untyped-call]
+    porch, rules = PagedPorch(board, "tls = true"), club(people)
     RulesStore(board.places).rewrite(rules)
     entries = fill_journal(board.places.journal, rules, megabytes)
     print(f"{people:,} people, {_GROUPS} groups, {entries:,} entries in {megabytes} MB")
     board.set_clock(0, synchronised=True)
-    porch.start("fault")  # type: ignore[no-untyped-call]
-    pids = [porch.daemon.process.pid, porch.page_pid()]  # type: ignore[no-untyped-call]
+    porch.start("fault")
+    pids = [porch.daemon.process.pid, porch.page_pid()]
     tls = ssl.create_default_context(cafile=board.state / "page-certificate.pem")
-    owner = Caller(porch.port, tls).sign_in()  # type: ignore[no-untyped-call]
+    owner = Caller(porch.port, tls).sign_in()
 
     token = porch.owner.ask(AddToken("benchmark", Role.OWNER), IssuedToken).token
 

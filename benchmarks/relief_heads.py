@@ -59,7 +59,7 @@ def moving_head(
     before = np.zeros(2)
     for time in camera.times(seconds):
         elapsed = float(np.clip((time - start()) / lasts, 0, 1))
-        progress, zoom = np.sin(np.pi * elapsed) ** 2, full_zoom
+        progress, zoom = float(np.sin(np.pi * elapsed)) ** 2, full_zoom
         if movement is Movement.WALK_UP:
             zoom, progress = full_zoom / (2 - elapsed), 2 / (2 - elapsed) - 2
         posed = nodded(turned(head, yaw * angle * progress), pitch * angle * progress)

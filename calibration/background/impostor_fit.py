@@ -37,7 +37,8 @@ def fit_impostor_model(doors: dict[Door, Impostors], cohort: Cohort, margins: Ma
     offset, crowding, scales = _most_likely(Impostors.join(list(doors.values())))
     for term, margin in margins.terms.items():
         scales[Terms._fields.index(term)] += margin * scales[0]
-    rate = max(_MEASURED_RATE, _FEWEST_EVENTS / min(door.counts.sum() for door in doors.values()))
+    fewest_pairs = min(float(door.counts.sum()) for door in doors.values())
+    rate = max(_MEASURED_RATE, _FEWEST_EVENTS / fewest_pairs)
 
     def widened(factor: float) -> Fit:
         scale, *weights = (scales * factor).astype(np.float32)

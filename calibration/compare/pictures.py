@@ -76,7 +76,7 @@ def read_pictures(folder: Path, detector: Detector | None = None) -> Pictures:
         wanted = "a face. Leave out --align for ears" if detector else "a picture. Name another"
         raise FacelatchError(f"no file in {folder} shows {wanted}.")
     names, people = np.unique([name for name, _ in usable], return_inverse=True)
-    size = _common_size(np.array([grey.shape for _, grey in usable]))
+    size = _common_size(np.array([grey.shape for _, grey in usable], int))
     resized = [cv2.resize(grey, size, interpolation=cv2.INTER_AREA) for _, grey in usable]
     return Pictures(np.array(resized, np.float32), people, names.tolist()).with_at_least(2)
 

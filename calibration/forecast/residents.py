@@ -122,7 +122,7 @@ def _held_out_scores(matcher: Matcher, one: _Encoded, whole: Comparison) -> Floa
     own = per_file.argmax(axis=0)[:, None]
     cosines = np.take_along_axis(templates.cosines(one.faces), own, axis=1)
     comparison = whole._replace(templates=templates, listed=own, cosines=cosines)
-    return per_file @ matcher.impostors.scores(comparison)[:, 0]
+    return np.asarray(per_file @ matcher.impostors.scores(comparison)[:, 0])
 
 
 def refused_share(table: Floats, people: int, photos: int, bar: float) -> float | None:

@@ -94,7 +94,7 @@ class FractionalLDA(DirectLDA):
                 between = faded.T @ self._pair_laplacian(faded, counts) @ faded
                 turn = turn @ scipy.linalg.eigh(between)[1][:, ::-1]
             turn = turn[:, :-1]
-        return vectors @ turn
+        return np.asarray(vectors @ turn)
 
     def _pair_laplacian(self, means: Floats, counts: Labels) -> Floats:
         """L such that meansᵀ L means = Σ_{i<j} wᵢⱼ NᵢNⱼ/N (x̄ᵢ-x̄ⱼ)(x̄ᵢ-x̄ⱼ)ᵀ."""

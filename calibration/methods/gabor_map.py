@@ -45,7 +45,7 @@ class GaborMap(Step):
         return np.array([self._map(picture, waves) for picture in samples])
 
     def _map(self, picture: Floats, waves: tuple[float, ...]) -> Floats:
-        square = cv2.resize(picture.astype(np.float32), (_SIDE, _SIDE))
+        square = np.asarray(cv2.resize(picture.astype(np.float32), (_SIDE, _SIDE)), np.float32)
         responses = gabor_responses(square - square.mean(), waves, self.orientations, self.envelope)
         parts = np.abs(responses.view(np.float32)).reshape(*responses.shape, 2)
         size = self.positions, self.positions

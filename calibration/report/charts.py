@@ -45,7 +45,7 @@ def tradeoff(scores: Scores, bar: float, strangers: str) -> Markup | None:
     bars = np.linspace(everything.min(), everything.max(), 600)
     floor = 0.4 / len(scores.strangers)  # where "none" sits on the log scale
     axes = _axes(f"{strangers} let in", "Residents refused")
-    shown = (scores.admitted(bars) > 0) | (bars <= max(bar, scores.strangers.max()) + 0.1)
+    shown = (scores.admitted(bars) > 0) | (bars <= max(bar, float(scores.strangers.max())) + 0.1)
     admitted = np.maximum(scores.admitted(bars[shown]), floor)
     axes.plot(admitted, scores.refused(bars[shown]), label="As the threshold moves")
     here = np.array([bar])

@@ -62,7 +62,8 @@ def gabor_responses(
     down, across = _gabor_bank(len(square), wavelengths, orientations, envelope)
     # A round Gabor filter is a column filter times a row filter, so a matrix product each.
     halfway = (square.T @ down).view(np.complex64).reshape(len(square), len(across), -1)
-    return across @ halfway.transpose(1, 0, 2)
+    responses: NDArray[np.complex64] = across @ halfway.transpose(1, 0, 2)
+    return responses
 
 
 @functools.cache

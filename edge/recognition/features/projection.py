@@ -32,4 +32,5 @@ class Projection:
         """(count, blocks × g × d)."""
         down, across = (1, 1) if self.overlapping else self.left.shape[:2]
         blocks = cut_blocks(maps, (down, across))
-        return (self.left.swapaxes(2, 3) @ blocks @ self.right).reshape(len(maps), -1)
+        features: Floats = self.left.swapaxes(2, 3) @ blocks @ self.right
+        return features.reshape(len(maps), -1)

@@ -42,7 +42,8 @@ _ROWS, _COLUMNS = np.array(
         < 1
     ]
 ).T
-X, Y = np.array([_COLUMNS, _ROWS], np.float32) / _EYE_DISTANCE
+X: Floats = _COLUMNS.astype(np.float32) / _EYE_DISTANCE
+Y: Floats = _ROWS.astype(np.float32) / _EYE_DISTANCE
 """(points,): where the face is sampled, from the brows to the lower lip."""
 QUADRATIC = np.array([np.ones_like(X), X, Y, -(X**2), -2 * X * Y, -(Y**2)])
 AFFINE = QUADRATIC[:3]
@@ -178,7 +179,7 @@ def _blur(texture: Floats) -> Floats:
 
 
 def _unlit(changes: Floats) -> Floats:
-    return changes - changes @ _LIGHTING @ _LIGHTING.T
+    return np.asarray(changes - changes @ _LIGHTING @ _LIGHTING.T)
 
 
 def _tamed(error: Floats, limit: float) -> Floats:
