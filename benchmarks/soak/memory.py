@@ -88,7 +88,7 @@ def measure(
     """Growth is counted from when every clip has played and a tenth of the frames have passed."""
     board = Board(folder)
     board.install(bundle)
-    job = Job(os.fsencode(bundle), PiCamera(), CameraConfig(), Config().faces, snapshots=True)
+    job = Job(os.fsencode(bundle), PiCamera(), CameraConfig(), Config().faces)
     judge = load_judge(job)
     decoder: msgspec.json.Decoder[Report] = msgspec.json.Decoder(Report)
     stride = max(_FRAMES_PER_VISIT, frames // _MOST_VISITS)

@@ -95,7 +95,6 @@ class _Setup:
             config.camera,
             config.faces,
             on_request=config.scan_button is not None,
-            snapshots=config.journal.snapshots,
             has_lamp=config.lamp is not None,
             real_pins=not self.mock_gpio,
         )
@@ -221,7 +220,10 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
 
 def _record(door: Context, event: events.Event, seen: Seen | None) -> None:
     earliest = door.clock.time()
-    door.writer.record(event, seen.verdict.picture if seen else None)
+    picture = seen.verdict.picture if seen else None
+    door.writer.record(event, picture if door.config.journal.snapshots else None)
+    if picture:
+        door.gallery.visitors.hold(event, picture)
     if seen and seen.portrait:
         door.gallery.refusals.hold(seen.portrait, earliest, door.clock.time())
 

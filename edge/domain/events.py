@@ -5,6 +5,7 @@ from collections.abc import Callable
 import msgspec
 
 from edge.domain.rules import Mode
+from edge.domain.verdict import MISMATCHES
 from edge.system.settings.faces import Liveness
 
 Box = tuple[int, int, int, int]
@@ -148,6 +149,14 @@ Event = (
     | Change
 )
 Say = Callable[[Event], None]
+
+
+def is_stranger(event: Event) -> bool:
+    """A face that was compared with everyone's and not recognised. A fake, a refused resident and
+    an unknown card are not strangers."""
+    if not isinstance(event, Deny) or event.person or event.by:
+        return False
+    return event.reason in MISMATCHES and event.score is not None
 
 
 def _note(form: str, value: object) -> str:

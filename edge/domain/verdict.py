@@ -51,7 +51,7 @@ class Verdict(msgspec.Struct, frozen=True):
     prompt: bool = False
     """Advice for the visitor, and no refusal yet."""
     picture: bytes | None = None
-    """A JPEG of the face, if the journal keeps snapshots."""
+    """A JPEG of the face alone, if it was compared with anyone's."""
     check: Check | None = None
     """Which liveness check refused."""
 

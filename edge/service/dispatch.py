@@ -69,7 +69,7 @@ from edge.service.messages.faces import (
     StartCapture,
 )
 from edge.service.messages.groups import EditGroup, ListGroups, RemoveGroup
-from edge.service.messages.history import GetEvents, Note, ReadChanges, ReadLog
+from edge.service.messages.history import GetEvents, GetPicture, Note, ReadChanges, ReadLog
 from edge.service.messages.imports import Install, Restore, WriteBackup
 from edge.service.messages.invitations import (
     AnswerInvitation,
@@ -158,6 +158,7 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     ReadLog: history.read_log,
     ReadChanges: history.read_changes,
     GetEvents: history.events,
+    GetPicture: history.picture,
     Note: history.note,
     Install: bundles.install,
     WriteBackup: backups.back_up,

@@ -41,6 +41,7 @@ class Eraser:
             )
 
         self._gallery.refusals.clear()  # any of them may show someone who is forgotten
+        self._gallery.visitors.clear()
         self._live.rewrite()
         others = self._snapshots_of_others(erasing)
         self._gallery.erase(self._live.rules)

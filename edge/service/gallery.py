@@ -15,6 +15,7 @@ from edge.recognition.bundle.archive import Manifest, check_archive, model_tag, 
 from edge.service import face_jobs as jobs
 from edge.service.face_jobs import MODEL_FILE, WORKER
 from edge.service.refusals import RefusalPortraits
+from edge.service.visitors import VisitorPictures
 from edge.store.invitations import InvitationStore
 from edge.store.migration import face_in_bundle
 from edge.store.portraits import Portraits, PortraitStore
@@ -38,6 +39,7 @@ class Gallery:
         self.templates = TemplateStore(places.state)
         self.portraits = PortraitStore(places.state)
         self.refusals = RefusalPortraits()
+        self.visitors = VisitorPictures()
         self.invitations = InvitationStore(places.state)
         """With the faces that wait for approval, which have no template yet."""
         self.lock = threading.RLock()

@@ -12,7 +12,15 @@ from edge.domain.people import Person, Roster
 from edge.domain.rules import Rules
 from edge.service.context import Caller, Context
 from edge.service.directory import searchable
-from edge.service.messages.history import GetEvents, Log, News, Note, ReadChanges, ReadLog
+from edge.service.messages.history import (
+    GetEvents,
+    GetPicture,
+    Log,
+    News,
+    Note,
+    ReadChanges,
+    ReadLog,
+)
 from edge.service.search import matching
 from edge.store.entries import PAGE, Entry, person_id_in
 from edge.system.errors import FacelatchError
@@ -41,6 +49,11 @@ def read_changes(door: Context, caller: Caller, request: ReadChanges) -> list[Ch
 
 def events(door: Context, caller: Caller, request: GetEvents) -> News:
     return door.link.events(request.after, door.clock.time() - time.monotonic())
+
+
+def picture(door: Context, caller: Caller, request: GetPicture) -> bytes | None:
+    door.link.catch_up()  # an event is announced a moment before its picture is held
+    return door.gallery.visitors.of(request.event)
 
 
 def note(door: Context, caller: Caller, request: Note) -> None:

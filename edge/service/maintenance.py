@@ -52,6 +52,7 @@ class Maintenance:
         close_old_epoch(door)
         door.clock.check(door.rules.owner_time)
         door.gallery.refusals.expire()
+        door.gallery.visitors.expire()
         if door.live.is_in_doubt or now >= self._verify_at:
             self._verify_at = now + _VERIFY_SECONDS
             if door.live.verify():

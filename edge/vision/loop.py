@@ -67,7 +67,7 @@ class VisionLoop:
     def __init__(self, job: Job, judge: Judge, news: queue.SimpleQueue[News]) -> None:
         self._job = job
         self._news = news
-        self._watcher = Watcher(judge, snapshots=job.snapshots)
+        self._watcher = Watcher(judge, snapshots=True)
         self._until = -math.inf if job.on_request else math.inf
         self._judge = judge
         self._motion = Motion()

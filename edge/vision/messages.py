@@ -25,7 +25,6 @@ class Job(msgspec.Struct, frozen=True):
     faces: FacePolicy
     on_request: bool = False
     """No frame is examined unless a `LookAgain` covers it."""
-    snapshots: bool = False
     has_lamp: bool = False
     real_pins: bool = True
 

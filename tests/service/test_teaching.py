@@ -2,10 +2,12 @@
 
 import shutil
 
+import msgspec
 import numpy as np
 import pytest
 
 from calibration.demo.film import porch, write_film
+from edge.domain.events import Deny, is_stranger
 from edge.domain.teaching import MOST_TAUGHT
 from edge.domain.verdict import Check, Reason, Verdict
 from edge.interfaces.client.backups import restore_backup
@@ -18,6 +20,7 @@ from edge.recognition.enrolment.portraits import tight_portrait
 from edge.recognition.enrolment.teaching import most_varied
 from edge.recognition.visit.judge import Judge
 from edge.service import refusals
+from edge.service.messages.history import GetPicture
 from edge.service.messages.imports import Restore, WriteBackup
 from edge.service.messages.teaching import GetRefusal, ListTaught, Refusal, TaughtPicture
 from edge.store.entries import Entry
@@ -175,7 +178,9 @@ def test_a_refusal_at_a_running_door_is_taught_from_memory(owner, orl, tmp_path)
     board.film(tmp_path / "visit.avi")
     try:
         daemon = board.start("--mock-gpio")
-        daemon.expect("deny", reason="no match")
+        refused = msgspec.convert(daemon.expect("deny", reason="no match"), Deny)
+        assert is_stranger(refused)
+        assert not owner.holds(door.ask(GetPicture(refused), bytes)[-500:])
         entry = wait_until(lambda: owner.lines("people", "refusals"))[-1]["id"]
         picture = door.ask(GetRefusal(entry), Refusal).picture
         with pytest.raises(FacelatchError, match="unlike"):
@@ -187,6 +192,7 @@ def test_a_refusal_at_a_running_door_is_taught_from_memory(owner, orl, tmp_path)
         owner("people", "forget", "third", "--yes")
         with pytest.raises(FacelatchError, match="no picture of that visit"):
             door.ask(GetRefusal(entry), Refusal)
+        assert door.ask(GetPicture(refused), bytes | None) is None
         assert not owner.holds(picture[-500:])
     finally:
         board.switch_off()

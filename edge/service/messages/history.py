@@ -31,6 +31,14 @@ class News(msgspec.Struct, frozen=True):
     """The door keeps only the last few hundred. The journal has the rest."""
 
 
+class GetPicture(Request, frozen=True):
+    """The answer is a JPEG of the face that a recent event concerns, or None."""
+
+    least_role = Role.MANAGER
+
+    event: Event
+
+
 class Note(Request, frozen=True):
     """For the journal: something that a client did by itself, such as a sign-in."""
 

@@ -100,6 +100,7 @@ REQUESTS = {
     "ReadLog": VIEWER,
     "ReadChanges": OWNER,
     "GetEvents": VIEWER,
+    "GetPicture": MANAGER,
     "Note": VIEWER,
     "Install": OWNER,
     "WriteBackup": OWNER,
