@@ -21,7 +21,7 @@ def transaction(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connect
     if create and not path.exists():
         os.close(os.open(path, os.O_RDONLY | os.O_CREAT, 0o600))
     address = f"{path.absolute().as_uri()}?mode=rw"  # which falls back to reading only
-    with closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True)) as database:
+    with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as database:
         database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
         with database:
             yield database

@@ -7,7 +7,7 @@ import msgspec
 from edge.domain.events import Event
 from edge.domain.roles import Role
 from edge.service.messages.base import Request
-from edge.store import entries
+from edge.store.entries import Entry, Id, Query
 
 
 class GetEvents(Request, frozen=True):
@@ -50,18 +50,18 @@ class Note(Request, frozen=True):
 class ReadLog(Request, frozen=True):
     least_role = Role.VIEWER
 
-    query: entries.Query
+    query: Query
     since: str | None = None
     until: str | None = None
     """Both as typed, on the site's clock."""
 
 
 class Log(msgspec.Struct, frozen=True):
-    entries: list[entries.Entry]
+    entries: list[Entry]
     time_zone: str | None
 
 
 class ReadChanges(Request, frozen=True):
     """The answer is the next page of the change log, as a list of `ChangeRecord`."""
 
-    after: entries.Id = 0
+    after: Id = 0
