@@ -1,5 +1,7 @@
 """What the trainer's commands have in common."""
 
+import shlex
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -18,5 +20,14 @@ def needing(extra: str) -> Iterator[None]:
     except ModuleNotFoundError as error:
         raise FacelatchError(
             f"this command needs the `{extra}` extra ({error.name} is missing). "
-            f"In a clone of facelatch, run: pip install '.[{extra}]'"
+            f"Run: {_install_command(extra)}"
         ) from error
+
+
+def _install_command(extra: str) -> str:
+    """It names the extra's libraries. On an index, the name `facelatch` may be a stranger's."""
+    from importlib.metadata import requires
+
+    listed = (line.partition(";") for line in requires("facelatch") or ())
+    libraries = [name for name, _, marker in listed if f"extra == '{extra}'" in marker]
+    return shlex.join([sys.executable, "-m", "pip", "install", *libraries])

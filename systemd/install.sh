@@ -1,5 +1,5 @@
 #!/bin/bash
-# Install, upgrade or remove the door on 64-bit Raspberry Pi OS. See docs/install.md.
+# Install, upgrade or remove the door on 64-bit Raspberry Pi OS. See `facelatch manual install`.
 set -euo pipefail
 umask 022
 

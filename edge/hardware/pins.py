@@ -141,8 +141,8 @@ def _import_lgpio() -> Any:
             import lgpio
         except (ImportError, OSError) as error:
             raise PinError(
-                f"cannot load lgpio ({error}). On a Pi, follow docs/install.md; elsewhere, use "
-                "--mock-gpio."
+                f"cannot load lgpio ({error}). On a Pi, follow `facelatch manual install`; "
+                "elsewhere, use --mock-gpio."
             ) from error
         finally:
             os.chdir("/")

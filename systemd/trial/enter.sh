@@ -22,11 +22,9 @@ shift
 mount -t proc proc "$root/proc"
 mount --rbind /dev "$root/dev"
 mount --rbind /sys "$root/sys"
-if [[ $(uname -m) != aarch64 ]]; then
+if [[ $(uname -m) != aarch64 && -e $root/usr/lib/aarch64-linux-gnu ]]; then
     mount -t binfmt_misc none "$root/proc/sys/fs/binfmt_misc"
     cat /usr/lib/binfmt.d/qemu-aarch64.conf >"$root/proc/sys/fs/binfmt_misc/register"
-fi
-if [[ $(uname -m) != aarch64 && -e $root/usr/lib/aarch64-linux-gnu ]]; then
     # qemu 7 shows the host's /proc/cpuinfo, and onnxruntime crashes on reading an x86 one.
     cpuinfo=$(mktemp)
     for ((core = 0; core < $(nproc --all); core++)); do

@@ -37,6 +37,7 @@ def status(state: State = None, json: Json = False) -> None:
             ("Mode", _mode(now)),
             ("People", str(now.people)),
             ("Clock", _clock(now)),
+            ("Version", now.version),
             *(
                 ("Alarm", f"{name}: {explain_alarm(name, cause)}")
                 for name, cause in now.alarms.items()

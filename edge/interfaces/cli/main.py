@@ -4,9 +4,11 @@ import io
 import logging
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
+from edge import __version__
 from edge.interfaces.cli.reasons import offer_reason
 from edge.system.errors import FacelatchError
 
@@ -30,14 +32,30 @@ _COMMANDS = {
     "tokens": "edge.interfaces.cli.accounts:tokens",
     "audit": "edge.interfaces.cli.audit:audit",
     "site": "edge.interfaces.cli.site:app",
+    "manual": "edge.interfaces.cli.manual:manual",
 }
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"facelatch {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Those that go before any command."""
 
 
 def build_app(wanted: str = "") -> typer.Typer:
     """With one of the door's own commands `wanted`, no other is loaded."""
     app = typer.Typer(
         help="Face-recognition door access.",
-        callback=lambda: None,  # or a lone command would become the whole program
+        epilog="To install, upgrade or remove the service: facelatch-installer --help",
+        callback=_options,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,

@@ -78,7 +78,7 @@ def check_picamera(door: DoorState) -> Iterator[Check]:
     try:
         yield Check("picamera2", "ok", f"loads with NumPy {probe(LoadPicamera(), str)}.")
     except FacelatchError as error:
-        remedy = f"To use {PiCamera()}, run systemd/install.sh, which takes both from apt."
+        remedy = f"To use {PiCamera()}, run `sudo facelatch-installer`. It takes both from apt."
         yield Check("picamera2", "fail", str(error), remedy)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from edge import __version__
 from edge.domain.door.alarms import Trouble
 from edge.domain.errors import NotRunningError
 from edge.hardware.host import Host
@@ -73,7 +74,7 @@ def examine(places: Places, host: Host | None = None) -> list[Check]:
     door = DoorState(places, host, config, status, in_use)
     if cause := door.alarm(Trouble.SETTINGS):
         settings = failure("settings", cause, _CORRECT_IT)
-    report = [settings, running]
+    report = [_version(status), settings, running]
     for name, check in _CHECKS.items():
         try:
             report += check(door)
@@ -82,6 +83,13 @@ def examine(places: Places, host: Host | None = None) -> list[Check]:
         except (FacelatchError, OSError) as error:
             report.append(failure(name, str(error), "Check the card, or install again."))
     return report
+
+
+def _version(status: Status | None) -> Check:
+    if status and status.version != __version__:
+        finding = f"this is facelatch {__version__}, but the door runs {status.version}."
+        return Check("version", "warn", finding, "Restart the door, or upgrade the older one.")
+    return Check("version", "ok", f"facelatch {__version__}.")
 
 
 def _settings(places: Places) -> tuple[Config | None, Check]:

@@ -64,9 +64,9 @@ def _watchdog(host: Host) -> Check:
         return Check("watchdog", "ok", f"armed: the hardware restarts a frozen Pi after {span}.")
     if asked in _NEVER:
         finding = "no hardware watchdog is set, so a frozen Pi stays frozen."
-        return Check("watchdog", "warn", finding, "Run systemd/install.sh, then reboot.")
+        return Check("watchdog", "warn", finding, "Run `sudo facelatch-installer`, then reboot.")
     finding = f"systemd asks for {asked}, but no watchdog is armed, so a frozen Pi stays frozen."
-    remedy = "Older kernels refuse over 15 s. Upgrade, or run systemd/install.sh; then reboot."
+    remedy = "Older kernels refuse over 15 s. Upgrade or run `sudo facelatch-installer`; reboot."
     return Check("watchdog", "warn", finding, remedy)
 
 

@@ -10,7 +10,7 @@ import tomlkit
 
 from edge.system.settings.config import Config, ConfigError, read_config
 
-_HEADING = "# Written by `facelatch setup`, which keeps your edits. See docs/door.md.\n"
+_HEADING = "# Written by `facelatch setup`, which keeps your edits. See `facelatch manual door`.\n"
 
 
 class Draft:

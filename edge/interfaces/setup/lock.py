@@ -32,7 +32,8 @@ def choose_lock(job: Job) -> None:
     job.draft.set("lock", values)
     if kind == "fail-safe":
         say("Wire it through the relay's NC contact, with the fire alarm and an exit button in")
-        say("series with its supply: the way out must not depend on the Pi. See docs/wiring.md.")
+        say("series with its supply: the way out must not depend on the Pi.")
+        say("See: facelatch manual wiring")
 
 
 def choose_relay(job: Job) -> None:

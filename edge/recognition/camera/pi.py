@@ -26,8 +26,8 @@ def open_pi_camera(*, infrared: bool = False, exposure: Exposure | None = None) 
         from picamera2 import Picamera2
     except (ImportError, ValueError) as error:  # ValueError: built for another NumPy
         raise CameraError(
-            f"cannot load picamera2 ({error}). On a Pi, follow docs/install.md; for a webcam, "
-            "use --camera 0."
+            f"cannot load picamera2 ({error}). On a Pi, follow `facelatch manual install`; "
+            "for a webcam, use --camera 0."
         ) from error
     try:
         camera = Picamera2(tuning=_noir_tuning(Picamera2) if infrared else None)

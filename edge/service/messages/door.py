@@ -5,6 +5,7 @@ from typing import Annotated
 
 import msgspec
 
+from edge import __version__
 from edge.domain.roles import Role
 from edge.domain.rules import Mode
 from edge.service.messages.base import CHANGE_SECONDS, RELEASE_SECONDS, Request
@@ -32,6 +33,8 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     time_zone: str | None
     clock: str | None
     """Who says that the time is right."""
+    version: str = __version__
+    """Of the program that runs the door."""
 
 
 class GetView(Request, frozen=True):

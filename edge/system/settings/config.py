@@ -257,4 +257,6 @@ def read_config(path: Path) -> Config:
         return msgspec.convert(tables, Config)
     except msgspec.ValidationError as error:
         cause = " ".join(str(error).replace("`$.", "`").replace(" | null", "").split())
-        raise ConfigError(f"{path}: {cause}. The settings are listed in docs/door.md.") from error
+        raise ConfigError(
+            f"{path}: {cause}. `facelatch manual door` lists the settings."
+        ) from error

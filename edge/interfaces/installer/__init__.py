@@ -1,0 +1,1 @@
+"""The parts of systemd/install.sh that are written in Python."""
