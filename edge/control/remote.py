@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import IO, cast
 
 import msgspec
@@ -36,8 +35,6 @@ def start_remote(
     def await_site() -> None:
         while not has_site():
             time.sleep(_SITE_SECONDS)
-        with suppress(OSError):
-            job.places.site_marker.touch(0o600)
         parts.append(Trouble.SITE)
         if len(parts) == 1:
             keep_alive()

@@ -40,6 +40,10 @@ class Invitation(msgspec.Struct, frozen=True):
     tries: int = 0
     consent: Consent | None = None
     """Theirs, once they have sent a face."""
+    door: str | None = None
+    """On a site, a face that is taken at a door waits here too. This is that door's name."""
+    teaches: bool = False
+    """Its portraits would add to their face, and not replace it."""
 
     def state(self, unix_time: float) -> State:
         if self.consent:

@@ -96,6 +96,9 @@ _ALARMS: dict[str, str] = {
     Trouble.ERASURE: "Erasing is unfinished",
     Trouble.COMMANDS: "Commands do not reach the door",
     Trouble.PAGE: "Owner's page is down",
+    Trouble.SITE: "Trouble with the site",
+    Trouble.ROSTER: "People are not up to date",
+    Trouble.DOORS: "A door is silent",
     Trouble.MQTT: "Home automation is disconnected",
 }
 _SELF_EXPLAINED = (

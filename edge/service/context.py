@@ -1,6 +1,7 @@
 """What every service function works on, and what it knows of its caller."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -122,6 +123,9 @@ class Context:
         self.clock.zone = ZoneInfo(self.time_zone) if self.time_zone else None
         self.link.adopt(rules)
         self.site.notify()
+        if rules.has_site and not self.places.site_marker.exists():
+            with suppress(OSError):
+                self.places.site_marker.touch(0o600)
 
 
 def _if_not_the_hubs(old: Rules, new: Rules) -> Rules:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from edge.domain import edits
-from edge.domain.errors import NoBundleError, NoConsentError
+from edge.domain.errors import KeptAtHubError, NoBundleError, NoConsentError
 from edge.domain.live_view import Capture
 from edge.domain.names import new_face_id
 from edge.domain.people import Person, Standing
@@ -26,6 +26,7 @@ from edge.service.messages.faces import (
     is_doubted,
 )
 from edge.service.people import PlannedEdit, plan_edit
+from edge.service.site_faces import hold_for_hub
 from edge.store.portraits import Portraits, PortraitStore, read_portraits
 from edge.system.errors import FacelatchError
 from edge.system.private import scratch_folder, spooled
@@ -61,6 +62,11 @@ def save_face(
         )
         if request.preview or not enrolled.portraits or is_doubted(enrolled, request):
             return enrolled
+        if door.rules.membership:
+            chosen = read_portraits(PortraitStore(draft).path(face_id))
+            hold_for_hub(door, caller, person, chosen, teaches=False)
+            [listing] = listings(door, door.rules, [door.rules.people.find(person.id)])
+            return replace(enrolled, person=listing, waits_at_hub=True)
         door.gallery.add_faces(draft)
         for other in alike:
             door.note(caller.actor, "a face like theirs was enrolled for someone else", other.id)
@@ -127,6 +133,10 @@ def _barred(door: Context, person: Person) -> str | None:
 
 def _check_can_enrol(door: Context, edit: PlannedEdit) -> Person:
     person = edit.apply(door.rules).people[edit.person_id]
+    if door.rules.membership:
+        known = door.rules.people.get(person.id)
+        if not known or replace(person, consent=known.consent, version=known.version) != known:
+            raise KeptAtHubError
     if person.consent is None:
         raise NoConsentError(person.name)
     if door.gallery.manifest() is None:

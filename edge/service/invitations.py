@@ -3,13 +3,15 @@
 Every change to an invitation is made under the gallery's lock, so a link is good only once.
 """
 
+from io import BytesIO
+
 from msgspec.structs import replace
 
 from edge.domain import edits
 from edge.domain.changes import Actor
 from edge.domain.dates import absolute, instants, parse_local
 from edge.domain.edits import Edit
-from edge.domain.errors import NoBundleError
+from edge.domain.errors import KeptAtHubError, NoBundleError
 from edge.domain.events import Fault
 from edge.domain.invitations import (
     AGREED_BY,
@@ -26,8 +28,11 @@ from edge.domain.invitations import (
 )
 from edge.domain.people import Consent, Person, Standing
 from edge.domain.rules import Rules
+from edge.domain.teaching import source_of_file
 from edge.service.context import Caller, Context
 from edge.service.enrolment import save_face, spooled_photos
+from edge.service.face_jobs import Offer
+from edge.service.listings import listings
 from edge.service.messages.faces import Enrolled
 from edge.service.messages.invitations import (
     JOIN_PATH,
@@ -46,11 +51,15 @@ from edge.service.messages.invitations import (
 )
 from edge.service.messages.people import EditPerson
 from edge.service.people import PlannedEdit, plan_edit
+from edge.service.teaching import save_teaching
+from edge.store.portraits import Portraits
 from edge.system.errors import FacelatchError
 from edge.system.private import scratch_folder
 
 
 def invite(door: Context, caller: Caller, request: Invite) -> IssuedInvitation:
+    if door.rules.membership:
+        raise KeptAtHubError
     expires, secret = _expiry(door, request.until), new_secret()
     if door.gallery.manifest() is None:
         raise NoBundleError
@@ -127,7 +136,9 @@ def sent_face(door: Context, caller: Caller, request: GetSentFace) -> SentFace:
 def approve(door: Context, caller: Caller, request: ApproveFace) -> Enrolled:
     """Any face that they had works until this moment."""
     with door.gallery.lock:
-        person, _, consent = _waiting(door, request.name)
+        person, invitation, consent = _waiting(door, request.name)
+        if door.rules.membership:
+            raise KeptAtHubError
         if request.sent not in (None, consent.time):
             raise FacelatchError(f"another face has come from {person.name}. Look at it first.")
 
@@ -138,7 +149,10 @@ def approve(door: Context, caller: Caller, request: ApproveFace) -> Enrolled:
 
         edit = PlannedEdit(person.id, "sent face approved", with_consent)
         portraits = door.gallery.invitations.portraits(person.id)
-        enrolled = save_face(door, caller, request, edit, portraits)
+        if invitation.teaches:
+            enrolled = _teach(door, caller, request, person, portraits)
+        else:
+            enrolled = save_face(door, caller, request, edit, portraits)
         if not enrolled.portraits:
             raise FacelatchError("those portraits are unusable. Decline them, and invite again.")
         if enrolled.person:
@@ -149,6 +163,24 @@ def approve(door: Context, caller: Caller, request: ApproveFace) -> Enrolled:
 def _record(door: Context, caller: Caller, action: str, edit: PlannedEdit) -> None:
     """As an edit of the person, even one that changes nothing, so that the audit trail has it."""
     door.commit(caller.actor, action, edit.apply, edit.person_id)
+
+
+def _teach(
+    door: Context, caller: Caller, request: ApproveFace, person: Person, portraits: Portraits
+) -> Enrolled:
+    pictures = {source_of_file(BytesIO(file[0])): file[0] for file in portraits if file}
+    overrides = request.despite_likeness, request.despite_difference, request.preview
+    offer = Offer(door.clock.time(), *overrides, pictures)
+    found = save_teaching(door, caller, person.id, "another door", offer, None)
+    [listing] = listings(door, door.rules, [door.rules.people[person.id]])
+    return Enrolled(
+        listing if found.saved else None,
+        len(found.pictures),
+        found.left_out,
+        found.resembles,
+        found.differs,
+        [found.pictures] if request.preview else [],
+    )
 
 
 def _expiry(door: Context, until: str) -> float:
@@ -206,4 +238,6 @@ def _listing(door: Context, invitation: Invitation, person: Person) -> Invitatio
         MOST_TRIES - invitation.tries,
         invitation.consent.time if invitation.consent else None,
         person.face is not None,
+        invitation.door,
+        invitation.teaches,
     )

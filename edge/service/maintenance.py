@@ -9,7 +9,7 @@ from edge.domain.events import Fault
 from edge.service.codes import tidy_codes
 from edge.service.context import Context
 from edge.service.live_rules import UnsavedError
-from edge.service.site_upkeep import close_old_epoch, roster_trouble
+from edge.service.site_upkeep import close_old_epoch, doors_trouble, roster_trouble
 from edge.store.journal import JournalError
 
 _VERIFY_SECONDS = 30.0
@@ -23,6 +23,7 @@ def troubles(door: Context) -> dict[Trouble, str | None]:
     return {
         Trouble.RULES: door.live.trouble,
         Trouble.ROSTER: roster_trouble(door),
+        Trouble.DOORS: doors_trouble(door),
         Trouble.JOURNAL: door.writer.failure,
         Trouble.ERASURE: door.eraser.failure,
         Trouble.CLOCK: _NO_CLOCK if clock_missed else None,

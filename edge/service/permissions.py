@@ -10,7 +10,6 @@ from edge.service.messages.accounts import (
     AddAdministrator,
     AddToken,
     EditAdministrator,
-    GetLogin,
     ResetOwnerPassword,
 )
 from edge.service.messages.base import Request
@@ -35,7 +34,7 @@ def authorise(door: Context, caller: Caller, request: Request) -> Caller:
         if needed is None:
             return caller._replace(actor=caller.actor.named("guest"))
         raise NotSignedInError
-    if isinstance(request, GetLogin):  # it answers with a password's hash
+    if request.is_local:
         raise NotSignedInError
     if needed and not account.role.includes(needed):
         raise RoleTooLowError(account.role.value, needed.value)

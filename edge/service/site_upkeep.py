@@ -1,5 +1,6 @@
 """The chores that belonging to a site adds."""
 
+import time
 from contextlib import suppress
 
 from msgspec.structs import replace
@@ -9,6 +10,9 @@ from edge.domain.rules import Rules
 from edge.domain.site.hub_edits import hub_of
 from edge.service.context import Context
 from edge.service.live_rules import UnsavedError
+
+_SILENT_SECONDS = 300
+_MOST_NAMED = 10
 
 
 def close_old_epoch(door: Context) -> None:
@@ -32,3 +36,15 @@ def roster_trouble(door: Context) -> str | None:
     if rules.membership and rules.membership.held:
         return "the hub has lost changes. Whatever would widen access waits for approval there."
     return None
+
+
+def doors_trouble(door: Context) -> str | None:
+    hub, watch, now = door.rules.hub, door.site, time.monotonic()
+
+    def last_heard(door_id: str) -> float:
+        heard = watch.heard.get(door_id)
+        return heard.steady if heard else watch.awaited_since.setdefault(door_id, now)
+
+    joined = (each for each in hub.doors.values() if each.invited_until is None) if hub else ()
+    silent = [each.name for each in joined if now - last_heard(each.id) > _SILENT_SECONDS]
+    return f"no word from {', '.join(silent[:_MOST_NAMED])}." if silent else None

@@ -31,6 +31,8 @@ class SiteWatch:
         """Guards the rest, and is notified of any change to it or to the rules."""
         self.epoch = 0
         """The last that this process began."""
+        self.awaited_since: dict[str, float] = {}
+        """For each door that has not been heard yet, on the monotonic clock."""
         self.followed: Rules | None = None
         """What the site's process was last given."""
         self.heard: dict[str, Heard] = {}

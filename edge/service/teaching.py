@@ -11,7 +11,7 @@ from edge.domain.credentials import Face
 from edge.domain.errors import NoBundleError
 from edge.domain.people import Person
 from edge.domain.rules import Rules
-from edge.domain.teaching import source_of_entry, without_sources
+from edge.domain.teaching import MOST_TAUGHT, source_of_entry, without_sources
 from edge.domain.verdict import Check, Reason
 from edge.service.context import Caller, Context
 from edge.service.enrolment import lookalike, spooled_photos
@@ -28,6 +28,7 @@ from edge.service.messages.teaching import (
     may_be_taught,
 )
 from edge.service.refusals import MOST_HELD
+from edge.service.site_faces import hold_for_hub
 from edge.store.entries import Entry, Query
 from edge.store.portraits import is_portrait, read_taught
 from edge.system.errors import FacelatchError
@@ -40,7 +41,7 @@ _FAKE = "a liveness check refused that visit, so its picture cannot be taught."
 
 def teach(door: Context, caller: Caller, request: Teach) -> Teaching:
     """Nothing is written while there is a doubt that the owner has not overridden."""
-    person_id, state = _with_face(door, request.name)[0].id, door.places.state
+    person_id = _with_face(door, request.name)[0].id
     offer = Offer(
         door.clock.time(), request.despite_likeness, request.despite_difference, request.preview
     )
@@ -52,15 +53,24 @@ def teach(door: Context, caller: Caller, request: Teach) -> Teaching:
         if request.entry is not None:  # under the lock, which forgetting takes to drop pictures
             refusal = get_refusal(door, caller, GetRefusal(request.entry))
             offer = replace(offer, portraits={source_of_entry(refusal.time): refusal.picture})
-        person, face = _with_face(door, person_id)
-        if not offer.portraits.keys().isdisjoint(t.source for t in face.taught if t.in_use):
-            raise FacelatchError(f"that picture has already been taught to {person.name}.")
-        draft = stack.enter_context(scratch_folder(state))
+        if door.rules.membership:
+            return _offer_to_hub(door, caller, person_id, offer, upload)
+        source = "photos" if request.entry is None else "a refusal"
+        return save_teaching(door, caller, person_id, source, offer, upload)
+
+
+def save_teaching(
+    door: Context, caller: Caller, person_id: str, source: str, offer: Offer, upload: Path | None
+) -> Teaching:
+    """`source` is for the journal. The caller holds the gallery's lock."""
+    person, face = _with_face(door, person_id)
+    if not offer.portraits.keys().isdisjoint(t.source for t in face.taught if t.in_use):
+        raise FacelatchError(f"that picture has already been taught to {person.name}.")
+    with scratch_folder(door.places.state) as draft:
         found = door.gallery.teach(person, face, offer, upload, draft)
         alike = filter(None, map(door.rules.people.holder, found.resembles))
         resembles = [lookalike(door, other) for other in alike]
         if found.face:
-            source = "photos" if request.entry is None else "a refusal"
             notes = [f"face taught from {source}"]
             notes += ["despite being unlike them"] if found.differs else []
             notes += ["despite its likeness to someone else"] if resembles else []
@@ -69,6 +79,20 @@ def teach(door: Context, caller: Caller, request: Teach) -> Teaching:
     return Teaching(
         person.id, person.name, saved, found.pictures, found.left_out, resembles, found.differs
     )
+
+
+def _offer_to_hub(
+    door: Context, caller: Caller, person_id: str, offer: Offer, upload: Path | None
+) -> Teaching:
+    """The hub makes the likeness check, against everyone on the site."""
+    person, pictures, left_out = door.rules.people.find(person_id), [*offer.portraits.values()], {}
+    if upload:
+        with scratch_folder(door.places.state) as folder:
+            chosen = door.gallery.choose(upload, folder)
+        pictures, left_out = [file[0] for file in chosen.portraits][:MOST_TAUGHT], chosen.left_out
+    if sent := bool(pictures) and not offer.preview:
+        hold_for_hub(door, caller, person, [[picture] for picture in pictures], teaches=True)
+    return Teaching(person.id, person.name, sent, pictures, left_out, [], False, sent)
 
 
 def undo(door: Context, caller: Caller, request: UndoTeaching) -> int:

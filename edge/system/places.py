@@ -53,7 +53,7 @@ class Places:
 
     @property
     def site_marker(self) -> Path:
-        """Tells the remote process that the door has a site."""
+        """It exists if the door has had a site, which spares other doors the question."""
         return self.runtime / "site"
 
     def read_config(self) -> Config:

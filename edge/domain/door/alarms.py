@@ -27,6 +27,7 @@ class Trouble(StrEnum):
     MQTT = "mqtt"
     SITE = "site"
     ROSTER = "roster"
+    DOORS = "doors"
 
 
 class Alarms:

@@ -4,7 +4,7 @@ from datetime import date
 
 from edge.domain.accounts import AccountKind
 from edge.domain.edits import Edit
-from edge.interfaces.api import journal, spreadsheets
+from edge.interfaces.api import doors, journal, spreadsheets
 from edge.interfaces.api.answers import (
     Count,
     Group,
@@ -102,6 +102,8 @@ ROUTES = [
     Route("remove_group", "DELETE", "/groups/{name}",
           "Remove a group. The answer counts its members who are left with no hours",
           groups.RemoveGroup, Count, count),
+
+    *doors.ROUTES,
 
     Route("read_journal", "GET", "/journal",
           "A page of the journal: newest first, or with `after` oldest first",

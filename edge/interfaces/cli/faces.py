@@ -34,6 +34,7 @@ from edge.system.text import printable
 
 log = logging.getLogger(__name__)
 
+WAITS_AT_HUB = "it counts once it is approved at the hub: facelatch invitations approve NAME."
 _POLL_SECONDS = 0.15
 
 
@@ -54,6 +55,8 @@ def enrol(door: Client, request: AddFace, photos: Sequence[str], *, yes: bool) -
     check_doubts(enrolled, request, request.name)
     if enrolled.person is None:
         raise FacelatchError("no usable face. Give photos that show it alone and from the front.")
+    if enrolled.waits_at_hub:
+        log.info("%s", WAITS_AT_HUB)
     return enrolled.person
 
 

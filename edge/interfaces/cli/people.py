@@ -141,11 +141,13 @@ def forget(
             confirm(printable(f"Erase {whom} from this device, for good?"), yes=yes)
         count = door.ask(ForgetMany(tuple(names or ()), all_in), int)
         print(f"People erased from this device: {count:,}.", COPIES_ELSEWHERE)
+        print_confirmations(door)
         return
     [person] = door.ask(ListPeople(names[0]), People)
     confirm(printable(question_before_forgetting(person)), yes=yes)
     door.ask(Forget(person.id))
     print(printable(f"{person.name} is erased from this device."), COPIES_ELSEWHERE)
+    print_confirmations(door)
 
 
 @app.command()

@@ -21,6 +21,7 @@ from edge.interfaces.cli.options import (
     confirm_at_a_terminal,
 )
 from edge.interfaces.cli.people_table import print_people
+from edge.interfaces.cli.site_report import print_confirmations
 from edge.interfaces.client.connection import Client
 from edge.service.messages.cards import AddCardFromReader
 from edge.service.messages.faces import AddFace
@@ -153,6 +154,8 @@ def edit(
         return
     request_edit = EditPerson(name, change, new, None, namesake)
     print_people(_save(client(state), request_edit, with_card=card_from_reader))
+    if remove_card or no_pin:
+        print_confirmations(client(state))
 
 
 def _save(door: Client, request: EditPerson, *, with_card: bool) -> list[Listing]:

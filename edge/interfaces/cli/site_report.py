@@ -3,20 +3,16 @@
 from datetime import datetime
 
 from edge.interfaces.cli.options import print_table
+from edge.interfaces.client.confirmations import confirmations
 from edge.interfaces.client.connection import Client
-from edge.service.messages.site import DoorListing, GetSite, SiteStatus
+from edge.service.messages.site import DoorListing, SiteStatus
 from edge.system.text import printable
-
-_CONFIRMING_SECONDS = 3
 
 
 def print_confirmations(hub: Client) -> None:
-    """After a change. It prints nothing unless this is a hub with doors."""
-    site = hub.ask(GetSite(_CONFIRMING_SECONDS), SiteStatus)
-    doors = [d for d in site.doors if site.role == "hub" and d.state in ("online", "offline")]
-    for wanted, label in ((True, "Confirmed by"), (False, "NOT YET CONFIRMED by")):
-        if names := [door.name for door in doors if door.confirmed is wanted]:
-            print(printable(f"{label}: {', '.join(names)}."))
+    for label, names in zip(("Confirmed", "NOT YET CONFIRMED"), confirmations(hub), strict=True):
+        if names:
+            print(printable(f"{label} by: {', '.join(names)}."))
 
 
 def print_site(site: SiteStatus) -> None:

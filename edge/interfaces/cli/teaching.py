@@ -63,6 +63,9 @@ def teach(
     faces.check_doubts(found, request, found.name)
     if not found.saved:
         raise FacelatchError("nothing new to teach. Give photos that show the face from the front.")
+    if found.waits_at_hub:
+        print(f"Pictures sent: {len(found.pictures)}; {faces.WAITS_AT_HUB}")
+        return
     print(printable(f"Pictures taught to {found.name}: {len(found.pictures)}. --undo reverts it."))
 
 

@@ -10,7 +10,7 @@ from nats.aio.msg import Msg
 from edge.domain.site_records import SiteDoor
 from edge.interfaces.client.connection import Client
 from edge.interfaces.site import wire
-from edge.interfaces.site.connection import FAILURES, ask
+from edge.interfaces.site.connection import FAILURES, ask, ask_with
 from edge.interfaces.site.mirror import Mirror
 from edge.interfaces.site.publisher import Publisher
 from edge.interfaces.site.sealing import NONCE, seal, unseal
@@ -20,6 +20,7 @@ from edge.service.messages.site_link import (
     AdmitDoor,
     ClaimUnlock,
     FinishUnlock,
+    TakeFaceOffer,
     TakeReport,
 )
 from edge.system.errors import Answer, ErrorReport, FacelatchError
@@ -77,7 +78,7 @@ class Answerer:
     async def _answer(self, sender: SiteDoor, question: wire.Question) -> object:
         is_invited = sender.invited_until is not None
         match question:
-            case wire.Chunk():
+            case wire.Chunk() if is_invited:
                 self._take_chunk(sender, question)
                 return None
             case wire.AskToJoin(key, password, approval) if is_invited:
@@ -88,6 +89,9 @@ class Answerer:
                 return admission
             case wire.Report() if not is_invited:
                 return await self._take_report(sender, question)
+            case wire.OfferFace(offer) if not is_invited:
+                await ask_with(self._door, TakeFaceOffer(sender.id), [msgspec.json.encode(offer)])
+                return None
             case wire.AskForUnlock() if not is_invited:
                 return await ask(self._door, ClaimUnlock(sender.id), str | None)
             case wire.UnlockDone(failure) if not is_invited:
@@ -114,7 +118,7 @@ class Answerer:
             path = stack.enter_context(scratch_file(self._door.places.state))
             self._uploads[sender.id] = stack, stack.enter_context(path.open("w+b", buffering=0))
         file = self._upload_of(sender)
-        limit = wire.MAX_FACE_BYTES if sender.invited_until is None else MAX_OFFER_BYTES
+        limit = MAX_OFFER_BYTES
         if file.seek(0, 2) != chunk.offset or chunk.offset + len(chunk.data) > limit:
             raise FacelatchError(f"that upload is out of order, or over {limit >> 20:,} MB.")
         file.write(chunk.data)

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import ssl
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Coroutine, Iterable
 from contextlib import asynccontextmanager, suppress
 from typing import IO, Any, TypeVar
 
@@ -11,6 +11,7 @@ from nats import errors
 from nats.aio.client import Client as Nats
 
 from edge.interfaces.client.connection import Client
+from edge.interfaces.client.piping import piped
 from edge.service.messages.base import Request
 from edge.system.errors import FacelatchError
 
@@ -89,6 +90,18 @@ async def ask(
     door: Client, request: Request, kind: Any = None, file: IO[bytes] | None = None
 ) -> Any:
     return await asyncio.to_thread(lambda: door.ask(request, kind, file))
+
+
+async def ask_with(door: Client, request: Request, lines: Iterable[bytes]) -> None:
+    """For a request that comes with a file."""
+
+    def send() -> None:
+        # If the door stops reading, its answer says why.
+        with suppress(BrokenPipeError), piped(door, request, None, outgoing=True) as (pipe, answer):
+            pipe.writelines(lines)
+        answer.result()
+
+    await asyncio.to_thread(send)
 
 
 async def wait_for(event: asyncio.Event, seconds: float | None = None) -> None:

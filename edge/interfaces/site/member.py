@@ -13,9 +13,8 @@ from edge import __version__
 from edge.domain.site.update import Manifest, OutdatedError, RosterIndex, shards_wanted
 from edge.domain.site_records import Contact, Membership
 from edge.interfaces.client.connection import Client
-from edge.interfaces.client.piping import piped
 from edge.interfaces.site import wire
-from edge.interfaces.site.connection import FAILURES, ask, run_while_connected, wait_for
+from edge.interfaces.site.connection import FAILURES, ask, ask_with, run_while_connected, wait_for
 from edge.interfaces.site.member_faces import fetch_faces
 from edge.interfaces.site.sealing import ForgedError, open_manifest
 from edge.interfaces.site.uplink import HubAwayError, MissingPartError, Uplink, uplink
@@ -24,7 +23,9 @@ from edge.service.messages.history import GetEvents, News
 from edge.service.messages.site_link import (
     ApplyRoster,
     DoorReport,
+    FaceOffer,
     GetSiteRole,
+    NextFaceOffer,
     ReadUnsent,
     RenewLease,
     SiteRole,
@@ -36,6 +37,7 @@ from edge.system.errors import FacelatchError
 REPORT_SECONDS = 10.0
 _RETRY_SECONDS = 1.0
 _UNLOCK_SECONDS = 1.0
+_OFFER_SECONDS = 60.0
 _PARTS_AT_ONCE = 32
 _FACES_RETRY_SECONDS = 10.0
 
@@ -53,7 +55,9 @@ class _Member:
         self._report = report
         self._newest: Manifest | None = None
         self._face_trouble: str | None = None
-        self._new_manifest, self._new_faces, self._news = (asyncio.Event() for _ in range(3))
+        self._new_manifest, self._new_faces, self._news, self._new_offers = (
+            asyncio.Event() for _ in range(4)
+        )
 
     async def run(self) -> None:
         async def on_manifest(message: Msg) -> None:
@@ -69,7 +73,9 @@ class _Member:
         await broker.subscribe(f"{MANIFESTS}.{door_id}", cb=on_manifest)
         await broker.subscribe(f"wake.{door_id}", cb=on_wake)
         jobs = self._keep_roster(), self._keep_faces(), self._keep_reporting(), self._watch_events()
-        await run_while_connected(broker, self._read_stored_manifest(), *jobs)
+        await run_while_connected(
+            broker, self._read_stored_manifest(), self._keep_offering(), *jobs
+        )
 
     async def _read_stored_manifest(self) -> None:
         """The broker has it even while the hub is down. One with no stream yet never answers."""
@@ -112,13 +118,7 @@ class _Member:
         async for shards in self._hub.parts(refs, _PARTS_AT_ONCE):
             lines += shards
         request = ApplyRoster(manifest, tuple(wanted), sum(s.count(b"\n") for s in lines[1:]))
-
-        def send() -> None:
-            with piped(self._door, request, None, outgoing=True) as (pipe, answer):
-                pipe.writelines(lines)
-            answer.result()
-
-        await asyncio.to_thread(send)
+        await ask_with(self._door, request, lines)
 
     async def _keep_faces(self) -> None:
         fetched = None
@@ -140,6 +140,20 @@ class _Member:
             latest = news.latest
             if news.events:
                 self._news.set()
+                self._new_offers.set()
+
+    async def _keep_offering(self) -> None:
+        delivered = None
+        while True:
+            try:
+                offer = await ask(self._door, NextFaceOffer(delivered), FaceOffer | None)
+                if offer:
+                    await self._hub.ask(wire.OfferFace(offer), seconds=_OFFER_SECONDS)
+                    delivered = offer.id
+                else:
+                    await wait_for(self._new_offers)
+            except FacelatchError:
+                await asyncio.sleep(_FACES_RETRY_SECONDS)
 
     async def _keep_reporting(self) -> None:
         journal_end: float | None = None

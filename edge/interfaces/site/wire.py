@@ -3,11 +3,10 @@
 import msgspec
 
 from edge.domain.site_records import PartRef
-from edge.service.messages.site_link import DoorReport
+from edge.service.messages.site_link import DoorReport, FaceOffer
 from edge.store.templates import FaceOwner
 
 CHUNK_BYTES = 1 << 19
-MAX_FACE_BYTES = 64 << 20
 
 
 class _Question(msgspec.Struct, frozen=True, tag=True):
@@ -35,7 +34,7 @@ class UnlockDone(_Question, frozen=True):
 
 
 class Chunk(_Question, frozen=True):
-    """Of the file that the door's next question is about."""
+    """Of the offer with which a door joins."""
 
     offset: int
     data: bytes
@@ -49,7 +48,11 @@ class AskToJoin(_Question, frozen=True):
     approval: str | None
 
 
-Question = Report | AskForUnlock | UnlockDone | Chunk | AskToJoin
+class OfferFace(_Question, frozen=True):
+    offer: FaceOffer
+
+
+Question = Report | OfferFace | AskForUnlock | UnlockDone | Chunk | AskToJoin
 
 
 class FaceShard(msgspec.Struct, frozen=True, array_like=True):

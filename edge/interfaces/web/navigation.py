@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from flask import request
 
-from edge.interfaces.web.site import may
+from edge.interfaces.web.site import may, site
 
 
 class Screen(NamedTuple):
@@ -12,10 +12,11 @@ class Screen(NamedTuple):
     endpoint: str
     needs: str = "GetStatus"
     """Only those who may make this request are offered it."""
+    needs_site: bool = False
 
 
 _SECTIONS = {
-    "door": (Screen("Door", "door.page"),),
+    "door": (Screen("Door", "door.page"), Screen("Doors", "doors.page", needs_site=True)),
     "people": (
         Screen("People", "people.everyone"),
         Screen("Groups", "groups.page"),
@@ -39,7 +40,11 @@ _SECTIONS = {
 
 def sections() -> dict[str, list[Screen]]:
     """As the signed-in administrator's role leaves them."""
-    offered = {name: [s for s in screens if may(s.needs)] for name, screens in _SECTIONS.items()}
+    has_site = site.places.site_marker.exists()
+    offered = {
+        name: [s for s in screens if may(s.needs) and (has_site or not s.needs_site)]
+        for name, screens in _SECTIONS.items()
+    }
     return {name: screens for name, screens in offered.items() if screens}
 
 

@@ -30,6 +30,7 @@ _FOR_ERRORS: dict[type, str] = {
     errors.NotABackupError: "Choose a file that “Download backup” gave you.",
     errors.NoAnswerError: "See the Door page.",
 }
+WAITS_AT_HUB = "Sent to the hub. It counts once it is approved there, under Invitations."
 _ASK_INSTALLER = f"Show the details to {_INSTALLER}."
 _SD_CARD = "The door's memory card may be full or worn out. Download a backup under System."
 ALARM_ADVICE: dict[str, str] = {
@@ -49,6 +50,9 @@ ALARM_ADVICE: dict[str, str] = {
     Trouble.RULES: _SD_CARD,
     Trouble.JOURNAL: _SD_CARD,
     Trouble.ERASURE: "The door keeps trying.",
+    Trouble.SITE: "The door goes by its own copy of the people, and keeps trying.",
+    Trouble.ROSTER: "See Doors on the hub's page.",
+    Trouble.DOORS: "See Doors.",
     Trouble.MQTT: "The door keeps trying, and works without it.",
 }
 # For the doctor's checks of these names. Its own remedies, which name commands, are folded away.
@@ -71,6 +75,7 @@ _WHY_REFUSED: dict[str, str] = {
     "expired": "The end date has passed, so the door refuses them.",
     "not yet valid": "The door refuses them until their start date.",
     "no hours": "They have no hours, so the door refuses them. Give them hours or a group.",
+    "only at other doors": "They may use only the doors that their groups name.",
     "no way in": "They have nothing that opens the door. Check their face, cards and PIN.",
     "waiting for approval": "The door refuses their face until you approve it.",
 }

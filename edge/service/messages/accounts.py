@@ -34,6 +34,7 @@ class WhoAmI(Request, frozen=True):
 class GetLogin(Request, frozen=True):
     """For checking a password. The answer is the `Account`, or None."""
 
+    is_local = True  # it answers with a password's hash
     name: str = ""
     """Empty for the first owner."""
 

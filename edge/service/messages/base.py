@@ -14,6 +14,8 @@ CHANGE_SECONDS = 20.0  # less than a client waits, so nothing widens after it ha
 class Request(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
     least_role: ClassVar[Role | None] = Role.OWNER
     """None if it carries a secret of its own, and needs no sign-in."""
+    is_local: ClassVar[bool] = False
+    """Only whoever opens the control socket for themselves may make it, and no account."""
     kinds: ClassVar[dict[str, type["Request"]]] = {}
 
     def __init_subclass__(cls, **options: Any) -> None:

@@ -50,6 +50,8 @@ class Enrolled(msgspec.Struct, frozen=True):
     """The face is unlike the one that it replaces."""
     preview: list[list[bytes]]
     """If asked for: the portraits as JPEG, file by file."""
+    waits_at_hub: bool = False
+    """At a site's door, a face counts only once it has been approved at the hub."""
 
 
 class Doubtable(Protocol):

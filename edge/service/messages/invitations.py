@@ -40,6 +40,10 @@ class InvitationListing(msgspec.Struct, frozen=True):
     """When they sent their face."""
     has_face: bool
     """Approval would replace the one that they have now."""
+    door: str | None = None
+    """The site's door at which it was taken, if no link brought it."""
+    teaches: bool = False
+    """Approval would add it to their face."""
 
 
 class IssuedInvitation(msgspec.Struct, frozen=True):

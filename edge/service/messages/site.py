@@ -11,6 +11,8 @@ from edge.service.messages.base import CHANGE_SECONDS, RELEASE_SECONDS, Request
 
 
 class CreateSite(Request, frozen=True):
+    is_local = True
+
     name: str
     """Of the hub's own door."""
     listen: str
@@ -121,11 +123,17 @@ class ApproveHeld(Request, frozen=True):
 class WriteOffer(Request, frozen=True):
     """Comes with a pipe, for the door's people and faces as the hub takes them in."""
 
+    is_local = True
+
 
 class JoinSite(Request, frozen=True):
+    is_local = True
+
     contact: Contact
     barred: tuple[str, ...] = ()
 
 
 class LeaveSite(Request, frozen=True):
     """The door keeps its copy, as its own."""
+
+    is_local = True

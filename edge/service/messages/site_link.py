@@ -11,13 +11,17 @@ from edge.store.entries import Entry
 MAX_OFFER_BYTES = 2 << 30
 
 
-class StartEpoch(Request, frozen=True):
+class LinkRequest(Request, frozen=True):
+    is_local = True
+
+
+class StartEpoch(LinkRequest, frozen=True):
     """The answer is the epoch."""
 
     above: int = 0
 
 
-class FollowRules(Request, frozen=True):
+class FollowRules(LinkRequest, frozen=True):
     """The changes after this generation, for which it may wait a moment."""
 
     after: int | None
@@ -47,14 +51,14 @@ class DoorReport(msgspec.Struct, frozen=True):
     """The time of the entry before them, or 0 for none. None if the door has yet to be told."""
 
 
-class TakeReport(Request, frozen=True):
+class TakeReport(LinkRequest, frozen=True):
     """The answer is the time of the last entry that the hub has from that door, or 0."""
 
     door_id: str
     report: DoorReport
 
 
-class AdmitDoor(Request, frozen=True):
+class AdmitDoor(LinkRequest, frozen=True):
     """Comes with the door's offer."""
 
     door_id: str
@@ -70,22 +74,22 @@ class Admission(msgspec.Struct, frozen=True):
     barred: list[str]
 
 
-class AwaitUnlocks(Request, frozen=True):
+class AwaitUnlocks(LinkRequest, frozen=True):
     """Waits a few seconds. The answer is the ids of doors with a new order to unlock."""
 
 
-class ClaimUnlock(Request, frozen=True):
+class ClaimUnlock(LinkRequest, frozen=True):
     """The answer is who gave the order, or None if it has lapsed. It is given only once."""
 
     door_id: str
 
 
-class FinishUnlock(Request, frozen=True):
+class FinishUnlock(LinkRequest, frozen=True):
     door_id: str
     failure: str | None
 
 
-class GetSiteRole(Request, frozen=True):
+class GetSiteRole(LinkRequest, frozen=True):
     pass
 
 
@@ -94,7 +98,7 @@ class SiteRole(msgspec.Struct, frozen=True):
     membership: Membership | None
 
 
-class ApplyRoster(Request, frozen=True):
+class ApplyRoster(LinkRequest, frozen=True):
     """Comes with JSON lines: a `RosterIndex`, and then all that is in these shards."""
 
     manifest: Manifest
@@ -103,17 +107,40 @@ class ApplyRoster(Request, frozen=True):
     """How many lines follow the index."""
 
 
-class AdoptFaces(Request, frozen=True):
+class AdoptFaces(LinkRequest, frozen=True):
     """From a draft in the state directory: templates, and perhaps a model."""
 
     folder: str
 
 
-class ReadUnsent(Request, frozen=True):
+class ReadUnsent(LinkRequest, frozen=True):
     """The answer is the door's next journal entries after the one with this time, or after 0."""
 
     after: float
 
 
-class RenewLease(Request, frozen=True):
+class FaceOffer(msgspec.Struct, frozen=True):
+    """A face that was added or taught at a door."""
+
+    id: str
+    person_id: str
+    consent: str
+    teaches: bool
+    portraits: list[list[bytes]]
+
+
+class NextFaceOffer(LinkRequest, frozen=True):
+    """The answer is a `FaceOffer` that has yet to reach the hub, or None."""
+
+    delivered: str | None = None
+    """The id of one that has."""
+
+
+class TakeFaceOffer(LinkRequest, frozen=True):
+    """Comes with a `FaceOffer`, as JSON."""
+
+    door_id: str
+
+
+class RenewLease(LinkRequest, frozen=True):
     pass

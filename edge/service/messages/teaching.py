@@ -12,7 +12,7 @@ from edge.store.entries import Entry, Id
 def may_be_taught(entry: Entry) -> bool:
     """It is a face that was compared and not recognised. Its picture may be gone, or unfit."""
     is_mismatch = entry.event == "deny" and entry.reason in MISMATCHES and entry.score is not None
-    return is_mismatch and not (entry.person or entry.by)
+    return is_mismatch and not (entry.person or entry.by or entry.door)
 
 
 class ListRefusals(Request, frozen=True):
@@ -66,6 +66,8 @@ class Teaching(msgspec.Struct, frozen=True):
     """What was wrong with each file that was not used."""
     resembles: list[Lookalike]
     differs: bool
+    waits_at_hub: bool = False
+    """As in `Enrolled`."""
 
 
 class ListTaught(Request, frozen=True):

@@ -10,12 +10,17 @@ from tests.rig.porch import Porch
 from tests.service.test_commands import Owner
 
 
+def spare_address():
+    """For a broker."""
+    if not shutil.which("nats-server"):
+        pytest.skip("needs Debian's nats-server")
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return f"127.0.0.1:{spare.getsockname()[1]}"
+
+
 class Site:
     def __init__(self, folder):
-        if not shutil.which("nats-server"):
-            pytest.skip("needs Debian's nats-server")
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self.address = f"127.0.0.1:{spare.getsockname()[1]}"
+        self.address = spare_address()
         self.folder, self.boards = folder, []
         self.new_hub("hub")
         self.hub("site", "create", "--listen", self.address)

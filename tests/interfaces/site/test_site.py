@@ -3,11 +3,13 @@
 import asyncio
 import shutil
 
+import cv2
 import msgspec
 import pytest
 from msgspec.structs import replace
 from nats import errors
 
+from calibration.demo.film import porch as on_a_porch
 from edge.domain.audience import shard_of
 from edge.interfaces.site import wire
 from edge.interfaces.site.connection import RefusedError
@@ -154,7 +156,13 @@ def test_an_absent_door_is_named_and_catches_up_with_no_late_unlock(site):
     assert "unlock" not in site.back.daemon.kinds()
 
 
-def test_faces_and_the_model_reach_a_door_and_forgetting_erases_them(site, orl_household):
+def test_faces_and_the_model_reach_a_door_and_forgetting_erases_them(
+    site, orl_household, orl, tmp_path
+):
+    photos = [tmp_path / f"{number}.png" for number in range(3)]
+    for path, photo in zip(photos, orl[1][5:], strict=False):
+        cv2.imwrite(str(path), on_a_porch(photo))
+
     def faces(board):
         return sorted(owner.name for owner in TemplateStore(board.state).owners(None).values())
 
@@ -164,6 +172,24 @@ def test_faces_and_the_model_reach_a_door_and_forgetting_erases_them(site, orl_h
     assert faces(site.back.board) == []
     site.front.board.film(orl_household.resident_clip)
     site.front.daemon.expect("unlock", reason="face", person="first")
+
+    def face_at_door():
+        return site.front.say.rules().people.find("second").face
+
+    def approve():
+        wait_until(lambda: site.hub.lines("invitations", "list"))
+        site.hub("invitations", "approve", "second", "--yes")
+
+    site.front.board.film(site.folder / "nothing")
+    trained = face_at_door()
+    site.front.say("people", "teach", "second", "--photos", photos[0], "--yes")
+    assert (face_at_door(), site.hub.rules().people.find("second").face) == (trained, trained)
+    approve()
+    wait_until(lambda: face_at_door().taught)
+    site.front.say("people", "set", "second", "--photos", photos[0].parent, "--consent", "signed")
+    approve()
+    wait_until(lambda: face_at_door().label is None)
+    wait_until(lambda: face_at_door().id in TemplateStore(site.front.board.state).owners(None))
 
     def stored():
         return b"".join(p.read_bytes() for p in broker_folder(site.hub.state).rglob("*.blk"))
@@ -180,7 +206,6 @@ def test_faces_and_the_model_reach_a_door_and_forgetting_erases_them(site, orl_h
     wait_until(lambda: faces(site.front.board) == ["second", "third"])
     wait_until(lambda: "(forgotten)" in [entry.person for entry in site.front.journal()])
     wait_until(lambda: sealed[:64] not in stored())
-    site.front.board.film(site.folder / "nothing")
 
 
 def test_a_rebuilt_hub_brings_back_nobody_and_loses_no_entry(site, tmp_path):

@@ -22,6 +22,8 @@ from edge.service.messages.base import Request
 from edge.service.messages.door import EditHolidays, SetHoldSchedule, SetMode
 from edge.service.messages.groups import EditGroup
 from edge.service.messages.people import EditPerson
+from edge.service.messages.site import SetStaleLimit
+from edge.service.messages.site_link import LinkRequest
 from edge.system.errors import FacelatchError
 from tests.interfaces.web.in_process import in_process
 
@@ -105,6 +107,13 @@ REQUESTS = {
     "Install": OWNER,
     "WriteBackup": OWNER,
     "Restore": OWNER & MAY_UNLOCK,
+    "GetSite": VIEWER,
+    "UnlockDoor": MAY_UNLOCK,
+    "LockDownDoors": MANAGER,
+    **dict.fromkeys(["InviteDoor", "RemoveDoor", "ApproveHeld"], OWNER),
+    SetStaleLimit(24): OWNER,
+    **{name: set() for name in ("CreateSite", "WriteOffer", "JoinSite", "LeaveSite")},
+    **{kind.__name__: set() for kind in FUNCTIONS if issubclass(kind, LinkRequest)},
 }
 
 # By endpoint. Where a view reads its form before it asks the door, a form follows. The query is
@@ -131,6 +140,13 @@ PAGES = {
     "door.view": MANAGER,
     "door.unlock": MANAGER,
     "door.set_mode": (MANAGER, {"mode": "normal"}),
+    "doors.page": VIEWER,
+    "doors.unlock": MANAGER,
+    "doors.lock_down": MANAGER,
+    "doors.invite": (OWNER, {"name": "back"}),
+    "doors.remove": OWNER,
+    "doors.approve": OWNER,
+    "doors.set_limit": (OWNER, {"hours": "24"}),
     "people.everyone": VIEWER,
     "people.one": VIEWER,
     "people.add": (MANAGER, {"name": "Ann", "card": "7"}),
@@ -235,6 +251,13 @@ API = {
     "get_group": VIEWER,
     "edit_group": MANAGER,
     "remove_group": MANAGER,
+    "get_site": VIEWER,
+    "invite_door": OWNER,
+    "remove_door": OWNER,
+    "unlock_door": MAY_UNLOCK,
+    "approve_held": OWNER,
+    "lock_down_doors": MANAGER,
+    "set_stale_limit": OWNER,
     "read_journal": VIEWER,
     "follow_journal": VIEWER,
     "get_snapshot": MANAGER,
@@ -268,6 +291,8 @@ def example(kind):
     plain = {str: "none such", int: 1, float: 2e9, bool: False, bytes: b"?"}
     if getattr(kind, "__origin__", None) in (tuple, list):
         return ()
+    if getattr(kind, "__origin__", None) is dict:
+        return {}
     return plain[kind] if kind in plain else example(get_args(kind)[0])
 
 

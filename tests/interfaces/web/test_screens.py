@@ -20,21 +20,25 @@ from edge.store.entries import Entry
 from edge.store.journal import Journal
 from edge.system.settings.config import Config, JournalConfig
 from edge.system.settings.web import WebSettings
+from tests.interfaces.site.rig import spare_address
 from tests.interfaces.web.owner import PagedPorch
-from tests.interfaces.web.phone import follow, press, see, sign_in
+from tests.interfaces.web.phone import answer_dialogs, follow, press, see, sign_in
 from tests.rig.board import Board, wait_until
+from tests.service.test_commands import Owner
 
 FAULTS = Path(__file__).with_name("layout.js").read_text()
 SMALL_PHONE = {"width": 320, "height": 568}
 USUAL_TEXT = 16
 LONG_NAME = "Maximiliane Montgomery Fairweather of the Upper Workshop"
+FAR_DOOR = "Goods entrance behind the upper workshop"
 WITHOUT_LINK = {"/now", "/health/checks", "/login", "/join"}
 """Two parts of screens, the sign-in, and a guest's screen, which test_invitations.py checks."""
 
 
 @pytest.fixture(scope="module")
 def club(tmp_path_factory, orl_household):
-    """With long names, refusals and alarms, and a camera that stands upright."""
+    """With long names, refusals and alarms, a camera that stands upright, and a door that is
+    offline."""
     board = Board(tmp_path_factory.mktemp("club"))
     porch = PagedPorch(board, parts="[camera]\nrotation = 90\n")
     cv2.imwrite(str(upright := board.folder / "upright.png"), np.full((48, 64, 3), 99, np.uint8))
@@ -54,6 +58,10 @@ def club(tmp_path_factory, orl_household):
         porch.owner.ask(IssuePin("Parcel courier", Edit(uses=2, ends="+2h"), new=True))
         porch.owner.ask(SetStanding("second", Standing.SUSPENDED))
         assert porch.refusal(8106606) == "outside the schedule"
+        hub = Owner(board.state)
+        hub("site", "create", "--listen", spare_address())
+        code = hub("site", "invite", FAR_DOOR, "--everyone")
+        Owner(board.folder / "far door")("site", "join", "-", typed=code)
         yield porch
     finally:
         board.switch_off()
@@ -150,6 +158,23 @@ def test_a_capture_ends_when_it_is_cancelled_or_left(club, tab):
 def is_capturing(porch):
     capture = porch.owner.ask(GetCapture(), Capture | None)
     return capture is not None and not capture.done
+
+
+def test_the_hub_shows_a_door_that_has_not_confirmed(club, tab):
+    sign_in(tab, club)
+    answer_dialogs(tab)
+    tab.goto(f"{club.url}/group")
+    tab.get_by_label("Name").fill("Deliveries")
+    tab.get_by_label(FAR_DOOR).check()
+    press(tab, "Add the group")
+    expect(tab.get_by_label(FAR_DOOR)).to_be_checked()
+    follow(tab, "Door")
+    follow(tab, "Doors")
+    see(tab, "It may still admit second.")
+    press(tab, "Lockdown")
+    see(tab, f"Not yet confirmed by {FAR_DOOR}.")
+    see(tab, "Lockdown ordered")
+    assert club.status().mode == "normal"
 
 
 def test_from_a_new_group_to_its_members_hours(club, tab):

@@ -33,7 +33,7 @@ from edge.interfaces.web.replies import (
 from edge.interfaces.web.site import site
 from edge.interfaces.web.uploads import uploaded
 from edge.interfaces.web.views.people import named_person
-from edge.interfaces.web.wording import counted
+from edge.interfaces.web.wording import WAITS_AT_HUB, counted
 from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.service.messages.faces import (
     AddFace,
@@ -89,6 +89,7 @@ def save() -> Response:
     left_out = [_left_out(label, problem) for label, problem in enrolled.left_out.items()]
     if enrolled.person:
         saved = f"The face is saved, with {counted(enrolled.portraits, 'portrait', 'portraits')}."
+        saved = WAITS_AT_HUB if enrolled.waits_at_hub else saved
         warnings = [Caution("\n".join(left_out))] if left_out else []
         page = url_for("people.one", name=enrolled.person.id)
         return done(page, saved, *warnings, *cautions(enrolled.person))

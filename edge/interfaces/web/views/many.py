@@ -9,6 +9,7 @@ from edge.interfaces.web.hours import question_slips, schedule_from
 from edge.interfaces.web.person_form import all_groups, has_passed
 from edge.interfaces.web.replies import Caution, done
 from edge.interfaces.web.site import site
+from edge.interfaces.web.views.doors import door_notices
 from edge.interfaces.web.views.people import COPIES_ELSEWHERE, PER_PAGE, found
 from edge.interfaces.web.wording import counted
 from edge.service.messages.groups import GroupListing, ListGroups
@@ -97,4 +98,6 @@ def _chosen() -> tuple[tuple[str, ...], str | None]:
 
 
 def _back(*notices: str) -> Response:
-    return done(url_for("people.everyone", group=request.form.get("whole")), *notices)
+    return done(
+        url_for("people.everyone", group=request.form.get("whole")), *notices, *door_notices()
+    )

@@ -14,6 +14,7 @@ from edge.interfaces.web.person_form import (
 )
 from edge.interfaces.web.replies import Secret, done
 from edge.interfaces.web.site import site
+from edge.interfaces.web.views.doors import door_notices
 from edge.interfaces.web.views.journal import recent
 from edge.service.messages.people import (
     EditPerson,
@@ -95,7 +96,9 @@ def change() -> Response:
     if edit == Edit() and seen in (None, person.revision):  # the door refuses a stale form
         return _back_to(person, "There was nothing to change.")
     [person] = site.door.ask(EditPerson(person.id, edit, seen=seen), list[Listing])
-    return _back_to(person, "Saved.")
+    return _back_to(
+        person, "Saved.", *(door_notices() if edit.remove_cards or edit.pin == "" else ())
+    )
 
 
 @routes.post("/person/pin")
@@ -117,14 +120,18 @@ def set_standing() -> Response:
     standing = request.form.get("standing", type=Standing) or abort(400)
     wanted = SetStanding(request.args["name"], standing, request.args.get("seen"))
     [person] = site.door.ask(wanted, list[Listing])
-    warnings = cautions(person) if standing is Standing.ALLOWED else []
+    warnings = cautions(person) if standing is Standing.ALLOWED else door_notices()
     return done(url_for(".one", name=person.id), _STANDINGS[standing], *warnings)
 
 
 @routes.post("/person/forget")
 def forget() -> Response:
     site.door.ask(Forget(request.args["name"], request.args.get("seen")))
-    return done(url_for(".everyone"), f"They are erased from this device. {COPIES_ELSEWHERE}")
+    return done(
+        url_for(".everyone"),
+        f"They are erased from this device. {COPIES_ELSEWHERE}",
+        *door_notices(),
+    )
 
 
 def named_person() -> Listing:

@@ -11,6 +11,7 @@ from edge.interfaces.web.replies import Caution, done, is_confirmed, questioned,
 from edge.interfaces.web.site import site
 from edge.interfaces.web.uploads import uploaded
 from edge.interfaces.web.views.people import named_person
+from edge.interfaces.web.wording import WAITS_AT_HUB
 from edge.service.messages.people import FindPeople, Listing, ListPeople, PeoplePage
 from edge.service.messages.teaching import (
     GetRefusal,
@@ -87,6 +88,9 @@ def _request(name: str, entry: int | None) -> Teach:
 
 def _outcome(found: Teaching, wanted: Teach) -> Response:
     left_out = [f"Left out {label}: {problem}" for label, problem in found.left_out.items()]
+    if found.waits_at_hub:
+        page = url_for("people.one", name=found.person_id)
+        return done(page, WAITS_AT_HUB, *map(Caution, left_out))
     if found.saved:
         taught = f"Pictures taught: {len(found.pictures)}. You can undo that below."
         return done(url_for(".person", name=found.person_id), taught, *map(Caution, left_out))
