@@ -73,7 +73,7 @@ class _Door:
     def kill(self) -> None:
         self.counts["restarts"] += 1
 
-    def _emit(self, event: events.Event, relay_on: bool, seen: Seen | None) -> None:
+    def _emit(self, event: events.Event, relay_on: bool | None, seen: Seen | None) -> None:
         self._output.emit(event, relay_on)
         self.context.writer.record(event, seen.verdict.picture if seen else None)
         self.counts["events"] += 1

@@ -9,10 +9,12 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+
+import msgspec
 
 from edge.control.child import VISION_COMMAND, VisionProcess
 from edge.control.failsafe import RelayRecord
@@ -27,6 +29,7 @@ from edge.control.remote import start_remote
 from edge.control.remote_messages import RemoteJob
 from edge.control.server import serving
 from edge.control.signals import catch_signals
+from edge.control.smart_lock import driving_smart_lock
 from edge.control.supervisor import Supervisor
 from edge.control.way_out import await_mending, recall_way_out, remember_way_out
 from edge.domain import events
@@ -34,7 +37,7 @@ from edge.domain.changes import Actor
 from edge.domain.door.alarms import Trouble
 from edge.hardware.claims import Claim
 from edge.hardware.panel import ClaimedOutput, Panel
-from edge.hardware.pins import PinError, mock_header, real_header
+from edge.hardware.pins import Header, PinError, mock_header, real_header
 from edge.recognition.bundle.archive import Manifest, read_manifest
 from edge.recognition.camera.source import PiCamera, Source, VideoFile, parse_source
 from edge.service import codes, dispatch
@@ -61,7 +64,8 @@ _AFTER_FAILURE_SECONDS = 30
 class _Setup:
     places: Places
     config: Config
-    wiring: Wiring
+    wiring: Wiring | None
+    """None with a smart lock."""
     source: Source
     mock_gpio: bool
     has_site: bool = False
@@ -71,10 +75,14 @@ class _Setup:
     @classmethod
     def read(cls, places: Places, camera: str | None, *, mock_gpio: bool) -> "_Setup":
         config = places.read_config()
+        if mock_gpio:  # a real lock must not follow what is only being tried
+            config = msgspec.structs.replace(config, smart_lock=None)
         relay = config.relay
-        if not (mock_gpio or camera or relay.pin) and RulesStore(places).load().hub:
+        if not (mock_gpio or camera or config.has_lock) and RulesStore(places).load().hub:
             return cls(places, config, relay.mock_wiring(), PiCamera(), True, has_door=False)
-        wiring = relay.mock_wiring() if mock_gpio else relay.real_wiring(places.config)
+        wiring = None
+        if not config.smart_lock:
+            wiring = relay.mock_wiring() if mock_gpio else relay.real_wiring(places.config)
         if camera is None:
             source = parse_source(str(config.camera.source), places.config.parent)
         else:
@@ -87,6 +95,11 @@ class _Setup:
         wired = self.config.exit_button or self.config.fire or self.config.has_reader
         return bool(wired or self.has_site or os.environ.get("NOTIFY_SOCKET"))
 
+    def header(self) -> AbstractContextManager[Header]:
+        if self.mock_gpio:
+            return mock_header()
+        return real_header() if self.config.pins() else closing(Header(factory=None))
+
     def job(self) -> Job:
         config = self.config
         return Job(
@@ -94,7 +107,7 @@ class _Setup:
             self.source,
             config.camera,
             config.faces,
-            on_request=config.scan_button is not None,
+            on_request=config.scans_on_request,
             has_lamp=config.lamp is not None,
             real_pins=not self.mock_gpio,
         )
@@ -106,7 +119,8 @@ class _Setup:
     def accept(self, loaded: Manifest) -> events.Ready:
         self.check(loaded)
         liveness = self.config.faces.liveness_for(loaded.liveness)
-        return events.Ready(str(self.source), len(loaded.people), liveness, self.mock_gpio)
+        people, is_smart = len(loaded.people), self.config.smart_lock is not None
+        return events.Ready(str(self.source), people, liveness, self.mock_gpio, is_smart)
 
 
 def run_door(
@@ -169,7 +183,7 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
     inbox: queue.Queue[Message] = queue.Queue()
     _stop_on_signal(lambda: inbox.put(lambda: loop.stop()))
 
-    def emit(event: events.Event, relay_on: bool, seen: Seen | None) -> None:
+    def emit(event: events.Event, relay_on: bool | None, seen: Seen | None) -> None:
         output.emit(event, relay_on)
         if not isinstance(event, events.Prompt):
             _record(door, event, seen)
@@ -181,15 +195,8 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
 
         threading.Thread(target=count, name="use", daemon=True).start()
 
-    header = stack.enter_context(mock_header() if site.mock_gpio else real_header())
-    record = None
-    if not site.mock_gpio:  # or the failsafe would drive the real pin
-        file = stack.enter_context(closing(RelayRecord(site.wiring, site.places.runtime)))
-        record = Claim(file.write)
-    relay = ClaimedOutput(header, site.wiring)
-    stack.callback(relay.set, False)  # before the record goes
-    if relay.claim.failure and not site.unattended:
-        raise PinError(relay.claim.failure)
+    header = stack.enter_context(site.header())
+    relay, record = _claim_relay(site, header, stack)
     panel = Panel(header, relay, site.config)
     loop = ControlLoop(
         config=site.config,
@@ -205,9 +212,13 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
         attempts=_VIDEO_FILE_ATTEMPTS if isinstance(site.source, VideoFile) else math.inf,
         count_use=count_use,
     )
-    pins = {"relay": relay.claim} | panel.claims | start_readers(door, loop, header)
-    if record:
+    pins = ({"relay": relay.claim} if relay else {}) | panel.claims
+    pins |= start_readers(door, loop, header)
+    if not site.mock_gpio:
         keep_claiming(loop, pins, record)
+    if site.config.smart_lock:
+        job = RemoteJob(site.places, site.config)
+        stack.enter_context(driving_smart_lock(job, loop, lambda last: emit(last, None, None)))
     door.link = LiveLink(loop, output.emit, has_door=site.has_door)
     try:
         stack.enter_context(serving(site.places.socket, partial(dispatch.answer, door)))
@@ -216,6 +227,23 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
     start_remote(RemoteJob(site.places, site.config), door.link.alarm, lambda: door.rules.has_site)
     threading.Thread(target=_maintain, args=(door,), name="maintenance", daemon=True).start()
     return loop
+
+
+def _claim_relay(
+    site: _Setup, header: Header, stack: ExitStack
+) -> tuple[ClaimedOutput | None, Claim[None] | None]:
+    """The relay, and the claim that writes the failsafe's record of it."""
+    if site.wiring is None:
+        return None, None
+    record = None
+    if not site.mock_gpio:  # or the failsafe would drive the real pin
+        file = stack.enter_context(closing(RelayRecord(site.wiring, site.places.runtime)))
+        record = Claim(file.write)
+    relay = ClaimedOutput(header, site.wiring)
+    stack.callback(relay.set, False)  # before the record goes
+    if relay.claim.failure and not site.unattended:
+        raise PinError(relay.claim.failure)
+    return relay, record
 
 
 def _record(door: Context, event: events.Event, seen: Seen | None) -> None:

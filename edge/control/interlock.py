@@ -1,4 +1,4 @@
-"""What may drive real pins."""
+"""What may drive a real lock: by real pins, or as a smart lock."""
 
 from edge.recognition.bundle.archive import Manifest
 from edge.recognition.camera.source import Source, VideoFile
@@ -13,8 +13,9 @@ class UnfitForPinsError(InstallerError, ConfigError):
 
 def check_fit_for_real_pins(manifest: Manifest, source: Source | None, config: Config) -> None:
     if manifest.demo:
+        lock = "a smart lock" if config.smart_lock else "real pins"
         raise UnfitForPinsError(
-            "a demo bundle opens for published photos, so it never drives real pins.",
+            f"a demo bundle opens for published photos, so it never drives {lock}.",
             "Use --mock-gpio, or train a bundle on your own photos.",
         )
     liveness = config.faces.liveness_for(manifest.liveness)

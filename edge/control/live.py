@@ -64,7 +64,8 @@ class LiveLink(Link):
             lambda: replace(
                 status,
                 running=True,
-                released=loop.panel.relay.is_on,
+                released=door.latch.released if door.bolt else bool(loop.panel.relay_is_on),
+                bolt=door.bolt,
                 door_open=door.position.is_open if door.position else None,
                 watching=loop.watching,
                 mode=door.mode,
@@ -84,6 +85,18 @@ class LiveLink(Link):
 
         if refusal := self._call(release):
             raise refusal
+
+    def relock(self) -> None:
+        self._call(lambda: self._loop.door.latch.secure(self._loop.clock().steady))
+
+    def ring(self, deadline: float) -> None:
+        def ring_in_time() -> bool:
+            if is_in_time := (now := self._loop.clock().steady) <= deadline:
+                self._loop.door.ring(now)
+            return is_in_time
+
+        if not self._call(ring_in_time):
+            raise UntimelyError
 
     def events(self, after: int | None, offset: float) -> News:
         return self._loop.feed.events(after, offset)

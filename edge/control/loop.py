@@ -10,6 +10,7 @@ from edge.control.feed import Feed
 from edge.control.notify import Notifier
 from edge.control.supervisor import Supervisor
 from edge.domain import events
+from edge.domain.bolt import BoltOrder
 from edge.domain.credentials import Reading
 from edge.domain.door.alarms import Trouble
 from edge.domain.door.controller import Controller
@@ -28,8 +29,8 @@ from edge.vision import messages as vision
 Message = tuple[Child, vision.Report] | Callable[[], object]
 """A report from the vision process, or something that another thread wants done on this one."""
 
-Emit = Callable[[events.Event, bool, vision.Seen | None], None]
-"""An event, whether the relay is on, and the report on the face that it concerns."""
+Emit = Callable[[events.Event, bool | None, vision.Seen | None], None]
+"""An event, whether the relay (if any) is on, and the report on the face that it concerns."""
 
 
 @dataclass
@@ -52,6 +53,8 @@ class ControlLoop:
     """How many failures of the vision process end the daemon."""
     count_use: Callable[[events.Unlock, float], None] = lambda grant, at: None
     """Has another thread save one of a person's limited uses, and then call `use_counted`."""
+    order_bolt: Callable[[BoltOrder], None] | None = None
+    """Tells a smart lock's driver what the latch says, at every turn. It must not wait."""
 
     _said: list[events.Event] = field(default_factory=list, init=False)
     _accepted: events.Ready | None = field(default=None, init=False)
@@ -105,7 +108,7 @@ class ControlLoop:
             self.count_use(*self.door.uses_to_count.pop(0))
         self.door.tick(now)
         self._drive(now.steady, seen)
-        if self.panel.relay.is_on == self.door.latch.released:
+        if self.panel.relay_is_on in (None, self.door.latch.released):
             self.notifier.feed_watchdog(now.steady)
         if self.door.latch.next_deadline is None:  # starting a process can stall every thread
             self.supervisor.start_if_due(now.steady)
@@ -157,11 +160,13 @@ class ControlLoop:
         """The relay first, and only then any word of it."""
         door = self.door
         self.panel.release(door.latch.released)
+        if self.order_bolt:
+            self.order_bolt(door.latch.order(now))
         for event in self._said:
             self._cues.hear(event, now)
             self.feed.post_event(event)
             of_that_face = isinstance(event, events.Unlock | events.Deny) and event.box
-            self.emit(event, self.panel.relay.is_on, seen if of_that_face else None)
+            self.emit(event, self.panel.relay_is_on, seen if of_that_face else None)
             seen = None if of_that_face else seen
         self._said.clear()
         released, alarms = door.latch.released, door.alarms.active

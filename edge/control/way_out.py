@@ -28,7 +28,10 @@ def remember_way_out(config: Config, places: Places) -> None:
     """In the runtime directory too, which a full disk does not affect."""
     record = _WayOut(Config(**{table: getattr(config, table) for table in WAY_OUT_TABLES}))
     for path in {places.runtime / _RECORD, places.state / _RECORD}:
-        if _recall(path) != _tables_of(record.config):
+        if config.smart_lock:  # it opens by hand, and an old relay's pin may have another use now
+            with suppress(OSError):
+                path.unlink()
+        elif _recall(path) != _tables_of(record.config):
             try:
                 with write_private(path) as file:
                     file.write(msgspec.json.encode(record))

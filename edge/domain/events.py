@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
+from edge.domain.bolt import BoltState
 from edge.domain.rules import Mode
 from edge.domain.verdict import MISMATCHES
 from edge.system.settings.faces import Liveness
@@ -27,11 +28,13 @@ class Ready(_Event, frozen=True):
     people: int
     liveness: Liveness
     mock_gpio: bool
+    smart_lock: bool = False
 
     def __str__(self) -> str:
         people = "1 person" if self.people == 1 else f"{self.people} people"
-        pins = "mock" if self.mock_gpio else "real"
-        return f"watching {self.camera} for {people}, liveness {self.liveness}, {pins} pins"
+        pins = "mock pins" if self.mock_gpio else "real pins"
+        lock = "a smart lock" if self.smart_lock else pins
+        return f"watching {self.camera} for {people}, liveness {self.liveness}, {lock}"
 
 
 class Unlock(_Event, frozen=True):
@@ -110,6 +113,16 @@ class Door(_Event, frozen=True):
         return "opened" if self.open else "closed"
 
 
+class Bolt(_Event, frozen=True):
+    """What a smart lock says of itself."""
+
+    state: BoltState
+    by_hand: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.state} by hand" if self.by_hand else self.state.value
+
+
 class Doorbell(_Event, frozen=True):
     def __str__(self) -> str:
         return "rung"
@@ -144,6 +157,7 @@ Event = (
     | Alarm
     | Clear
     | Door
+    | Bolt
     | Doorbell
     | NewMode
     | Change

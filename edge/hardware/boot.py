@@ -152,7 +152,10 @@ def main() -> None:
     parser.add_argument("boot_config", type=Path, nargs="?", default=BOOT_CONFIG)
     arguments = parser.parse_args()
     try:
-        wiring = read_config(arguments.settings).relay.real_wiring(arguments.settings)
+        config = read_config(arguments.settings)
+        if config.smart_lock:
+            return
+        wiring = config.relay.real_wiring(arguments.settings)
         if write_boot_config(wiring, arguments.boot_config):
             print(
                 f"{arguments.boot_config} now keeps GPIO {wiring.pin} locked. Reboot to apply it."

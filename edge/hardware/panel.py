@@ -35,7 +35,8 @@ class ClaimedOutput:
 
 
 class Panel:
-    def __init__(self, header: Header, relay: Relay, config: Config) -> None:
+    def __init__(self, header: Header, relay: Relay | None, config: Config) -> None:
+        """A door with a smart lock has no relay."""
         self.relay = relay
         self._outputs = {
             name: ClaimedOutput(header, part) for name, part in config.outputs().items()
@@ -55,9 +56,13 @@ class Panel:
     def has_signals(self) -> bool:
         return bool(self._outputs)
 
+    @property
+    def relay_is_on(self) -> bool | None:
+        return self.relay.is_on if self.relay else None
+
     def release(self, released: bool) -> None:
         """Compared with the pin itself, so a level that has slipped is put right."""
-        if self.relay.is_on != released:
+        if self.relay and self.relay.is_on != released:
             self.relay.set(released)
 
     def show(self, levels: dict[str, bool]) -> None:

@@ -40,6 +40,13 @@ class Link:
         """Unless the door gets to it after `deadline`, on the monotonic clock."""
         raise NotRunningError
 
+    def relock(self) -> None:
+        raise NotRunningError
+
+    def ring(self, deadline: float) -> None:
+        """`deadline` is as for `unlock`."""
+        raise NotRunningError
+
     def events(self, after: int | None, offset: float) -> News:
         """`offset` is the door's time less the monotonic clock's."""
         raise NotRunningError

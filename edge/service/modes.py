@@ -14,6 +14,8 @@ from edge.service.messages.base import RELEASE_SECONDS
 from edge.service.messages.door import (
     GetStatus,
     GetView,
+    Relock,
+    Ring,
     SetHoldSchedule,
     SetMode,
     Status,
@@ -31,7 +33,7 @@ def status(door: Context, caller: Caller, request: GetStatus) -> Status:
         mode=Mode.LOCKDOWN if rules.lockdown else held,
         hold_seconds_left=left or None,
         hold_schedule=described(rules.hold_schedule),
-        may_hold=door.config.lock.continuous_duty,
+        may_hold=door.config.may_hold,
         alarms={name.value: cause for name, cause in troubles(door).items() if cause},
         people=rules.people.listed,
         time=door.clock.time(),
@@ -47,6 +49,15 @@ def view(door: Context, caller: Caller, request: GetView) -> View | None:
 
 def unlock(door: Context, caller: Caller, request: UnlockOnce) -> None:
     door.link.unlock(str(caller.actor), caller.issued + RELEASE_SECONDS)
+
+
+def relock(door: Context, caller: Caller, request: Relock) -> None:
+    door.link.relock()
+    door.note(caller.actor, "asked for the smart lock to be locked")
+
+
+def ring(door: Context, caller: Caller, request: Ring) -> None:
+    door.link.ring(caller.issued + RELEASE_SECONDS)
 
 
 def set_mode(door: Context, caller: Caller, request: SetMode) -> None:
@@ -81,7 +92,7 @@ def set_hold_schedule(door: Context, caller: Caller, request: SetHoldSchedule) -
 
 
 def _check_lock_may_be_held(door: Context) -> None:
-    if not door.config.lock.continuous_duty:
+    if not door.config.may_hold:
         raise InstallerError(
             "a strike that is held open can overheat.",
             "If its maker rates it for continuous duty, set `continuous_duty = true` under [lock] "

@@ -11,7 +11,7 @@ PAGE = 5000
 BEGINNING = -(1 << 62)  # restored entries have ids below zero
 Id = Annotated[int, msgspec.Meta(ge=BEGINNING, le=-BEGINNING)]
 KINDS = (
-    *("unlock", "lock", "deny", "door", "doorbell", "mode"),
+    *("unlock", "lock", "deny", "door", "bolt", "doorbell", "mode"),
     *("alarm", "clear", "fault", "ready", "change"),
 )
 

@@ -1,6 +1,7 @@
 import shutil
 import socket
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -40,13 +41,19 @@ def refusing_server():
 
 @pytest.fixture
 def rtsp_server():
+    with serving_rtsp() as server:
+        yield server
+
+
+@contextmanager
+def serving_rtsp(*clip):
     reason = (
         "needs Debian's python3-gi, gir1.2-gst-rtsp-server-1.0, gstreamer1.0-plugins-base and "
         "gstreamer1.0-plugins-good"
     )
     python = shutil.which("/usr/bin/python3") or pytest.skip(reason)
     command = [python, "-I", Path(__file__).with_name("rtsp_server.py"), "door", "hunter@2"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen([*command, *clip], stdout=subprocess.PIPE, text=True) as server:
         try:
             port = server.stdout.readline().strip() or pytest.skip(reason)
             address = f"rtsp://door:hunter%402@127.0.0.1:{port}/door"

@@ -1,4 +1,7 @@
-"""GStreamer's RTSP server, showing red on loopback. Run by the system's Python; prints its port."""
+"""GStreamer's RTSP server, on loopback. Run by the system's Python; prints its port.
+
+It shows red, or plays a Matroska file of H.264.
+"""
 
 import sys
 
@@ -12,14 +15,20 @@ Gst.init(None)
 if not all(map(Gst.ElementFactory.find, ("videotestsrc", "jpegenc", "rtpjpegpay"))):
     sys.exit("GStreamer's base and good plugins are missing")
 
-user, password, *size = sys.argv[1:]
-width, height = size or (320, 240)
+user, password, *clip_or_size = sys.argv[1:]
 stream = GstRtspServer.RTSPMediaFactory()
-stream.set_launch(
-    "( videotestsrc pattern=red is-live=true"
-    f" ! video/x-raw,format=I420,width={width},height={height},framerate=15/1"
-    " ! jpegenc ! rtpjpegpay name=pay0 )"
-)
+if len(clip_or_size) == 1:
+    stream.set_launch(
+        f'( filesrc location="{clip_or_size[0]}" ! matroskademux'
+        " ! rtph264pay name=pay0 config-interval=-1 )"
+    )
+else:
+    width, height = clip_or_size or (320, 240)
+    stream.set_launch(
+        "( videotestsrc pattern=red is-live=true"
+        f" ! video/x-raw,format=I420,width={width},height={height},framerate=15/1"
+        " ! jpegenc ! rtpjpegpay name=pay0 )"
+    )
 stream.set_protocols(GstRtsp.RTSPLowerTrans.TCP)
 rights = GstRtspServer.RTSPPermissions()
 for right in ("media.factory.access", "media.factory.construct"):

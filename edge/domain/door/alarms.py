@@ -16,6 +16,7 @@ class Trouble(StrEnum):
     GUESSING = "guessing"
     SETTINGS = "settings"
     PINS = "pins"
+    SMART_LOCK = "smart lock"
     CAMERA = "camera"
     BUNDLE = "bundle"
     CLOCK = "clock"

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable
 
 from edge.domain import events
+from edge.domain.bolt import BoltReport, BoltState
 from edge.domain.credentials import Factor, Reading
 from edge.domain.door.alarms import Alarms, Trouble
 from edge.domain.door.gate import STALE, Gate
 from edge.domain.door.latch import Latch
 from edge.domain.door.modes import Modes
-from edge.domain.door.position import DoorPosition
+from edge.domain.door.position import BOLT_REPORT_SECONDS, DoorPosition
 from edge.domain.people import USED_UP
 from edge.domain.rules import Mode, Rules
 from edge.domain.verdict import Verdict
@@ -28,7 +29,7 @@ class Controller:
     ) -> None:
         self._config = config
         self._say = say
-        self._modes = Modes(may_hold=config.lock.continuous_duty)
+        self._modes = Modes(may_hold=config.may_hold)
         self._switches: dict[str, bool] = {}
         self._exit_pressed_at = math.inf
         self.rules = rules
@@ -36,11 +37,11 @@ class Controller:
         """Grants, with their times, that wait until a use is on the disk. See `use_counted`."""
         self.mode = Mode.NORMAL
         self.alarms = Alarms(say)
-        self.latch = Latch(config.relay.pulse_seconds, say)
-        self.gate = Gate(say, look_again, on_request=config.scan_button is not None)
-        self.position = (
-            DoorPosition(config.door_contact, self.alarms) if config.door_contact else None
-        )
+        self.latch = Latch(config.pulse_seconds, say)
+        self.gate = Gate(say, look_again, on_request=config.scans_on_request)
+        self.bolt = BoltState.UNKNOWN if config.smart_lock else None
+        contact, patience = config.door_contact, BOLT_REPORT_SECONDS if self.bolt else 0
+        self.position = DoorPosition(contact, self.alarms, patience) if contact else None
 
     def face(self, verdict: Verdict, now: Moment) -> None:
         self._admit(self.gate.face(verdict, self.rules, now), now)
@@ -55,6 +56,23 @@ class Controller:
         else:
             self._pulse(events.Unlock(events.COMMAND, by=by), now.steady)
         return not self.rules.lockdown
+
+    def ring(self, now: float) -> None:
+        """A doorbell that is not wired to a pin."""
+        self._say(events.Doorbell())
+        bell = self._config.mqtt.doorbell if self._config.mqtt else None
+        if bell and bell.press_to_scan:
+            self._scan(now + bell.seconds)
+
+    def hear_of_bolt(self, report: BoltReport, now: float) -> None:
+        if report.state is not self.bolt:
+            self.bolt = report.state
+            self._say(events.Bolt(report.state, report.by_hand))
+            if report.by_hand and report.state is BoltState.UNLOCKED:
+                self.gate.lingering.someone_leaves(now)
+        for fault in report.faults:
+            self._say(events.Fault(fault))
+        self.alarms.set(Trouble.SMART_LOCK, report.alarm)
 
     def use_counted(
         self, grant: events.Unlock, at: float, failure: str | None, now: Moment
@@ -84,7 +102,7 @@ class Controller:
                 self._exit_pressed_at = now if active else math.inf
                 if pressed:
                     self._pulse(events.Unlock(events.EXIT), now)
-                    self.gate.lingering.someone_leaves(now + self._config.relay.pulse_seconds)
+                    self.gate.lingering.someone_leaves(now + self._config.pulse_seconds)
             case "door_contact":
                 if active or not first_reading:
                     self._say(events.Door(active))
@@ -96,22 +114,22 @@ class Controller:
             case "doorbell" if pressed:
                 self._say(events.Doorbell())
             case "scan_button" if pressed and self._config.scan_button:
-                self.gate.lingering.asked_in()
-                self.gate.scan(now + self._config.scan_button.seconds)
+                self._scan(now + self._config.scan_button.seconds)
 
     def tick(self, now: Moment) -> None:
         mode = self._modes.current(self.rules, now)
         if mode is not self.mode:
             self.mode = mode
             self._say(events.NewMode(mode))
+            if mode is Mode.LOCKDOWN:
+                self.latch.secure(now.steady)
         fire = self._config.fire_releases and self._switches.get("fire", False)
         held = mode is Mode.HOLD_OPEN
         self.latch.keep_released(events.FIRE, fire)
         self.latch.keep_released(events.HOLD, held)
         if self.position:
-            self.position.tick(
-                now.steady, released=self.latch.released, may_stand_open=fire or held
-            )
+            released = self.latch.released or self.bolt is BoltState.UNLOCKED
+            self.position.tick(now.steady, released=released, may_stand_open=fire or held)
         self.latch.tick(now.steady)
         self.gate.tick(now.steady)
         stuck = now.steady - self._exit_pressed_at >= STUCK_SECONDS
@@ -120,6 +138,10 @@ class Controller:
             "PINs" if f is Factor.PIN else "cards" for f in self.gate.paused(now.steady)
         )
         self.alarms.set(Trouble.GUESSING, f"too many wrong {paused}" if paused else None)
+
+    def _scan(self, until: float) -> None:
+        self.gate.lingering.asked_in()
+        self.gate.scan(until)
 
     def _admit(self, grant: events.Unlock | None, now: Moment) -> None:
         if grant is None:

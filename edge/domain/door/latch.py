@@ -3,6 +3,7 @@
 Nothing else decides that.
 """
 
+from edge.domain.bolt import BoltOrder
 from edge.domain.events import EXIT, PULSE_ENDED, Lock, Say, Unlock
 
 
@@ -14,6 +15,7 @@ class Latch:
         self._exit_ends: float | None = None
         self._grant_ends: float | None = None
         self._standing: set[str] = set()
+        self._secured_at: float | None = None
         self.grant: Unlock | None = None
 
     @property
@@ -22,7 +24,16 @@ class Latch:
 
     @property
     def next_deadline(self) -> float | None:
-        return min((t for t in (self._exit_ends, self._grant_ends) if t is not None), default=None)
+        return min(self._deadlines(), default=None)
+
+    def order(self, now: float) -> BoltOrder:
+        """For a smart lock to follow."""
+        pulse_ends = max(self._deadlines(), default=None)
+        return BoltOrder(now, pulse_ends, bool(self._standing), self._secured_at)
+
+    def secure(self, now: float) -> None:
+        """Unless it is released, lock a smart lock that was opened by hand."""
+        self._secured_at = now
 
     def pulse(self, unlock: Unlock, now: float) -> None:
         """In mid-pulse it starts the pulse afresh; pulses never add up."""
@@ -62,6 +73,9 @@ class Latch:
             self._standing.clear()
             self.grant = self._grant_ends = self._exit_ends = None
             self._say(Lock("daemon stopped"))
+
+    def _deadlines(self) -> list[float]:
+        return [ends for ends in (self._exit_ends, self._grant_ends) if ends is not None]
 
     def _say_if_locked(self, reason: str) -> None:
         if not self.released:

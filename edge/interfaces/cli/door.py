@@ -30,6 +30,8 @@ def status(state: State = None, json: Json = False) -> None:
         print_json(now)
     else:
         lock = "released" if now.released else "locked"
+        if now.bolt:
+            lock = f"smart lock {'in an unknown state' if now.bolt == 'unknown' else now.bolt}"
         position = {None: "", True: ", standing open", False: ", shut"}[now.door_open]
         rows = [
             ("Door", lock + position if now.running else "not running"),

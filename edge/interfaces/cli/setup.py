@@ -25,6 +25,9 @@ def setup(
     page: Annotated[
         bool, typer.Option("--page", help="Only the owner's page, and a first bundle.")
     ] = False,
+    smart_lock: Annotated[
+        bool, typer.Option("--smart-lock", help="The door has a smart lock, and no relay.")
+    ] = False,
     password: Annotated[
         bool, typer.Option("--password", help="Only reset the page's password. The door runs on.")
     ] = False,
@@ -49,4 +52,11 @@ def setup(
     elif password and not page:
         reset_password(places)
     else:
-        set_up(places, Host(), mock_gpio=mock_gpio, models=models, only_page=page)
+        set_up(
+            places,
+            Host(),
+            mock_gpio=mock_gpio,
+            models=models,
+            only_page=page,
+            smart_lock=smart_lock,
+        )

@@ -29,7 +29,7 @@ def answer_offline(places: Places, request: Request, line: bytes, file: IO[bytes
     with as_owner_of(places.state), own_state(places.state):
         # The daemon may have run with another file, and more generous limits.
         door = Context(places, replace(config, journal=KEEP_EVERYTHING))
-        if config.relay.pin is not None:
+        if config.has_lock:
             door.gallery.check = lambda manifest: check_fit_for_real_pins(manifest, None, config)
         Maintenance(door).run_once()
         answer = dispatch.answer(door, line, file, getpass.getuser())

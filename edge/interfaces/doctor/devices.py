@@ -88,6 +88,10 @@ def check_pins(door: DoorState) -> Iterator[Check]:
         yield failure("pins", cause, "Free the pin, or choose another: sudo facelatch setup")
     elif config is None or (door.in_use and not status):
         yield _untried("pins", door)
+    elif config.smart_lock:
+        if config.pins():
+            held = Check("pins", "ok", "the door holds its pins.")
+            yield held if status else _idle_pins(door, config)
     elif config.relay.pin is None or config.relay.active_high is None:
         # A door that runs without them is simulating its relay.
         yield Check("pins", "warn" if status else "fail", "no relay pin and level are set.", _SETUP)

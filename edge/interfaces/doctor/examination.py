@@ -13,6 +13,7 @@ from edge.interfaces.doctor.door_state import DoorState
 from edge.interfaces.doctor.pi import check_board
 from edge.interfaces.doctor.pipeline import check_bundle
 from edge.interfaces.doctor.reader import check_reader
+from edge.interfaces.doctor.smart_lock import check_smart_lock
 from edge.service.messages.door import GetStatus, Status
 from edge.store.ownership import is_owned
 from edge.system.errors import FacelatchError
@@ -32,6 +33,7 @@ _CORRECT_IT = "Correct it, or move it away and run: facelatch setup"
 _CHECKED_APART = (
     Trouble.SETTINGS,
     Trouble.PINS,
+    Trouble.SMART_LOCK,
     Trouble.READER,
     Trouble.READER_TAMPER,
     Trouble.CAMERA,
@@ -54,6 +56,7 @@ _CHECKS: dict[str, Callable[[DoorState], Iterator[Check]]] = {
     "camera": devices.check_camera,
     "picamera2": devices.check_picamera,
     "pins": devices.check_pins,
+    "smart lock": check_smart_lock,
     "reader": check_reader,
     "clock": devices.check_clock,
     "disk space": files.check_space,

@@ -19,6 +19,8 @@ _SUPPLY = "Use the official supply and a short cable, and never power the lock f
 
 def check_board(door: DoorState) -> Iterator[Check]:
     host = door.host
+    if not host.is_pi and door.config and door.config.smart_lock:
+        return  # such a door needs no Pi
     if not host.is_pi:
         finding = "not a Raspberry Pi, so boot settings, watchdog and power are not checked."
         yield Check("board", "warn", finding, "Run this on the door's Pi.")

@@ -51,7 +51,7 @@ def _worth_training_again(manifest: Manifest) -> Iterator[Check]:
 
 
 def _unfit_for_real_pins(door: DoorState, manifest: Manifest, config: Config) -> Check | None:
-    if config.relay.pin is None or (door.status and door.status.watching):
+    if not config.has_lock or (door.status and door.status.watching):
         return None
     source = None
     with suppress(CameraError):  # the camera's own check reports this

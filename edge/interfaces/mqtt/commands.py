@@ -4,10 +4,11 @@ import math
 import time
 from collections.abc import Callable
 
+from edge.domain.bolt import BoltState
 from edge.domain.rules import Mode
 from edge.interfaces.client.connection import Client
-from edge.service.messages.door import GetStatus, SetMode, Status, UnlockOnce
-from edge.service.messages.history import Note
+from edge.interfaces.mqtt.notes import Notes
+from edge.service.messages.door import GetStatus, Relock, SetMode, Status, UnlockOnce
 from edge.system.errors import FacelatchError
 
 _UNLOCK = UnlockOnce()
@@ -21,7 +22,6 @@ _RELEASES = (_UNLOCK, _MODES[Mode.HOLD_OPEN])
 ENTITIES = ("lock", "mode")
 
 _REPEAT_SECONDS = 1.0
-_NOTE_SECONDS = 60.0
 
 
 class Commands:
@@ -29,7 +29,7 @@ class Commands:
         self._door = door
         self._clock = clock
         self._last_asked: dict[UnlockOnce | SetMode, float] = {}
-        self._noted: dict[str, float] = {}
+        self.ignore = Notes(door, "command", clock).ignore
 
     def obey(
         self, entity: str, payload: bytes, *, retained: bool, is_current: Callable[[], bool]
@@ -46,12 +46,14 @@ class Commands:
             self.ignore("repeated")
         else:
             self._carry_out(request, is_current)
+            if (entity, payload) == ("lock", b"LOCK"):
+                self._throw_bolt()
 
-    def ignore(self, why: str) -> None:
-        """Noted sparingly, or a flood would push real entries out of the journal."""
-        if self._clock() - self._noted.get(why, -math.inf) >= _NOTE_SECONDS:
-            self._noted[why] = self._clock()
-            self._door.ask(Note(f"command ignored: {why}"))
+    def _throw_bolt(self) -> None:
+        """A smart lock may have been opened by hand."""
+        status = self._door.ask(GetStatus(), Status)
+        if status.bolt not in (None, BoltState.LOCKED):
+            self._door.ask(Relock())
 
     def _carry_out(self, request: UnlockOnce | SetMode, is_current: Callable[[], bool]) -> None:
         # Asked before the age is judged, because the door too may have kept the command waiting.

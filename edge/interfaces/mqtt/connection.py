@@ -1,10 +1,14 @@
 """One connection to the broker. Nothing that was queued on one is carried over to the next."""
 
 import secrets
+import socket
 import ssl
+import struct
+import sys
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
@@ -13,7 +17,6 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from edge.interfaces.mqtt.topics import OFFLINE, Topics
 from edge.system.errors import FacelatchError
 from edge.system.settings.mqtt import MqttSettings
 
@@ -29,16 +32,34 @@ _ONLY_LIVE = SubscribeOptions(
 class BrokerError(FacelatchError):
     """Its message goes on from "the broker at HOST"."""
 
+    def describe(self, settings: MqttSettings) -> str:
+        return f"the broker at {settings.host}, port {settings.broker_port}, {self}"
+
+
+class Will(NamedTuple):
+    """What the broker publishes when the connection ends."""
+
+    topic: str
+    payload: str
+    retain: bool
+
 
 class Connection:
     """It has no thread: paho reads only in `receive`, so nothing piles up out of sight."""
 
-    def __init__(self, settings: MqttSettings, folder: Path, topics: Topics) -> None:
+    def __init__(
+        self,
+        settings: MqttSettings,
+        folder: Path,
+        will: Will | None,
+        name: str | None = None,
+        largest_packet: int = _LARGEST_PACKET,
+    ) -> None:
         """Relative file names start at `folder`."""
         self._inbox: deque[MQTTMessage] = deque()
         self._answers: list[ReasonCode] = []
         # Two doors that shared a client ID would throw each other off, and obey in turns.
-        name = f"facelatch{secrets.token_hex(7)}"
+        name = f"facelatch{name or secrets.token_hex(7)}"
         self._client = client = Client(
             CallbackAPIVersion.VERSION2, name, protocol=MQTTProtocolVersion.MQTTv5
         )
@@ -46,11 +67,12 @@ class Connection:
         client.on_message = lambda _client, _data, message: inbox.append(message)
         client.on_connect = lambda _client, _data, _flags, code, _more: codes.append(code)
         client.on_subscribe = lambda _client, _data, _id, granted, _more: codes.extend(granted)
-        client.will_set(topics.availability, OFFLINE, qos=1, retain=True)
+        if will:
+            client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
         client.username_pw_set(settings.username, settings.password)
         if settings.tls:
             client.tls_set_context(_tls_context(settings, folder))
-        limits = _properties(PacketTypes.CONNECT, MaximumPacketSize=_LARGEST_PACKET)
+        limits = _properties(PacketTypes.CONNECT, MaximumPacketSize=largest_packet)
         try:
             client.connect(
                 settings.host,
@@ -76,6 +98,12 @@ class Connection:
     def subscribe(self, topics: Iterable[str]) -> None:
         self._client.subscribe([(topic, _ONLY_LIVE) for topic in topics])
 
+    def subscribe_to_state(self, topic: str, *, retained: bool) -> None:
+        """Here a message is flagged as retained only if it is older than the subscription."""
+        handling = SubscribeOptions.RETAIN_SEND_ON_SUBSCRIBE
+        handling = handling if retained else SubscribeOptions.RETAIN_DO_NOT_SEND
+        self._client.subscribe(topic, options=SubscribeOptions(qos=0, retainHandling=handling))
+
     def retain(self, topic: str, payload: str | bytes) -> None:
         self._client.publish(topic, payload, retain=True)
 
@@ -98,6 +126,21 @@ class Connection:
         """Without a goodbye, so that the broker publishes the last will."""
         if channel := self._client.socket():
             channel.close()
+
+    def abort(self) -> None:
+        """After a plain `close`, the kernel would go on trying to deliver what is unsent."""
+        self._set_option(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        self.close()
+
+    def limit_delivery(self, seconds: float | None) -> None:
+        """The kernel gives up after this long, even if this process has stalled."""
+        if sys.platform == "linux":
+            milliseconds = struct.pack("I", round(1000 * (seconds or 0)))
+            self._set_option(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
+
+    def _set_option(self, level: int, option: int, value: bytes) -> None:
+        if isinstance(channel := self._client.socket(), socket.socket):
+            channel.setsockopt(level, option, value)
 
 
 def _properties(packet: int, **values: int) -> Properties:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from edge import __version__
 from edge.domain.door.alarms import Trouble
 from edge.domain.rules import Mode
 from edge.interfaces.mqtt.payloads import ALARMS, alarm_entity
@@ -21,6 +22,7 @@ _DEVICE_CLASSES = {
     Trouble.TAMPER: "tamper",
     Trouble.FIRE: "smoke",
     Trouble.GUESSING: "safety",
+    Trouble.SMART_LOCK: "problem",
 }
 
 
@@ -34,20 +36,30 @@ class _Entity(NamedTuple):
 
 def announcements(config: Config, settings: MqttSettings, topics: Topics) -> dict[str, bytes]:
     """By topic. An empty one removes the entity of a part that is no longer wired."""
-    device = {"identifiers": [topics.device], "name": settings.name, "model": "facelatch"}
+    device = {
+        "identifiers": [topics.device],
+        "name": settings.name,
+        "model": "facelatch",
+        "sw_version": __version__,
+    }
 
     def payload(entity: _Entity) -> bytes:
+        source = "image_topic" if entity.component == "image" else "state_topic"
         common = {
             "name": entity.name,
             "unique_id": f"{topics.device}_{entity.key}",
-            "state_topic": topics.state(entity.key),
+            source: topics.state(entity.key),
             "availability_topic": topics.availability,
             "device": device,
-            "origin": {"name": "facelatch"},
+            "origin": {"name": "facelatch", "sw_version": __version__},
         }
         return msgspec.json.encode(common | entity.options) if entity.exists else b""
 
-    entities = (*_controls(config, settings, topics), *_reports(config, topics), *_alarms(config))
+    entities = (
+        *_controls(config, settings, topics),
+        *_reports(config, settings, topics),
+        *_alarms(config),
+    )
     return {topics.discovery(entity.component, entity.key): payload(entity) for entity in entities}
 
 
@@ -56,18 +68,22 @@ def _controls(config: Config, settings: MqttSettings, topics: Topics) -> Iterato
         # At QoS 0, Home Assistant neither queues a command nor sends it twice.
         return {"command_topic": topics.command(key), "qos": 0, "retain": False}
 
-    modes = [mode for mode in Mode if mode is not Mode.HOLD_OPEN or config.lock.continuous_duty]
+    modes = [mode for mode in Mode if mode is not Mode.HOLD_OPEN or config.may_hold]
     obeys = settings.allow_commands
     yield _Entity("lock", "lock", None, commanded("lock"))  # invalid without a command topic
     yield _Entity("select", "mode", "Mode", commanded("mode") | {"options": modes}, obeys)
     yield _Entity("sensor", "mode", "Mode", {"device_class": "enum", "options": modes}, not obeys)
 
 
-def _reports(config: Config, topics: Topics) -> Iterator[_Entity]:
-    has_contact, has_bell = config.door_contact is not None, config.doorbell is not None
+def _reports(config: Config, settings: MqttSettings, topics: Topics) -> Iterator[_Entity]:
+    has_contact = config.door_contact is not None
+    has_bell = bool(config.doorbell or settings.doorbell)
     yield _Entity("binary_sensor", "contact", "Contact", {"device_class": "door"}, has_contact)
     yield _Entity("event", "opened", "Opened", {"event_types": ["unlock"]})
     yield _Entity("event", "refused", "Refused", {"event_types": ["deny"]})
+    yield _Entity("event", "stranger", "Stranger", {"event_types": ["stranger"]})
+    jpeg: dict[str, object] = {"content_type": "image/jpeg"}
+    yield _Entity("image", "visitor", "Last visitor", jpeg, settings.pictures)
     bell: dict[str, object] = {"device_class": "doorbell", "event_types": ["ring"]}
     yield _Entity("event", "doorbell", "Doorbell", bell, has_bell)
     health: dict[str, object] = {
@@ -86,6 +102,7 @@ def _alarms(config: Config) -> Iterator[_Entity]:
         Trouble.EXIT_STUCK: config.exit_button,
         Trouble.GUESSING: config.wiegand,
         Trouble.PAGE: config.web,
+        Trouble.SMART_LOCK: config.smart_lock,
     }
     for alarm in ALARMS:
         options: dict[str, object] = {"device_class": _DEVICE_CLASSES.get(alarm, "problem")}

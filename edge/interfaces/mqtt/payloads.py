@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from edge.domain import events
+from edge.domain.bolt import BoltState
 from edge.domain.door.alarms import Trouble
 from edge.service.messages.door import Status
 from edge.service.messages.history import Happening
@@ -13,6 +14,12 @@ _WHILE_OFFLINE = (Trouble.MQTT, Trouble.SETTINGS)
 ALARMS = tuple(alarm for alarm in Trouble if alarm not in _WHILE_OFFLINE)
 
 _UNKNOWN_CARD = "unknown card"  # the door's reason goes on with the card's number
+_BOLT_STATES: dict[str, str] = {
+    BoltState.LOCKED: "LOCKED",
+    BoltState.UNLOCKED: "UNLOCKED",
+    BoltState.JAMMED: "JAMMED",
+    BoltState.UNKNOWN: "None",  # which resets the entity
+}
 
 
 def alarm_entity(alarm: str) -> str:
@@ -27,18 +34,21 @@ def states_of(status: Status) -> dict[str, str]:
     switches["health"] = bool(active) or not status.watching
     if status.door_open is not None:
         switches["contact"] = status.door_open
+    relay = "UNLOCKED" if status.released else "LOCKED"
     return {entity: "ON" if on else "OFF" for entity, on in switches.items()} | {
-        "lock": "UNLOCKED" if status.released else "LOCKED",
+        "lock": _BOLT_STATES[status.bolt] if status.bolt else relay,
         "mode": status.mode.value,
         "health/details": msgspec.json.encode(details).decode(),
     }
 
 
-def states_begun_by(event: events.Event) -> dict[str, str]:
+def states_begun_by(event: events.Event, *, has_relay: bool) -> dict[str, str]:
     """These may be over again before the status is read."""
     match event:
-        case events.Unlock():
+        case events.Unlock() if has_relay:
             return {"lock": "UNLOCKED"}
+        case events.Bolt(state=state):
+            return {"lock": _BOLT_STATES[state]}
         case events.Door(open=True):
             return {"contact": "ON"}
         case events.Alarm(alarm=alarm) if alarm in ALARMS:
@@ -46,9 +56,9 @@ def states_begun_by(event: events.Event) -> dict[str, str]:
     return {}
 
 
-def notice_of(happening: Happening) -> tuple[str, bytes] | None:
-    """The event entity that it fires, and the payload."""
-    match happening.event:
+def notices_of(happening: Happening) -> dict[str, bytes]:
+    """The payloads, by the event entities that it fires."""
+    match event := happening.event:
         case events.Unlock(reason=reason, person=person, by=by):
             entity = "opened"
             fields = {"event_type": "unlock", "person": person, "reason": reason, "by": by}
@@ -59,6 +69,9 @@ def notice_of(happening: Happening) -> tuple[str, bytes] | None:
         case events.Doorbell():
             entity, fields = "doorbell", {"event_type": "ring"}
         case _:
-            return None
+            return {}
     when = datetime.fromtimestamp(happening.time, UTC).isoformat(timespec="seconds")
-    return entity, msgspec.json.encode(fields | {"time": when})
+    notices = {entity: fields}
+    if events.is_stranger(event):
+        notices["stranger"] = {"event_type": "stranger"}
+    return {key: msgspec.json.encode(each | {"time": when}) for key, each in notices.items()}

@@ -6,14 +6,17 @@ from typing import NoReturn
 
 from paho.mqtt.client import MQTTMessage
 
+from edge.domain.events import Deny, Event, Unlock
 from edge.interfaces.client.connection import Client
 from edge.interfaces.mqtt import payloads
 from edge.interfaces.mqtt.commands import ENTITIES, Commands
 from edge.interfaces.mqtt.connection import BrokerError, Connection
+from edge.interfaces.mqtt.doorbell import Doorbell
 from edge.interfaces.mqtt.echo import Echo
 from edge.interfaces.mqtt.follower import FRESH_SECONDS, Follower
 from edge.interfaces.mqtt.topics import HOME_ASSISTANT_STATUS, OFFLINE, ONLINE, Topics
 from edge.service.messages.door import GetStatus, Status
+from edge.service.messages.history import GetPicture
 
 _POLL_SECONDS = 0.05
 _STATUS_SECONDS = 5
@@ -35,6 +38,9 @@ class Session:
         follower: Follower,
         commands: Commands | None,
         report: Callable[[str | None], None],
+        *,
+        bell: Doorbell | None = None,
+        pictures: bool = False,
     ) -> None:
         self._broker = broker
         self._topics = topics
@@ -42,7 +48,10 @@ class Session:
         self._door = door
         self._follower = follower
         self._commands = commands
+        self._bell = bell
         self._report = report
+        self._pictures = pictures
+        self._has_relay = True
         self._commanded = {topics.command(key): key for key in ENTITIES} if commands else {}
         self._echo = Echo(time.monotonic())
         self._published: dict[str, str] = {}
@@ -57,6 +66,8 @@ class Session:
         self._broker.subscribe(
             [topics.echo, topics.availability, HOME_ASSISTANT_STATUS, *self._commanded]
         )
+        if self._bell:
+            self._broker.subscribe([self._bell.topic])
         while True:
             hurry = self._follower.has_news and self._is_current()
             if token := self._echo.next_token(time.monotonic(), hurry=hurry):
@@ -86,6 +97,8 @@ class Session:
                 self._commands.obey(
                     entity, payload, retained=message.retain, is_current=self._is_current
                 )
+        elif self._bell and topic == self._bell.topic:
+            self._bell.hear(payload, retained=message.retain, is_current=self._is_current)
         elif (topic, payload.decode(errors="replace")) in (
             (HOME_ASSISTANT_STATUS, ONLINE),
             (self._topics.availability, OFFLINE),  # the will of an earlier connection
@@ -121,15 +134,25 @@ class Session:
     def _pass_on_news(self) -> None:
         had_news = self._follower.has_news
         for happening in self._follower.take_fresh() if had_news else []:
-            self._publish_states(payloads.states_begun_by(happening.event))
-            if notice := payloads.notice_of(happening):
-                entity, payload = notice
+            begun = payloads.states_begun_by(happening.event, has_relay=self._has_relay)
+            self._publish_states(begun)
+            self._send_picture(happening.event)  # first, for the automation that the event starts
+            for entity, payload in payloads.notices_of(happening).items():
                 self._broker.send(self._topics.state(entity), payload, FRESH_SECONDS)
         if had_news or time.monotonic() >= self._status_due:
             self._publish_status()
 
+    def _send_picture(self, event: Event) -> None:
+        """Not retained: a face on the broker's disk would be out of `forget`'s reach."""
+        if self._pictures and isinstance(event, Unlock | Deny) and event.box:
+            jpeg = self._door.ask(GetPicture(event), bytes | None)
+            if jpeg:
+                self._broker.send(self._topics.state("visitor"), jpeg, FRESH_SECONDS)
+
     def _publish_status(self) -> None:
-        self._publish_states(payloads.states_of(self._door.ask(GetStatus(), Status)))
+        status = self._door.ask(GetStatus(), Status)
+        self._has_relay = status.bolt is None
+        self._publish_states(payloads.states_of(status))
         self._status_due = time.monotonic() + _STATUS_SECONDS
 
     def _publish_states(self, states: dict[str, str]) -> None:

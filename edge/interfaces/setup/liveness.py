@@ -17,7 +17,7 @@ def choose_liveness(job: Job) -> None:
     for mode, meaning in _MODES.items():
         say(f"{mode}: {meaning}.")
     present = job.draft.config.faces.liveness
-    if present is None and job.draft.original.relay.pin is None:
+    if present is None and not job.draft.original.has_lock:
         answer = choose("Liveness", tuple(_MODES), Liveness.BOTH)
     else:
         say(f"It is now {present or 'as the bundle says, which by default is both'}.")

@@ -16,7 +16,7 @@ from edge.system.settings.web import WebSettings
 
 def choose_page(job: Job) -> None:
     say("The owner's page shows the door, and adds and manages people, in a browser.")
-    is_new_door = job.draft.original.relay.pin is None
+    is_new_door = not job.draft.original.has_lock
     if yes("Switch the page on?", is_new_door or bool(job.draft.config.web)):
         switch_page_on(job)
     else:

@@ -20,6 +20,7 @@ from edge.interfaces.setup.lock import choose_lock, choose_relay
 from edge.interfaces.setup.page import ask_password, choose_page, save_password, switch_page_on
 from edge.interfaces.setup.parts import choose_parts
 from edge.interfaces.setup.site import choose_battery_clock, choose_time_zone
+from edge.interfaces.setup.smart_lock import choose_smart_lock
 from edge.interfaces.setup.starter import offer_starter
 from edge.store.ownership import as_owner_of, own_state
 from edge.system.errors import FacelatchError
@@ -47,6 +48,7 @@ def set_up(
     mock_gpio: bool,
     models: Path | None = None,
     only_page: bool = False,
+    smart_lock: bool = False,
 ) -> None:
     for_service = places.config.resolve() == host.path(SERVICE_CONFIG).resolve()
     if for_service and mock_gpio:
@@ -56,6 +58,7 @@ def set_up(
         )
     _check_writable(places)
     job = Job(places, Draft(places.config), mock_gpio, models and models.absolute())
+    smart_lock = smart_lock or job.draft.original.smart_lock is not None
     with job.leftovers, ExitStack() as stack:
         interruption = _Interruption()
         was_running = not mock_gpio and host.service_is_wanted()
@@ -67,12 +70,12 @@ def set_up(
             if not mock_gpio:
                 lock_from_record(places.runtime)
             with interruption.allowed():
-                for step in PAGE_STEPS if only_page else STEPS:
+                for step in PAGE_STEPS if only_page else _steps(smart_lock=smart_lock):
                     print()
                     step(job)
             _save(job, host.group if for_service else None)
         # A second door.toml must not take the installed door's line out of config.txt.
-        if not (mock_gpio or only_page) and (for_service or not host.has_service):
+        if not (mock_gpio or only_page or smart_lock) and (for_service or not host.has_service):
             _lock_at_boot(job, host)
         if for_service and host.has_service and not only_page:
             host.tell_service("enable")
@@ -82,6 +85,13 @@ def set_up(
             finish()
     running = for_service and host.service_is_wanted()
     say(f"{'The door is running. ' if running else ''}Next: facelatch doctor")
+
+
+def _steps(*, smart_lock: bool) -> list[Callable[[Job], None]]:
+    if not smart_lock:
+        return STEPS
+    without_lock = (step for step in STEPS if step is not choose_lock)
+    return [choose_smart_lock if step is choose_relay else step for step in without_lock]
 
 
 def reset_password(places: Places) -> None:

@@ -44,6 +44,7 @@ ALARM_ADVICE: dict[str, str] = {
     Trouble.GUESSING: "The reader is paused, and starts again by itself.",
     Trouble.SETTINGS: f"No face, card or PIN opens the door. {_ASK_INSTALLER}",
     Trouble.PINS: f"Something that is wired to the door is out of use. {_ASK_INSTALLER}",
+    Trouble.SMART_LOCK: "It may be unlocked. Check the door, and the lock's battery.",
     Trouble.CAMERA: "Check the camera and its cable. Cards and PINs still work.",
     Trouble.BUNDLE: "It needs a working bundle. Install one under System.",
     Trouble.CLOCK: "Connect the network, or set the time under System.",

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 
 from edge import __version__
+from edge.domain.bolt import BoltState
 from edge.domain.roles import Role
 from edge.domain.rules import Mode
 from edge.service.messages.base import CHANGE_SECONDS, RELEASE_SECONDS, Request
@@ -20,6 +21,8 @@ class GetStatus(Request, frozen=True):
 class Status(msgspec.Struct, frozen=True, kw_only=True):
     running: bool
     released: bool = False
+    bolt: BoltState | None = None
+    """What a smart lock says of itself, while `released` is what the door wants of it."""
     door_open: bool | None = None
     """None without a door contact."""
     watching: bool = False
@@ -46,6 +49,22 @@ class GetView(Request, frozen=True):
 
 
 class UnlockOnce(Request, frozen=True):
+    least_role = Role.MANAGER
+
+    @property
+    def lifetime(self) -> float | None:
+        return RELEASE_SECONDS
+
+
+class Relock(Request, frozen=True):
+    """Locks a smart lock that was opened by hand. A pulse or a hold runs its course."""
+
+    least_role = Role.MANAGER
+
+
+class Ring(Request, frozen=True):
+    """A doorbell that is not wired to a pin."""
+
     least_role = Role.MANAGER
 
     @property

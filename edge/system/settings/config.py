@@ -14,6 +14,7 @@ from edge.system.settings.camera import CameraConfig
 from edge.system.settings.faces import FacePolicy
 from edge.system.settings.mqtt import MqttSettings
 from edge.system.settings.osdp import OsdpSettings
+from edge.system.settings.smart_lock import SmartLockSettings
 from edge.system.settings.web import WebSettings
 
 HeaderPin = Annotated[int, msgspec.Meta(ge=2, le=27)]
@@ -170,6 +171,7 @@ class Config(_Table, frozen=True):
     buzzer: Output | None = None
     web: WebSettings | None = None
     mqtt: MqttSettings | None = None
+    smart_lock: SmartLockSettings | None = None
 
     def __post_init__(self) -> None:
         users: dict[int, str] = {}
@@ -177,7 +179,11 @@ class Config(_Table, frozen=True):
             other = users.setdefault(pin, key)
             if other != key and {other, key} != {"doorbell.pin", "scan_button.pin"}:
                 raise ValueError(f"`{other}` and `{key}` are both GPIO {pin}")
-        if self.fire_releases and self.lock.kind == "fail-secure" and not self.lock.continuous_duty:
+        if self.smart_lock and self.relay != RelayConfig():
+            raise ValueError("`smart_lock` takes the place of `relay`, so remove one of them")
+        if self.smart_lock and not self.mqtt:
+            raise ValueError("`smart_lock` needs a broker: set `host` under [mqtt]")
+        if self.fire_releases and self.lock.kind == "fail-secure" and not self.may_hold:
             raise ValueError(
                 "`fire.releases` keeps a fail-secure lock powered for as long as the alarm lasts, "
                 "so it needs `lock.continuous_duty = true`"
@@ -188,6 +194,25 @@ class Config(_Table, frozen=True):
         if self.fire is None:
             return False
         return self.lock.kind == "fail-safe" if self.fire.releases is None else self.fire.releases
+
+    @property
+    def has_lock(self) -> bool:
+        """A real one."""
+        return bool(self.relay.pin or self.smart_lock)
+
+    @property
+    def pulse_seconds(self) -> float:
+        return (self.smart_lock or self.relay).pulse_seconds
+
+    @property
+    def may_hold(self) -> bool:
+        """A motor bolt has no coil to overheat."""
+        return bool(self.lock.continuous_duty or self.smart_lock)
+
+    @property
+    def scans_on_request(self) -> bool:
+        bell = self.mqtt.doorbell if self.mqtt else None
+        return bool(self.scan_button or (bell and bell.press_to_scan))
 
     @property
     def has_reader(self) -> bool:

@@ -5,7 +5,26 @@ from typing import Annotated
 
 import msgspec
 
-_Text = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
+Text = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
+
+
+def check_topic(key: str, topic: str | None) -> None:
+    if topic and (set(topic) & set("+#") or not topic.isprintable() or topic != topic.strip()):
+        raise ValueError(f"`{key}` must be one topic, with no + or #, and no space at either end")
+
+
+class DoorbellSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    topic: Text | None = None
+    payload: Text = "RING"
+    key: str = ""
+    time_key: str = ""
+    press_to_scan: bool = False
+    seconds: Annotated[float, msgspec.Meta(ge=1, le=3600)] = 10
+
+    def __post_init__(self) -> None:
+        check_topic("topic", self.topic)
+        if self.time_key and not self.key:
+            raise ValueError("`time_key` needs `key`")
 
 
 class MqttSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -14,12 +33,14 @@ class MqttSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     allow_commands: bool = False
     name: Annotated[str, msgspec.Meta(min_length=1, max_length=100)] = "Door"
     id: str | None = None
-    username: _Text | None = None
-    password: _Text | None = None
+    username: Text | None = None
+    password: Text | None = None
     tls: bool = False
-    ca_file: _Text | None = None
-    cert_file: _Text | None = None
-    key_file: _Text | None = None
+    ca_file: Text | None = None
+    cert_file: Text | None = None
+    key_file: Text | None = None
+    pictures: bool = False
+    doorbell: DoorbellSettings | None = None
 
     def __post_init__(self) -> None:
         # Alarms quote the host, so it must not be a URL with a password in it.

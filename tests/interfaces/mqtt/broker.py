@@ -49,11 +49,11 @@ class Broker:
         self._log = folder / "mosquitto.log"
         self._watchers = []
 
-    def start(self, guarded=""):
+    def start(self, guarded="", settings=""):
         """`guarded` holds the settings of a second listener."""
         config = self.folder / "mosquitto.conf"
         config.write_text(
-            f"per_listener_settings true\nuser {getpass.getuser()}\nlog_type all\n"
+            f"per_listener_settings true\nuser {getpass.getuser()}\nlog_type all\n{settings}"
             f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
             + (guarded and f"listener {self.guarded_port} 127.0.0.1\n{guarded}")
         )

@@ -35,7 +35,7 @@ def test_tls_never_goes_ahead_unverified(broker, tmp_path, files, complaint):
     broker.start(f"certfile {tmp_path}/broker.pem\nkeyfile {tmp_path}/broker.key\n")
     settings = MqttSettings("127.0.0.1", broker.guarded_port, tls=True, **files)
     with pytest.raises(FacelatchError, match=complaint):
-        Connection(settings, tmp_path, TOPICS)
+        Connection(settings, tmp_path, None)
 
 
 def test_nothing_is_queued_for_a_silent_broker(monkeypatch):
@@ -55,7 +55,7 @@ def test_nothing_is_queued_for_a_silent_broker(monkeypatch):
 
 def test_the_broker_is_asked_to_keep_no_session(broker, tmp_path):
     broker.start()
-    with closing(Connection(MqttSettings("127.0.0.1", broker.port), tmp_path, TOPICS)) as line:
+    with closing(Connection(MqttSettings("127.0.0.1", broker.port), tmp_path, None)) as line:
         while not line.is_accepted:
             line.receive(0.05)
     assert "(p5, c1, " in broker.log()  # MQTT 5, clean start

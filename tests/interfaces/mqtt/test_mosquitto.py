@@ -3,6 +3,7 @@
 import subprocess
 import time
 
+from edge import __version__
 from edge.domain.rules import Mode
 from edge.interfaces.mqtt.echo import LATE_SECONDS
 from edge.interfaces.mqtt.identity import default_id
@@ -52,10 +53,11 @@ def test_discovery_states_events_and_the_last_will(broker, new_board):
     home.wait_for(AVAILABILITY, "online")
 
     entities = home.entities()
-    assert ("select", "mode") not in entities
+    assert not {("select", "mode"), ("image", "visitor")} & entities.keys()
     assert {("binary_sensor", "contact"), ("sensor", "mode")} < set(entities)
     for (component, _), entity in entities.items():
         assert entity["device"]["name"] == name
+        assert entity["device"]["sw_version"] == entity["origin"]["sw_version"] == __version__
         assert component == "event" or home.heard(entity["state_topic"])
     home.send(entities["lock", "lock"]["command_topic"], "UNLOCK")
 

@@ -13,7 +13,7 @@ from edge.interfaces.mqtt.discovery import announcements
 from edge.interfaces.mqtt.echo import Echo
 from edge.interfaces.mqtt.follower import FRESH_SECONDS, MOST_WAITING, Follower
 from edge.interfaces.mqtt.identity import default_id
-from edge.interfaces.mqtt.payloads import notice_of, states_of
+from edge.interfaces.mqtt.payloads import notices_of, states_of
 from edge.interfaces.mqtt.topics import Topics
 from edge.service.messages.door import GetStatus, SetMode, Status, UnlockOnce
 from edge.service.messages.history import Happening, Note
@@ -110,7 +110,10 @@ def test_waiting_events_are_bounded_and_expire():
 
 def test_a_stranger_is_likened_to_nobody():
     stranger = events.Deny("no match", nearest="Ann", score=2.5, box=(1, 2, 3, 4))
-    assert json.loads(notice_of(Happening(0, stranger, 0))[1]) == {
+    notices = notices_of(Happening(0, stranger, 0))
+    assert json.loads(notices["stranger"]).keys() == {"event_type", "time"}
+    assert notices_of(Happening(0, events.Deny("revoked", "Ann"), 0)).keys() == {"refused"}
+    assert json.loads(notices["refused"]) == {
         "event_type": "deny",
         "person": None,
         "reason": "no match",

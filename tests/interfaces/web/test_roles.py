@@ -54,6 +54,8 @@ REQUESTS = {
     "GetStatus": VIEWER,
     "GetView": MANAGER,
     "UnlockOnce": MAY_UNLOCK,
+    "Relock": MANAGER,
+    "Ring": MANAGER,
     SetMode(Mode.NORMAL): MANAGER,
     SetMode(Mode.LOCKDOWN): MANAGER,
     SetMode(Mode.HOLD_OPEN): MAY_UNLOCK,

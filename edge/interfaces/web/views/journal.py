@@ -27,7 +27,7 @@ _KINDS = {
     "unlock,deny": "Entries and refusals",
     "unlock": "Entries",
     "deny": "Refusals",
-    "door,lock": "Door and lock",
+    "door,lock,bolt": "Door and lock",
     "doorbell": "Doorbell",
     "alarm,clear,fault": "Alarms and faults",
     "change,mode": "Changes and sign-ins",
