@@ -2,7 +2,19 @@
 
 from collections.abc import Iterator
 
+from edge.domain.changes import Actor
+from edge.interfaces.journal_export import local_time
 from edge.service.messages.accounts import AuditEntry
+
+
+def audit_lines(entry: AuditEntry, zone: str | None) -> Iterator[str]:
+    what = ": ".join(filter(None, (entry.subject, entry.action)))
+    who = Actor(entry.by, entry.via)
+    yield f"{local_time(entry.time, zone):%Y-%m-%d %H:%M:%S}  {what} ({who})"
+    for label, change in differences(entry):
+        yield f"    {label}: {change}"
+    if entry.reason:
+        yield f"    reason: {entry.reason}"
 
 
 def differences(entry: AuditEntry) -> Iterator[tuple[str, str]]:

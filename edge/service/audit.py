@@ -20,11 +20,11 @@ def read_audit(door: Context, caller: Caller, request: ReadAudit) -> AuditPage:
     rules = door.rules
     person_id = None if request.person is None else rules.people.find(request.person).id
     found = door.live.newest_changes(request.before, request.limit + 1, person_id)
-    items = [_entry(change, rules) for change in found[: request.limit]]
+    items = [audit_entry(change, rules) for change in found[: request.limit]]
     return AuditPage(items, items[-1].id if len(found) > len(items) else None)
 
 
-def _entry(change: ChangeRecord, rules: Rules) -> AuditEntry:
+def audit_entry(change: ChangeRecord, rules: Rules) -> AuditEntry:
     return AuditEntry(
         id=change.id,
         time=change.time,

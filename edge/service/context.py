@@ -68,7 +68,7 @@ class Context:
         self.gallery = Gallery(places, config.faces)
         self.gallery.on_change = lambda: self.link.reload()
         self.live = LiveRules(places, self.gallery, self.clock.time, self._put_in_force)
-        self.eraser = Eraser(self.live, self.gallery, self.journal, self.writer)
+        self.eraser = Eraser(places.state, self.live, self.gallery, self.journal, self.writer)
         self._put_in_force(self.rules)
 
     @property

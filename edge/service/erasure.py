@@ -1,11 +1,14 @@
 """Removing every trace of those who are forgotten. It is tried again until it succeeds."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from edge.domain.changes import DOOR_ITSELF
 from edge.domain.rules import Rules
 from edge.service.gallery import Gallery
 from edge.service.live_rules import LiveRules
+from edge.store import upgrade_copy
 from edge.store.journal import Journal, JournalError
 from edge.store.journal_writer import JournalWriter
 from edge.system.errors import FacelatchError
@@ -15,8 +18,14 @@ _MOST_SNAPSHOTS = 2000  # about 10 MB
 
 class Eraser:
     def __init__(
-        self, live: LiveRules, gallery: Gallery, journal: Journal, writer: JournalWriter
+        self,
+        state: Path,
+        live: LiveRules,
+        gallery: Gallery,
+        journal: Journal,
+        writer: JournalWriter,
     ) -> None:
+        self._state = state
         self._live = live
         self._gallery = gallery
         self._journal = journal
@@ -43,6 +52,7 @@ class Eraser:
         self._gallery.refusals.clear()  # any of them may show someone who is forgotten
         self._gallery.visitors.clear()
         self._live.rewrite()
+        upgrade_copy.discard(self._state)
         others = self._snapshots_of_others(erasing)
         self._gallery.erase(self._live.rules)
         if not self._writer.flush():

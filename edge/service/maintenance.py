@@ -10,6 +10,7 @@ from edge.service.codes import tidy_codes
 from edge.service.context import Context
 from edge.service.live_rules import UnsavedError
 from edge.service.site_upkeep import close_old_epoch, doors_trouble, roster_trouble
+from edge.store import upgrade_copy
 from edge.store.journal import JournalError
 
 _VERIFY_SECONDS = 30.0
@@ -75,6 +76,8 @@ class Maintenance:
     def _expire(self) -> None:
         door = self._door
         source = self._last_source = door.clock.source
+        with suppress(OSError):  # a disk that refuses this has its alarm from the journal
+            upgrade_copy.expire(door.places.state)
         door.live.compact()
         door.writer.flush()
         try:

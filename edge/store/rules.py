@@ -30,8 +30,7 @@ class RulesStore:
         self._places = places
         self._labels = labels
         self._copies = (places.state / "rules.a", places.state / "rules.b")
-        # In memory on a Pi: a change that the disk has refused still outlives a crash.
-        self._unsaved = places.runtime / "rules.unsaved"
+        self._unsaved = places.unsaved_rules
         self._unlogged: list[ChangeRecord] = []
         self._stamps: tuple[object, ...] = ()
         self._verified: tuple[int, list[bytes]] | None = None

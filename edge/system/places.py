@@ -47,6 +47,11 @@ class Places:
         return self.state / "journal.db"
 
     @property
+    def unsaved_rules(self) -> Path:
+        """In memory on a Pi: a change that the disk has refused still outlives a crash."""
+        return self.runtime / "rules.unsaved"
+
+    @property
     def upgrade_marker(self) -> Path:
         """The installer keeps this file for as long as it may go back to the last release."""
         return self.runtime / "upgrading"

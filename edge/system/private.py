@@ -101,6 +101,10 @@ def spooled(
         yield spool
 
 
+def is_draft(path: Path) -> bool:
+    return path.name.startswith(_DRAFT)
+
+
 def shred_drafts(folder: Path, label: str = "") -> None:
     """Those that a kill has left behind. Only while nobody is writing any."""
     for draft in folder.glob(f"{_DRAFT}{label}*"):

@@ -10,6 +10,7 @@ set -euo pipefail
 exec >/var/log/checks.log 2>&1
 cd /
 readonly GOOD=/srv/facelatch BAD=/srv/broken BOOT=/boot/firmware/config.txt
+readonly COPY=/var/lib/facelatch/before-upgrade
 
 check() {
     if eval "$2"; then
@@ -17,7 +18,7 @@ check() {
     else
         echo "FAILED: $1"
         cat /tmp/said
-        journalctl --no-pager -u facelatch -n 30
+        journalctl --no-pager -u 'facelatch*' -n 30
         exit 1
     fi
 }
@@ -44,103 +45,32 @@ soon() {
 break_copy() {
     rm -rf "$BAD"
     mkdir "$BAD"
-    cp -r "$GOOD"/{edge,calibration,systemd,pyproject.toml,requirements.lock,README.md,LICENSE} "$BAD"
+    cp -r "$GOOD"/{edge,calibration,docs,systemd,pyproject.toml,requirements.lock,README.md,LICENSE} "$BAD"
     echo "$2" >>"$BAD/$1"
 }
 
-unchanged() {
-    [[ $(realpath /opt/facelatch) == "$release" && $(echo /opt/facelatch-releases/*) == "$release" ]] &&
-        cmp "$GOOD/systemd/facelatch.service" /etc/systemd/system/facelatch.service &&
-        running && as pi facelatch status
+# Sets up the installer's command from SOURCE, as the manual says, and runs it: fetch SOURCE [COMMAND]
+fetch() {
+    as pi sh -c 'cd && rm -rf get && python3 -m venv get && get/bin/pip install --no-deps "$1" &&
+        sudo get/bin/facelatch-installer $2 && rm -r get' - "$1" "${2:-}"
 }
 
-check "starts clean" 'installer $GOOD purge --yes'
-id visitor &>/dev/null || useradd visitor
-sed -i '/^# facelatch begin/,$d' "$BOOT"
-stock=$(cat "$BOOT")
-
-check "refuses a plain user" '! as pi $GOOD/systemd/install.sh && said "needs root"'
-check "installs" 'installer $GOOD && said "facelatch setup"'
-check "guesses no pin" '! running && ! systemctl -q is-enabled facelatch && [[ $(<$BOOT) == "$stock" ]]'
-check "makes private folders" '[[ $(owner /run/facelatch) == "facelatch:facelatch 750" &&
-    $(owner /var/lib/facelatch) == "facelatch:facelatch 700" ]]'
-check "keeps apt's NumPy" '[[ $(python "import numpy; print(numpy.__file__)") == /usr/lib/* ]]'
-check "sets the hardware watchdog" 'grep -q ^RuntimeWatchdogSec /etc/systemd/system.conf.d/*'
-check "is confined" 'systemd-analyze security --threshold=20 facelatch | tail -n 1'
-
-printf '[relay]\npin = 17\nactive_high = false\npulse_seconds = 30\n' |
-    install -g facelatch -m 640 /dev/stdin /etc/facelatch/door.toml
-check "runs twice" 'installer $GOOD && grep -qx gpio=17=op,dh $BOOT'
-check "starts with no camera or bundle" 'systemctl -q enable --now facelatch && [[ $(level) == 1 ]]'
-check "answers its group" 'as pi facelatch status'
-check "answers nobody else" '! as visitor facelatch unlock && ! said Traceback && [[ $(level) == 1 ]]'
-check "unlocks" 'as pi facelatch unlock && soon "[[ \$(level) == 0 ]]"'
-
-mv /etc/facelatch/door.toml{,.away}
-kill -KILL "$(door MainPID)"
-check "locks after a kill, with no settings" 'soon "[[ \$(level) == 1 ]]"'
-mv /etc/facelatch/door.toml{.away,}
-check "comes back" 'soon running && as pi facelatch unlock && soon "[[ \$(level) == 0 ]]"'
-frozen=$(door MainPID)
-kill -STOP "$frozen"
-check "locks when frozen" 'soon "[[ \$(level) == 1 ]]"'
-check "comes back again" 'soon "running && [[ \$(door MainPID) != $frozen ]]"'
-
-printf '[camera]\nsource = "picam"\n' >>/etc/facelatch/door.toml
-check "keeps the way out through a mistake" 'systemctl restart facelatch &&
-    soon "as pi facelatch status && said picam" && as pi facelatch unlock && [[ $(level) == 0 ]]'
-check "is no upgrade while the mistake stands" '! installer $GOOD && said "went back"'
-sed -i '/^\[camera/,$d' /etc/facelatch/door.toml
-check "mends by itself" 'soon "running && as pi facelatch status && ! said settings && said bundle"'
-
-check "takes a mode" 'as pi facelatch mode lockdown'
-before=$(door InvocationID) boot=$(cat "$BOOT")
-check "upgrades" 'installer $GOOD && running && [[ $(door InvocationID) != "$before" ]]'
-check "loses nothing" 'as pi facelatch status && said lockdown && as pi facelatch log && said unlock &&
-    [[ $(<$BOOT) == "$boot" ]]'
-
-release=$(realpath /opt/facelatch) before=$(door InvocationID)
-break_copy edge/interfaces/cli/main.py 'raise ImportError("broken")'
-check "drops a version that does not load" '! installer $BAD && said "does not load" && unchanged &&
-    [[ $(door InvocationID) == "$before" ]]'
-break_copy systemd/facelatch.service $'[Service]\nExecStartPre=/bin/false'
-check "goes back from one that does not start" '! installer $BAD && said "went back" && unchanged'
-
-hang_up_on_trial() {
-    "$GOOD/systemd/install.sh" >/tmp/said 2>&1 &
-    until [[ $(realpath /opt/facelatch) != "$release" ]] || ! kill -0 $!; do sleep 0.2; done
-    sleep 2
-    kill -HUP $!
-    ! wait $!
+wire_relay() {
+    printf '[relay]\npin = 17\nactive_high = false\npulse_seconds = 30\n' |
+        install -g facelatch -m 640 /dev/stdin /etc/facelatch/door.toml
 }
-check "goes back when SSH drops" 'hang_up_on_trial && said "went back" && unchanged'
 
-check "uninstalls" 'installer $GOOD uninstall && said config.txt && ! running &&
-    [[ ! -L /opt/facelatch && ! -L /usr/local/bin/facelatch && $(<$BOOT) == "$boot" ]]'
-check "finds its data again" 'installer $GOOD && as pi facelatch status && said lockdown'
+apt-get update -qq
+apt-get install -qq --no-install-recommends python3-venv git >/dev/null
+[[ -d /srv/build ]] || python3 -m venv /srv/build
+rm -f /srv/*.whl
+/srv/build/bin/pip wheel --quiet --no-deps --wheel-dir /srv "$GOOD"
+WHEEL=$(echo /srv/*.whl)
 
-check "takes a bundle while stopped" 'systemctl stop facelatch &&
-    as pi sudo facelatch install /srv/faces/door.bundle && as pi sudo facelatch mode normal &&
-    [[ -z $(find /var/lib/facelatch /run/facelatch ! -user facelatch) ]]'
-printf '[camera]\nsource = "/srv/faces/resident.mkv"\n[overrides]\nallow_video_file = true\n' \
-    >>/etc/facelatch/door.toml
-check "knows a face inside the sandbox" 'systemctl start facelatch &&
-    soon "[[ \$(level) == 0 ]]" && as pi facelatch log --kind unlock && said face'
-check "locks when stopped" 'systemctl stop facelatch && [[ $(level) == 1 ]]'
-sed -i '/^\[camera/,$d' /etc/facelatch/door.toml
-
-mkdir /etc/systemd/system/facelatch.service.d
-printf '[Service]\nExecStartPre=%s\n' 'timedatectl show' 'cat /proc/sys/kernel/random/boot_id' \
-    >/etc/systemd/system/facelatch.service.d/clock.conf
-check "can ask about the clock" 'systemctl daemon-reload && systemctl start facelatch'
-
-cp -a "$(realpath /opt/facelatch)" /opt/by-hand
-rm /opt/facelatch
-mv /opt/by-hand /opt/facelatch
-check "takes over a hand-made environment" 'installer $GOOD && [[ -L /opt/facelatch ]] && running'
-check "finds nothing wrong with the bundle" '! said "cannot load"'
-
-check "purges only when told twice" '! installer $GOOD purge && running'
-check "purges" 'installer $GOOD purge --yes && ! getent passwd facelatch && ! getent group facelatch &&
-    [[ ! -e /var/lib/facelatch && ! -e /etc/facelatch && $(<$BOOT) == "$boot" ]]'
+for part in $(</srv/parts); do
+    check "$part starts clean" 'installer $GOOD purge --yes'
+    sed -i '/^# facelatch begin/,$d' "$BOOT"
+    # shellcheck source=/dev/null
+    source "$GOOD/systemd/trial/$part.sh"
+done
 echo "All checks passed."

@@ -6,11 +6,9 @@ from typing import Annotated
 
 import typer
 
-from edge.domain.changes import Actor
-from edge.interfaces.audit_text import differences
+from edge.interfaces.audit_text import audit_lines
 from edge.interfaces.cli.options import Json, State, client, print_json
 from edge.interfaces.client.connection import Client
-from edge.interfaces.journal_export import local_time
 from edge.service.messages.accounts import AuditEntry, AuditPage, ReadAudit
 from edge.service.messages.door import GetStatus, Status
 from edge.system.text import printable
@@ -42,7 +40,7 @@ def audit(
         if json:
             print_json(entry)
         else:
-            print("\n".join(map(printable, _lines(entry, zone))))
+            print("\n".join(map(printable, audit_lines(entry, zone))))
 
 
 def _entries(door: Client, person: str | None) -> Iterator[AuditEntry]:
@@ -52,13 +50,3 @@ def _entries(door: Client, person: str | None) -> Iterator[AuditEntry]:
         yield from page.items
         if (before := page.next) is None:
             return
-
-
-def _lines(entry: AuditEntry, zone: str | None) -> Iterator[str]:
-    what = ": ".join(filter(None, (entry.subject, entry.action)))
-    who = Actor(entry.by, entry.via)
-    yield f"{local_time(entry.time, zone):%Y-%m-%d %H:%M:%S}  {what} ({who})"
-    for label, change in differences(entry):
-        yield f"    {label}: {change}"
-    if entry.reason:
-        yield f"    reason: {entry.reason}"
