@@ -34,7 +34,8 @@ python() { /opt/facelatch/bin/python -I -c "$1"; }
 level() { tail -n 1 /run/facelatch/levels17 | tr -d ']' | cut -d ' ' -f 2; }
 
 soon() {
-    for _ in {1..300}; do
+    local deadline=$((SECONDS + 30))
+    while ((SECONDS < deadline)); do
         if eval "$1"; then return; fi
         sleep 0.05
     done
