@@ -25,7 +25,7 @@ def has_work() -> None:
     places = Places.of(SERVICE_STATE)
     config = places.read_config()
     with as_owner_of(places.state):
-        if not (config.relay.pin or RulesStore(places).load().hub):
+        if not (config.has_lock or RulesStore(places).load().hub):
             raise typer.Exit(1)
 
 
