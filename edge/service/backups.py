@@ -33,6 +33,7 @@ from edge.store.portraits import portrait_file
 from edge.system.clock import system_time_zone
 from edge.system.collector import bulk_work
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 from edge.system.private import scratch_folder, spooled
 from edge.system.settings.config import SiteConfig, parse_toml
 
@@ -52,12 +53,12 @@ def back_up(door: Context, caller: Caller, request: WriteBackup) -> str | None:
             paths = {SETTINGS: door.places.config}
             if gallery.has_sound_model() and gallery.templates.is_sound():
                 paths |= {BUNDLE: door.places.bundle, templates.FILE: gallery.templates.path}
-            elif door.places.bundle.exists():
+            elif exists(door.places.bundle):
                 lacking = "the installed bundle is damaged. Install one again."
             files: dict[str, IO[bytes] | Path] = {
                 name: stack.enter_context(path.open("rb"))
                 for name, path in paths.items()
-                if path.exists()
+                if exists(path)
             }
             for face_id in gallery.portraits.face_ids():
                 if rules.people.holder(face_id):

@@ -22,6 +22,7 @@ from edge.store.portraits import Portraits, PortraitStore
 from edge.store.templates import DamagedTemplatesError, FaceOwner, TemplateStore
 from edge.system import processes
 from edge.system.errors import BundleError, FacelatchError
+from edge.system.files import exists
 from edge.system.places import Places
 from edge.system.private import move_durably, scratch_folder, shred, shredding
 from edge.system.settings.faces import FacePolicy
@@ -126,7 +127,7 @@ class Gallery:
 
     def add_faces(self, folder: Path) -> None:
         """From a draft. None of them counts until the rules hold it."""
-        if (templates := TemplateStore(folder)).path.exists():
+        if exists((templates := TemplateStore(folder)).path):
             self.templates.add_from(templates)
         for face_id in (portraits := PortraitStore(folder)).face_ids():
             with shredding(kept := self.portraits.path(face_id)):

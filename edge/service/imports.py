@@ -14,6 +14,7 @@ from edge.service.model_change import keep_checks
 from edge.store.portraits import PortraitStore
 from edge.store.templates import TemplateStore
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 from edge.system.private import scratch_folder, shred
 
 HasTemplate = Callable[[str], bool]
@@ -109,7 +110,7 @@ def _draft_faces(door: Context, source: Import, rules: Rules, draft: Path) -> se
         # Under version 1 a new face kept its id, so the door's own portraits outrank any template.
         if face.label is None or face.id not in at_hand:
             store = door.gallery.portraits if face.id in own else PortraitStore(draft)
-            if (path := store.path(face.id)).exists():
+            if exists(path := store.path(face.id)):
                 to_enrol[face.id] = path
     if source.bundle is None:
         return None

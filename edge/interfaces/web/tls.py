@@ -10,6 +10,7 @@ from pathlib import Path
 from edge.interfaces.web.hosts import own_addresses, own_names
 from edge.store.ownership import as_owner_of
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 from edge.system.places import Places
 from edge.system.private import write_private
 from edge.system.settings.web import WebSettings
@@ -24,7 +25,7 @@ def keep_certificate(
     if settings.certificate or not settings.uses_tls:
         return False
     path = places.state / _OWN
-    old = path.read_bytes() if path.exists() else b""
+    old = path.read_bytes() if exists(path) else b""
     lists = own_names(settings), own_addresses(settings), ["known"] * clock_known, [str(correction)]
     done = subprocess.run(
         [sys.executable, "-P", "-m", "edge.interfaces.web.certificate", *map(" ".join, lists)],
