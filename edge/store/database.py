@@ -9,6 +9,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 # SQLite's message may quote a damaged schema, which Python then cannot decode.
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
@@ -16,11 +17,16 @@ FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
 _BUSY_SECONDS = 30
 
 
+def file_uri(path: Path) -> str:
+    """For SQLite. From Python 3.14, `Path.as_uri` loads a whole HTTP client on its first call."""
+    return "file:" + quote(bytes(path.absolute()), safe="")
+
+
 @contextmanager
 def transaction(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
     if create and not path.exists():
         os.close(os.open(path, os.O_RDONLY | os.O_CREAT, 0o600))
-    address = f"{path.absolute().as_uri()}?mode=rw"  # which falls back to reading only
+    address = f"{file_uri(path)}?mode=rw"  # which falls back to reading only
     with closing(sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True)) as database:
         database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
         with database:

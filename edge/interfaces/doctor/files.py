@@ -12,7 +12,7 @@ from pathlib import Path
 from edge.domain.door.alarms import Trouble
 from edge.interfaces.doctor.check import Check, failure, needs_sudo
 from edge.interfaces.doctor.door_state import DoorState
-from edge.store.database import stored_version
+from edge.store.database import file_uri, stored_version
 from edge.store.journal import SCHEMA_VERSION
 from edge.store.rules import RulesStore
 
@@ -122,7 +122,7 @@ def check_journal(door: DoorState) -> Iterator[Check]:
 
 def _stored_journal(path: Path) -> Check:
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+        with closing(sqlite3.connect(f"{file_uri(path)}?mode=ro", uri=True)) as database:
             version = stored_version(database)
             [verdict] = database.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.Error as error:
