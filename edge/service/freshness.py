@@ -39,7 +39,7 @@ class Freshness:
         if request.mode is Mode.HOLD_OPEN or (request.mode is Mode.NORMAL and in_lockdown):
             self.admit(request, issued, RELEASE_SECONDS)
             self.admit_order(issued, secures=False)
-        else:
+        if request.mode is not Mode.HOLD_OPEN:
             self.admit_order(issued, secures=True)
 
     def admit_order(self, issued: float, *, secures: bool) -> None:

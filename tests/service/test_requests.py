@@ -67,9 +67,11 @@ def test_a_late_request_may_narrow_access_and_never_widen_it(porch):
     ("first", "second"), [(Mode.NORMAL, Mode.LOCKDOWN), (Mode.HOLD_OPEN, Mode.NORMAL)]
 )
 def test_a_mode_that_was_overtaken_undoes_nothing(porch, first, second):
-    ask(porch, SetMode(second), 0)
+    porch.owner.ask(SetMode(Mode.LOCKDOWN))
+    earlier = replace(porch.owner, issued=time.monotonic())
+    porch.owner.ask(SetMode(second))
     with pytest.raises(FacelatchError, match="after a newer one"):
-        ask(porch, SetMode(first), 0.5)
+        earlier.ask(SetMode(first))
     assert porch.status().mode is second
 
 
