@@ -60,4 +60,4 @@ def test_fisherfaces_are_the_unit_solutions_of_the_fisher_criterion(faces, label
     between, within = paper_scatter(faces[:, :1, :3], labels)
     _, vectors = np.linalg.eig(np.linalg.inv(within) @ between)
     ours = Fisherfaces().fit_transform(faces[:, 0, :3], labels)
-    np.testing.assert_allclose(pdist(ours), pdist(faces[:, 0, :3] @ vectors))
+    np.testing.assert_allclose(pdist(ours), pdist(faces[:, 0, :3] @ np.real_if_close(vectors)))

@@ -27,6 +27,7 @@ class Release:
             files.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
             files.extractall(folder)
         self.folder = folder
+        self._evaluate_annotation_early()
         self._declare_commands()
         # PYTHONPATH, so that its child processes are the released ones too.
         own = {"PYTHONPATH": str(folder), "FACELATCH_CACHE": str(folder / "cache")}
@@ -37,6 +38,13 @@ class Release:
 
     def close(self):
         self._program.close()
+
+    def _evaluate_annotation_early(self):
+        """It was written for Python 3.11. From 3.14, this field hides the module that its own
+        annotation names, and no answer from the journal can be decoded. No file is affected."""
+        messages = self.folder / "edge/commands/messages.py"
+        source = messages.read_text().replace("list[entries.Entry]", "list[_Entry]")
+        messages.write_text(source.replace("class Log(", "_Entry = entries.Entry\nclass Log("))
 
     def _declare_commands(self):
         """The trainer's commands are entry points, and today's may name other modules."""

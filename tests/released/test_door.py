@@ -50,7 +50,8 @@ def test_someone_with_portraits_needs_no_new_photos_for_a_new_bundle(old, orl_ho
 
 def test_an_older_backup_does_not_bring_back_a_face_that_was_trained_over(old, models, tmp_path):
     door, successor = old.door.upgraded(tmp_path / "state"), old.faces.strangers[1]
-    door("install", train(tmp_path, {"first": [successor]}, models, "--liveness", "off"))
+    bundle = train(tmp_path, {"first": [successor]}, models, "--liveness", "off")
+    door("install", bundle, "--widen-access")
     door("restore", old.backup, "--yes", typed=PASSPHRASE)
     assert door.visit(old.faces.visits["first"][0]) == ("deny", "no match")
     assert door.visit(successor) == ("unlock", "first")

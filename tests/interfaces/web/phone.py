@@ -27,6 +27,7 @@ def follow(tab, name):
 
 def see(tab, text):
     expect(tab.get_by_text(text).first).to_be_visible()
+    tab.wait_for_load_state("domcontentloaded")  # a new page shows before its forms have a script
 
 
 def answer_dialogs(tab, *, yes=True):
