@@ -215,6 +215,11 @@ class Config(_Table, frozen=True):
         return bool(self.scan_button or (bell and bell.press_to_scan))
 
     @property
+    def takes_pictures(self) -> bool:
+        """Of visitors, for the journal or for Home Assistant."""
+        return self.journal.snapshots or bool(self.mqtt and self.mqtt.pictures)
+
+    @property
     def has_reader(self) -> bool:
         return bool(self.wiegand or self.osdp)
 

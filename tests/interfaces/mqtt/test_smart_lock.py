@@ -254,6 +254,17 @@ def test_a_ring_then_a_face_on_an_h264_stream_opens_it(
     assert home.events("facelatch/front/refused")[0]["reason"] == "no match"
 
 
+def test_an_exit_button_works_beside_it(broker, new_board, new_lock):
+    lock, board = new_lock(Zigbee), new_board()
+    board.configure(settings(broker.port, lock.settings, "[exit_button]\npin = 5\n"))
+    daemon = board.start()
+    daemon.expect("bolt", state="locked")
+    board.ground(5)
+    daemon.expect("unlock", reason="exit button")
+    wait_until(lambda: lock.openings == 1 and lock.is_locked)
+    assert (board.levels(), board.failsafe()) == ([], (0, ""))
+
+
 def test_it_is_a_real_door(new_board, refusing_port):
     board = new_board()
     board.configure(settings(refusing_port, Zigbee.settings))
