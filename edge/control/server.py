@@ -15,7 +15,8 @@ from edge.system.sockets import address_of
 
 Answerer = Callable[[bytes, IO[bytes] | None, str], Iterable[bytes]]
 
-_LONGEST_REQUEST = 1 << 16
+_FIRST_READ = 1 << 16
+_LONGEST_REQUEST = 1 << 20
 _PATIENCE_SECONDS = 10
 _MOST_CLIENTS = 32
 _RETRY_SECONDS = 0.2
@@ -63,7 +64,7 @@ def _accept(listener: socket.socket, answer: Answerer) -> None:
 
 def _serve(channel: socket.socket, answer: Answerer) -> None:
     channel.settimeout(_PATIENCE_SECONDS)
-    line, descriptors, _, _ = socket.recv_fds(channel, _LONGEST_REQUEST, 1)
+    line, descriptors, _, _ = socket.recv_fds(channel, _FIRST_READ, 1)
     with ExitStack() as stack:
         files = [stack.enter_context(_file(descriptor)) for descriptor in descriptors]
         if not line.endswith(b"\n"):

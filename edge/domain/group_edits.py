@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from edge.domain import edits
-from edge.domain.groups import Group, group_named
+from edge.domain.audience import door_left_without_hours
+from edge.domain.groups import Group, Groups, group_named
 from edge.domain.names import clean_name
 from edge.domain.rules import Rules
 from edge.system.errors import FacelatchError
@@ -23,7 +24,19 @@ def with_group(rules: Rules, group: Group) -> Rules:
     groups = rules.groups | {group.id: replace(group, name=name, version=rules.next_version)}
     if len(groups) > max(MAX_GROUPS, len(rules.groups)):
         raise FacelatchError(f"a door holds at most {MAX_GROUPS} groups. Remove some first.")
+    if rules.hub and group.doors != rules.groups.get(group.id, group).doors:
+        _check_no_limit_is_lifted(rules, group.id, groups)
     return replace(rules, groups=groups)
+
+
+def _check_no_limit_is_lifted(rules: Rules, group_id: str, groups: Groups) -> None:
+    members = (p for p in rules.people.values() if group_id in p.groups and p.schedule is None)
+    for person in {member.groups: member for member in members}.values():
+        if door := door_left_without_hours(person, rules.groups, person, groups):
+            raise FacelatchError(
+                f"that would let {person.name} use {door} at any hour. First give hours, or "
+                f"'always', to their other group that names {door}."
+            )
 
 
 def without_group(rules: Rules, group: Group) -> Rules:

@@ -1,8 +1,9 @@
 """Groups of people who share their hours."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
+from msgspec.structs import replace
 
 from edge.domain.errors import UnknownGroupError
 from edge.domain.names import folded
@@ -18,6 +19,16 @@ class Group(msgspec.Struct, frozen=True, omit_defaults=True):
     doors: tuple[str, ...] = ()
     """On a site, the names of the doors that its members may use."""
     version: Version = Version()
+    had_doors: bool = False
+    """It has lost its last door, which must not make its hours count at every other."""
+
+    @property
+    def is_for_named_doors(self) -> bool:
+        return bool(self.doors) or self.had_doors
+
+    def with_doors(self, doors: Iterable[str]) -> "Group":
+        kept = tuple(sorted(doors))
+        return replace(self, doors=kept, had_doors=self.is_for_named_doors and not kept)
 
 
 Groups = Mapping[str, Group]

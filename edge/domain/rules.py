@@ -125,7 +125,7 @@ class Rules(msgspec.Struct, frozen=True):
     @property
     def has_had_people(self) -> bool:
         had_codes = any(map(is_person_id, self.removed))
-        return bool(self.people or self.forgotten or self.lost or had_codes)
+        return bool(self.people or self.forgotten or self.lost or self.membership or had_codes)
 
     @property
     def next_version(self) -> Version:

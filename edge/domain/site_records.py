@@ -1,6 +1,7 @@
 """What a hub keeps about its doors, and what a door keeps about its hub. Both hold keys."""
 
 import msgspec
+from msgspec.structs import replace
 
 from edge.domain.people import Standing
 
@@ -12,6 +13,8 @@ class Stamp(msgspec.Struct, frozen=True, array_like=True, order=True):
 
     epoch: int = 0
     serial: int = 0
+    token: bytes = b""
+    """Shows that the hub began this epoch."""
 
 
 class PartRef(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -70,10 +73,12 @@ class Hub(msgspec.Struct, frozen=True):
     """Earlier epochs, each with the last generation of it that these rules include."""
 
     def with_epoch_closed(self, generation: int) -> "Hub":
+        """Approvals end with it, or a backup of one would approve the same widening again."""
         if not self.epoch:
             return self
+        doors = {key: replace(door, approval=None) for key, door in self.doors.items()}
         lineage = (*self.lineage, (self.epoch, generation))[-_EPOCHS_KEPT:]
-        return msgspec.structs.replace(self, epoch=0, lineage=lineage)
+        return replace(self, epoch=0, lineage=lineage, doors=doors)
 
 
 class Contact(msgspec.Struct, frozen=True):
@@ -109,3 +114,7 @@ class Membership(msgspec.Struct, frozen=True):
     """By person: how many of their limited uses were made here."""
     removals: tuple[bytes, ...] = ()
     """The hub's word that it removed a door, kept in case the hub forgets."""
+    kept_out: tuple[str, ...] = ()
+    """The ids of those whom the hub sends, though they were forgotten here."""
+    former_ids: dict[str, str] = {}
+    """For each id that joining replaced, the one that the site has for that person."""

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from edge.domain.changes import Actor
+from edge.domain.errors import KeptAtHubError
 from edge.domain.imports.bundle import BundleProposal, propose_bundle
 from edge.domain.rules import Rules
 from edge.recognition.bundle.archive import (
@@ -18,6 +19,7 @@ from edge.service import imports
 from edge.service.context import Caller, Context
 from edge.service.messages.imports import Install, Installed
 from edge.service.model_change import Source, model_change
+from edge.service.site_upkeep import close_old_epoch
 from edge.system.errors import BundleError
 from edge.system.private import spooled
 
@@ -36,6 +38,9 @@ def install_file(
     door: Context, actor: Actor, path: Path, request: Install, *, demo: bool = False
 ) -> Installed:
     """A bad bundle raises, and changes nothing."""
+    if door.rules.membership:
+        raise KeptAtHubError
+    close_old_epoch(door)  # `run BUNDLE` gets here before the door's chores have begun
     manifest = read_manifest(path)
     door.gallery.check(manifest)
     if manifest.demo and not demo:

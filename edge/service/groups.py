@@ -33,14 +33,14 @@ def edit_group(door: Context, caller: Caller, request: EditGroup) -> GroupListin
         group = Group(group_id, request.name) if request.new else find_group(rules.groups, group_id)
         if request.seen not in (None, _revision(group)):
             raise StaleFormError(group.name)
-        if missing := set(request.remove_doors) - set(group.doors):
+        named, removed = set(map(folded, group.doors)), set(map(folded, request.remove_doors))
+        if missing := [each for each in request.remove_doors if folded(each) not in named]:
             raise FacelatchError(f"{group.name} does not name the door {min(missing)!r}.")
-        doors = {*group.doors, *map(clean_name, request.add_doors)} - set(request.remove_doors)
+        doors = {folded(each): each for each in (*map(clean_name, request.add_doors), *group.doors)}
+        group = group.with_doors(each for key, each in doors.items() if key not in removed)
         name = group.name if request.new_name is None else request.new_name
         schedule = group.schedule if hours is None else hours
-        return with_group(
-            rules, replace(group, name=name, schedule=schedule, doors=tuple(sorted(doors)))
-        )
+        return with_group(rules, replace(group, name=name, schedule=schedule))
 
     name = clean_name(request.name) if request.new else door.rules.groups[group_id].name
     action = f"group {name} {'added' if request.new else 'changed'}"

@@ -16,6 +16,7 @@ from edge.domain.site_records import Hub, SiteDoor
 from edge.service import imports, modes
 from edge.service.context import Caller, Context
 from edge.service.gallery import face_ids_by_label
+from edge.service.live_rules import UnsavedError
 from edge.service.messages.door import GetStatus, SetMode, UnlockOnce
 from edge.service.messages.site import (
     ApproveHeld,
@@ -101,21 +102,22 @@ def lock_down(door: Context, caller: Caller, request: LockDownDoors) -> None:
     hub = hub_of(door.rules)
     is_own = request.name is not None and folded(request.name) == folded(hub.name)
     target = None if is_own or request.name is None else find_door(hub, request.name)
+    failure = None
     if not is_own:
         door.freshness.admit_order(caller.issued, secures=request.on)
         # By chance, so that it is unlike any order of a hub that this one was restored from.
         order = 1 + secrets.randbits(48) if request.on else 0
         where = target.name if target else "all doors"
         action = f"lockdown {'of' if request.on else 'ended at'} {where}"
-        _change_doors(
-            door,
-            caller,
-            action,
-            target.id if target else None,
-            lambda each: replace(each, lockdown=order),
-        )
+        try:
+            chosen = target.id if target else None
+            _change_doors(door, caller, action, chosen, lambda each: replace(each, lockdown=order))
+        except UnsavedError as error:  # it is in force, and the hub's own door must follow
+            failure = error
     if target is None and (request.on or door.rules.lockdown):
         modes.set_mode(door, caller, SetMode(Mode.LOCKDOWN if request.on else Mode.NORMAL))
+    if failure:
+        raise failure
 
 
 def unlock(door: Context, caller: Caller, request: UnlockDoor) -> None:

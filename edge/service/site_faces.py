@@ -39,7 +39,7 @@ def next_offer(door: Context, caller: Caller, request: NextFaceOffer) -> FaceOff
         if delivered := held.with_digest(request.delivered or ""):
             held.erase([delivered.person_id])
         for each in held.all():
-            if each.consent:
+            if each.consent and each.digest not in request.refused:
                 portraits = held.portraits(each.person_id)
                 return FaceOffer(
                     each.digest, each.person_id, each.consent.note, each.teaches, portraits

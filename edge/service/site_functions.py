@@ -3,7 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from edge.service import site_admin, site_faces, site_hub, site_joining, site_member, site_status
+from edge.service import (
+    site_admin,
+    site_faces,
+    site_hub,
+    site_joining,
+    site_journal,
+    site_member,
+    site_status,
+)
 from edge.service.context import Caller, Context
 from edge.service.messages import site, site_link
 
@@ -29,7 +37,7 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     site_link.GetSiteRole: site_member.site_role,
     site_link.ApplyRoster: site_member.apply_roster,
     site_link.AdoptFaces: site_member.adopt_faces,
-    site_link.ReadUnsent: site_member.read_unsent,
+    site_link.ReadUnsent: site_journal.read_unsent,
     site_link.RenewLease: site_member.renew_lease,
     site_link.NextFaceOffer: site_faces.next_offer,
     site_link.TakeFaceOffer: site_faces.take_offer,

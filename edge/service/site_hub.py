@@ -7,30 +7,27 @@ import msgspec
 from msgspec.structs import replace
 
 from edge.domain.changes import DOOR_ITSELF, Actor
-from edge.domain.names import FORGOTTEN
 from edge.domain.rules import Rules
 from edge.domain.site import hub_edits
 from edge.domain.site.hub_edits import find_door, hub_of
-from edge.domain.site_records import SiteDoor
 from edge.service.context import Caller, Context
 from edge.service.live_rules import UnsavedError
 from edge.service.messages.site_link import (
     AwaitUnlocks,
     ClaimUnlock,
-    DoorReport,
     FinishUnlock,
     FollowRules,
     RulesNews,
     StartEpoch,
     TakeReport,
 )
+from edge.service.site_journal import take_entries
+from edge.service.site_upkeep import drop_expired_invitations
 from edge.service.site_watch import Heard
-from edge.store.entries import Entry, person_id_in
 from edge.store.records import changed_records
 from edge.system.clock import system_time_zone
 
 _WAIT_SECONDS = 1.0
-_CLOCK_SLACK_SECONDS = 3600
 
 
 def start_epoch(door: Context, caller: Caller, request: StartEpoch) -> int:
@@ -45,6 +42,7 @@ def start_epoch(door: Context, caller: Caller, request: StartEpoch) -> int:
 
 
 def follow_rules(door: Context, caller: Caller, request: FollowRules) -> RulesNews:
+    drop_expired_invitations(door)
     watch = door.site
     with watch.changed:
         seconds = _WAIT_SECONDS if request.wait else 0
@@ -60,7 +58,8 @@ def follow_rules(door: Context, caller: Caller, request: FollowRules) -> RulesNe
     return RulesNews(rules.generation, known is None, records)
 
 
-def take_report(door: Context, caller: Caller, request: TakeReport) -> float:
+def take_report(door: Context, caller: Caller, request: TakeReport) -> float | None:
+    """A broken disk here must not fail it: without an answer, the door's copy would run out."""
     hub, report, watch = hub_of(door.rules), request.report, door.site
     sender = find_door(hub, request.door_id)
     with watch.changed:
@@ -73,13 +72,14 @@ def take_report(door: Context, caller: Caller, request: TakeReport) -> float:
         return hub_edits.with_uses_counted(rules, sender.id, report.uses, door.clock.time())
 
     if counted(rules := door.rules) is not rules:
-        door.live.change(Actor(sender.name, "site"), "uses counted", counted)
+        with suppress(UnsavedError):
+            door.live.change(Actor(sender.name, "site"), "uses counted", counted)
     if report.removals and (
         back := [key for key in hub.doors if hub_edits.removal_token(hub, key) in report.removals]
     ):
         action = "doors removed again, which a backup had brought back"
         door.commit(DOOR_ITSELF, action, lambda rules: hub_edits.without_doors(rules, back))
-    return _take_entries(door, sender, report)
+    return take_entries(door, sender, report)
 
 
 def await_unlocks(door: Context, caller: Caller, request: AwaitUnlocks) -> list[str]:
@@ -110,31 +110,3 @@ def finish_unlock(door: Context, caller: Caller, request: FinishUnlock) -> None:
         order = door.site.unlocks.get(request.door_id)
         if order and order.claimed and not order.failure.done():
             order.failure.set_result(request.failure)
-
-
-def _take_entries(door: Context, sender: SiteDoor, report: DoorReport) -> float:
-    """Only those that follow the last one here, so that none is lost or doubled. The door's own
-    journal is the queue, and outlasts a broker or a hub that has lost its files."""
-    ends, now = door.site.journal_ends, door.clock.time()
-    if not report.entries and sender.id in ends:
-        return ends[sender.id]
-    with door.site.journal_lock:
-        if sender.id not in ends:
-            ends[sender.id] = door.journal.last_time_from(sender.name) or 0.0
-        if report.entries and report.entries_after == ends[sender.id]:
-            # Read lazily, under the journal's lock, so that no erasure can come in between.
-            door.journal.append_from(sender.name, (_as_kept(e, door, now) for e in report.entries))
-            ends[sender.id] = report.entries[-1].time
-        return ends[sender.id]
-
-
-def _as_kept(entry: Entry, door: Context, now: float) -> Entry:
-    person, nearest = (
-        FORGOTTEN if value and person_id_in(value) in door.rules.forgotten else value
-        for value in (entry.person, entry.nearest)
-    )
-    # An entry from the future would keep every later one from expiring.
-    is_known = entry.clock_known and entry.time < now + _CLOCK_SLACK_SECONDS
-    return replace(
-        entry, id=None, person=person, nearest=nearest, clock_known=is_known, picture=None
-    )

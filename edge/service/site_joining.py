@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from edge.domain.changes import Actor
 from edge.domain.imports.review import APPROVE_ALL
+from edge.domain.names import is_person_id
 from edge.domain.people import Standing
 from edge.domain.rules import Rules
 from edge.domain.site.hub_edits import find_door, hub_of, with_doors
 from edge.domain.site.joining import Joining, propose_joining
 from edge.domain.site_records import Membership, SiteDoor
-from edge.recognition.bundle.archive import read_manifest
+from edge.recognition.bundle.archive import model_tag, read_manifest
 from edge.service import imports
 from edge.service.context import Caller, Context
 from edge.service.gallery import face_ids_by_label
@@ -52,6 +53,8 @@ def admit_door(door: Context, caller: Caller, request: AdmitDoor) -> Admission:
         if offered_model := offer.extract(BUNDLE, unpacked):
             labels = face_ids_by_label(read_manifest(offered_model).people, offer.with_portraits)
         theirs = offer.rules(labels if offered_model else None)
+        if not all(map(is_person_id, theirs.people)):
+            raise FacelatchError("that door's list of people is damaged.")
         # A door must not replace the template or the portraits of a face that is here.
         new = {
             p.face.id
@@ -59,6 +62,11 @@ def admit_door(door: Context, caller: Caller, request: AdmitDoor) -> Admission:
             if p.face and not door.rules.people.holder(p.face.id)
         }
         offer.extract(templates.FILE, unpacked)
+        same: set[str] = set()
+        if offered_model:
+            tag, stores = model_tag(read_manifest(offered_model)), (unpacked, door.places.state)
+            offered, own = (templates.TemplateStore(each).checksums(tag) for each in stores)
+            same = {face for face, _ in offered.items() & own.items()}
         templates.TemplateStore(unpacked).keep_only(None, new)
         bundle: Path | None = door.places.bundle
         if door.places.bundle.exists():
@@ -71,7 +79,7 @@ def admit_door(door: Context, caller: Caller, request: AdmitDoor) -> Admission:
             joined = _invitation(door, rules, invited.id)
             joined = replace(joined, key=request.key, password=request.password, invited_until=None)
             plans.append(
-                propose_joining(rules, theirs, joined.name, f"g-{joined.id}", has_template)
+                propose_joining(rules, theirs, joined.name, f"g-{joined.id}", has_template, same)
             )
             return with_doors(plans[-1].rules, [joined])
 
@@ -90,14 +98,14 @@ def admit_door(door: Context, caller: Caller, request: AdmitDoor) -> Admission:
             if request.approval != approval:
                 raise FacelatchError("the site has changed since that list was made. Join again.")
             imports.take_in(door, Actor(invited.name, "site"), source, APPROVE_ALL)
-    return Admission(plans[-1].notes, approval, plans[-1].barred)
+    plan = plans[-1]
+    return Admission(plan.notes, approval, plan.needs_approval, plan.barred, plan.former_ids)
 
 
 def join(door: Context, caller: Caller, request: JoinSite) -> None:
     """The door goes by its own people until the hub's roster has arrived."""
-    membership = Membership(
-        request.contact, suspended=dict.fromkeys(request.barred, Standing.ALLOWED)
-    )
+    suspended = dict.fromkeys(request.barred, Standing.ALLOWED)
+    membership = Membership(request.contact, suspended=suspended, former_ids=request.former_ids)
     action = f"joined a site as {request.contact.name}"
     door.commit(caller.actor, action, lambda r: replace(_unattached(r), membership=membership))
 

@@ -1,6 +1,5 @@
 """A site's door takes in its hub's roster, faces and model."""
 
-import math
 from contextlib import suppress
 
 import msgspec
@@ -17,14 +16,11 @@ from edge.service.messages.site_link import (
     AdoptFaces,
     ApplyRoster,
     GetSiteRole,
-    ReadUnsent,
     RenewLease,
     SiteRole,
 )
-from edge.store.entries import Entry, Query
 from edge.system.errors import FacelatchError
 
-_BATCH = 500
 _HUB = Actor("the hub")
 _LONGEST_BETWEEN_RENEWALS = 3600.0
 
@@ -69,16 +65,6 @@ def adopt_faces(door: Context, caller: Caller, request: AdoptFaces) -> None:
         if not door.rules.erasing:  # which first needs their templates, to sort the snapshots
             door.prune_faces()
         door.gallery.on_change()
-
-
-def read_unsent(door: Context, caller: Caller, request: ReadUnsent) -> list[Entry]:
-    """If that entry has expired, so have all before it. If the journal is new, all is unsent."""
-    door.writer.flush()
-    at_that_time = Query(
-        since=request.after, until=math.nextafter(request.after, math.inf), limit=1
-    )
-    last = door.journal.read(at_that_time) if request.after else []
-    return door.journal.read(Query(after=max(last[0].id or 0, 0) if last else 0, limit=_BATCH))
 
 
 def renew_lease(door: Context, caller: Caller, request: RenewLease) -> None:

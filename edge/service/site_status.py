@@ -94,8 +94,13 @@ def _listing(
     if heard is None:
         return listing
     report = heard.report
+    kept_out = filter(None, map(rules.people.get, report.kept_out[:_MOST_NAMED]))
     listing = replace(
-        listing, last_contact=heard.time, held=report.held, approval=report.held_approval
+        listing,
+        last_contact=heard.time,
+        held=report.held,
+        approval=report.held_approval,
+        forgotten=[person.name for person in kept_out],
     )
     return _with_status(listing, report.status, report.version)
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from edge.domain.changes import DOOR_ITSELF
 from edge.domain.rules import Rules
-from edge.domain.site.hub_edits import hub_of
+from edge.domain.site.hub_edits import hub_of, without_doors
 from edge.service.context import Context
 from edge.service.live_rules import UnsavedError
 
@@ -27,6 +27,20 @@ def close_old_epoch(door: Context) -> None:
     if (hub := door.rules.hub) and hub.epoch not in (0, door.site.epoch):
         with suppress(UnsavedError):  # which has its alarm
             door.live.change(DOOR_ITSELF, "site stopped", closed)
+
+
+def drop_expired_invitations(door: Context) -> None:
+    """Until then their codes can reach the broker, and send files to the hub."""
+
+    def expired(rules: Rules) -> list[str]:
+        doors, now = hub_of(rules).doors.values(), door.clock.time()
+        return [each.id for each in doors if (each.invited_until or now) < now]
+
+    if expired(door.rules):
+        with suppress(UnsavedError):
+            door.live.change(
+                DOOR_ITSELF, "invitations expired", lambda r: without_doors(r, expired(r))
+            )
 
 
 def roster_trouble(door: Context) -> str | None:

@@ -39,6 +39,8 @@ class SiteWatch:
         self.unlocks: dict[str, UnlockOrder] = {}
         self.journal_lock = threading.Lock()
         self.journal_ends: dict[str, float] = {}
+        self.repeating: set[str] = set()
+        """The doors whose last entries were here already."""
 
     def notify(self) -> None:
         with self.changed:

@@ -5,6 +5,8 @@ may name any subject for the answer, so in the hub's account a door could overwr
 """
 
 import json
+import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from edge.system.private import write_private
 MANIFESTS, PARTS = "manifest", "part"
 """The two streams. Each stores the subjects that begin with its name."""
 LARGEST_MESSAGE = 8 << 20
+_ESCAPES = re.compile(r"(?:\\u.{4}|\\.)+")
 _FETCH = "$JS.API.DIRECT.GET"
 
 
@@ -75,9 +78,18 @@ def write_broker_files(state: Path, hub: Hub) -> bool:
     files = {
         folder / "tls.crt": ssl.DER_cert_to_PEM_cert(hub.keys.certificate),
         folder / "tls.key": hub.keys.tls_key,
-        settings_file(state): json.dumps(settings, indent=1, ensure_ascii=False) + "\n",
+        settings_file(state): _as_text(settings),
     }
     return any([_write(path, text.encode()) for path, text in files.items()])  # noqa: C419 - all are written
+
+
+def _as_text(settings: dict[str, object]) -> str:
+    """The server reads JSON, but of the escapes only its own, which stand for a byte each."""
+
+    def escaped(found: re.Match[str]) -> str:
+        return "".join(f"\\x{byte:02x}" for byte in os.fsencode(json.loads(f'"{found[0]}"')))
+
+    return _ESCAPES.sub(escaped, json.dumps(settings, indent=1)) + "\n"
 
 
 def _user(door: SiteDoor) -> dict[str, object]:

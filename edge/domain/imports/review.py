@@ -97,6 +97,9 @@ def _widenings(rules: Rules, proposal: Rules, model: ModelChange) -> Iterator[_F
             credentials = _new_credentials(before, after, doubt)
             for undo, what in (*_wider_limits(before, after), *hours, *credentials):
                 yield after.id, undo, Widening(after.name, what)
+    old, new = rules.lease, proposal.lease
+    if old and old.seconds and (new is None or new.seconds > old.seconds):
+        yield None, {"lease": old}, Widening(None, "goes on for longer with no word from the hub")
     for undo, what in _wider_calendar(rules, proposal):
         yield None, undo | {"calendar_version": rules.calendar_version}, Widening(None, what)
 

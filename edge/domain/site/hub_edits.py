@@ -67,10 +67,9 @@ def without_doors(rules: Rules, ids: Iterable[str]) -> Rules:
     names = {folded(door.name) for door in gone if door.invited_until is None}
     groups = dict(rules.groups)
     for group in rules.groups.values():
-        # The name stays, marked: a group that names no door would give its hours at every door.
-        doors = tuple(f"{d} (removed)" if folded(d) in names else d for d in group.doors)
+        doors = tuple(door for door in group.doors if folded(door) not in names)
         if doors != group.doors:
-            groups[group.id] = replace(group, doors=doors, version=rules.next_version)
+            groups[group.id] = replace(group.with_doors(doors), version=rules.next_version)
     hub = replace(
         hub,
         doors={key: door for key, door in hub.doors.items() if door not in gone},
@@ -81,7 +80,16 @@ def without_doors(rules: Rules, ids: Iterable[str]) -> Rules:
 
 def removal_token(hub: Hub, door_id: str) -> bytes:
     """Only the hub can make one, so a door can hand it back to a hub that was restored."""
-    return hmac.digest(hub.keys.secret, f"removed {door_id}".encode(), "sha256")[:16]
+    return _token(hub, f"removed {door_id}")
+
+
+def epoch_token(hub: Hub, epoch: int) -> bytes:
+    """Likewise, so a door cannot make up an epoch that the hub must then overtake."""
+    return _token(hub, f"epoch {epoch}")
+
+
+def _token(hub: Hub, fact: str) -> bytes:
+    return hmac.digest(hub.keys.secret, fact.encode(), "sha256")[:16]
 
 
 def with_new_epoch(rules: Rules, unix_time: float, above: int) -> Rules:

@@ -69,7 +69,7 @@ def updated(
         raise OutdatedError("the door has a newer roster than that.")
     if not shards_wanted(own, index) <= set(fetched):
         raise OutdatedError("the door's roster changed meanwhile.")
-    proposal, suspended = _with_records(rules, own, manifest, set(fetched), records)
+    proposal, membership = _with_records(rules, own, manifest, set(fetched), records)
     proposal = replace(
         proposal,
         groups={group.id: group for group in index.groups},
@@ -78,34 +78,44 @@ def updated(
         lease=_lease(rules.lease, index.stale_seconds, now),
         lost=False,
     )
+    # The hub's count for this door must never get ahead, or the next uses here would be free.
+    counted = manifest.uses_counted
+    uses = {key: max(own.uses.get(key, 0), counted.get(key, 0)) for key in own.uses | counted}
     membership = replace(
-        own,
+        membership,
         stamp=manifest.stamp,
         generation=manifest.generation,
         shards=_digests(index),
         faces=manifest.faces or own.faces,
         held=(),
         held_approval=None,
-        suspended=suspended,
-        uses={key: count for key, count in own.uses.items() if key in proposal.people},
+        uses={key: n for key, n in uses.items() if key in proposal.people or key in counted},
         removals=tuple(dict.fromkeys(own.removals + index.removals)),
     )
-    if own.held or not _descends(own, manifest, index):
+    has_lost_changes = not _descends(own, manifest, index)
+    if own.held or has_lost_changes:
         narrowed, found = review(rules, proposal, manifest.approval)
-        lifts_lockdown = own.locked_by_hub and not manifest.lockdown
         if found.withheld:
             held = tuple(map(str, found.widenings[:_MOST_HELD_SHOWN]))
+            if more := len(found.widenings) - len(held):
+                held += (f"and {more:,} more",)
+            # Or ending a suspension here would end the hub's too, which is being held.
+            suspended = {
+                key: max(standing, own.suspended[key], key=list(Standing).index)
+                for key, standing in membership.suspended.items()
+            }
             membership = replace(
                 membership,
                 shards=None,
                 faces=own.faces,
                 held=held,
                 held_approval=found.approval,
-                uses=own.uses,
+                suspended=suspended,
+                uses=uses,
             )
-            proposal = replace(narrowed, lease=rules.lease or proposal.lease)
-        if lifts_lockdown:  # the hub has forgotten it, so only the door's operator can end it
-            membership = replace(membership, locked_by_hub=False)
+            proposal = narrowed
+    if has_lost_changes and not manifest.lockdown:  # so only the door's operator can end one
+        membership = replace(membership, locked_by_hub=False)
     return _with_lockdown(proposal, membership, manifest.lockdown)
 
 
@@ -127,21 +137,26 @@ def _with_records(
     manifest: Manifest,
     fetched: set[int],
     records: Iterable[Person | str],
-) -> tuple[Rules, dict[str, Standing]]:
+) -> tuple[Rules, Membership]:
     people: dict[str, Person] = {}
     forgotten: set[str] = set()
     suspended = dict(own.suspended)
+    kept_out = [key for key in own.kept_out if shard_of(key) not in fetched]
     for record in records:
         if isinstance(record, str):
             forgotten.add(record)
-        elif record.id not in rules.forgotten:
+        elif record.id in rules.forgotten:
+            kept_out.append(record.id)
+        else:
             if record.id in suspended:
                 suspended[record.id] = record.standing
             people[record.id] = _as_seen_here(record, own, manifest)
-    forgotten -= rules.forgotten
+    former_ids = {old: new for old, new in own.former_ids.items() if old not in people}
+    earlier = {old for old, new in former_ids.items() if new in forgotten} - rules.forgotten
+    forgotten = (forgotten - rules.forgotten) | earlier
     gone = [key for key in rules.people if key not in people and shard_of(key) in fetched]
     # A door that has only just joined has no trace of those whom it never had.
-    traced = forgotten if own.stamp.epoch else forgotten.intersection(rules.people)
+    traced = forgotten if own.stamp.epoch else forgotten.intersection(rules.people) | earlier
     faces = {key: (person := rules.people.get(key)) and person.face for key in traced}
     proposal = replace(
         rules,
@@ -149,7 +164,10 @@ def _with_records(
         forgotten=rules.forgotten | forgotten,
         erasing=rules.erasing | {key: face.id if face else None for key, face in faces.items()},
     )
-    return proposal, {key: was for key, was in suspended.items() if key not in proposal.forgotten}
+    suspended = {key: was for key, was in suspended.items() if key not in proposal.forgotten}
+    return proposal, replace(
+        own, suspended=suspended, kept_out=tuple(kept_out), former_ids=former_ids
+    )
 
 
 def _as_seen_here(person: Person, own: Membership, manifest: Manifest) -> Person:

@@ -16,6 +16,7 @@ from edge.interfaces.cli.options import (
     print_json,
     print_table,
 )
+from edge.interfaces.cli.site_report import print_confirmations
 from edge.service.messages.groups import EditGroup, GroupListing, ListGroups, RemoveGroup
 from edge.system.errors import FacelatchError
 from edge.system.text import printable
@@ -72,6 +73,8 @@ def edit(
         raise FacelatchError("nothing to change. See `facelatch groups set --help`.")
     confirm_at_a_terminal(likely_slips(schedule or "", None), yes=yes)
     _print([client(state).ask(request, GroupListing)])
+    if not new and (remove_door or schedule):
+        print_confirmations(client(state))
 
 
 @app.command()
@@ -82,6 +85,7 @@ def remove(name: Name, yes: Yes = False, state: State = None) -> None:
     print(printable(f"{name} is removed."))
     if stranded:
         print(f"People left with no hours: {stranded:,}. Give them a group or a --schedule.")
+    print_confirmations(client(state))
 
 
 def _print(groups: Iterable[GroupListing]) -> None:

@@ -23,6 +23,7 @@ from edge.service.messages.site import (
     SiteStatus,
     UnlockDoor,
 )
+from edge.service.messages.site_link import Admission
 from edge.system.errors import FacelatchError
 from edge.system.text import printable
 
@@ -92,10 +93,10 @@ def join(
         (sys.stdin.readline if is_typed else sys.stdin.read)(_LONGEST_CODE)
     )
 
-    def show(notes: list[str]) -> None:
-        for note in notes:
+    def show(plan: Admission) -> None:
+        for note in plan.notes:
             print(printable(note))
-        if notes:
+        if plan.needs_approval or (plan.notes and is_typed):
             confirm("From now on, people are changed at the hub. Join?", yes=yes)
 
     asyncio.run(join_site(client(state), invitation, show))

@@ -39,6 +39,8 @@ def _notes(door: DoorListing) -> list[str]:
     notes = [f"alarm, {name}: {cause}" for name, cause in door.alarms.items()]
     if door.unconfirmed:
         notes.append(f"may still admit {', '.join(door.unconfirmed)}")
+    if door.forgotten:
+        notes.append(f"has forgotten {', '.join(door.forgotten)}. Forget them at the hub too.")
     if door.held:
         notes.append("holds back changes. See them at the hub with `facelatch site approve`.")
     return notes

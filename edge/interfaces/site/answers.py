@@ -1,12 +1,14 @@
 """The hub answers its doors' questions."""
 
 import asyncio
+import hmac
 from contextlib import ExitStack, suppress
 from typing import IO, Any
 
 import msgspec
 from nats.aio.msg import Msg
 
+from edge.domain.site.hub_edits import epoch_token
 from edge.domain.site_records import SiteDoor
 from edge.interfaces.client.connection import Client
 from edge.interfaces.site import wire
@@ -28,7 +30,6 @@ from edge.system.private import scratch_file
 
 _MOST_AT_ONCE = 3
 """For each door, so that one cannot crowd out the rest."""
-_LARGEST_EPOCH = 1 << 60
 _REPLY_SECONDS = 0.2  # for the broker to pass an answer on
 _QUESTION: Any = wire.Question
 
@@ -51,6 +52,11 @@ class Answerer:
             if len(tasks) < _MOST_AT_ONCE:
                 tasks.add(task := asyncio.create_task(self._respond(sender, message)))
                 task.add_done_callback(tasks.discard)
+
+    def drop_abandoned_uploads(self) -> None:
+        """They hold the faces of a door that has not joined."""
+        for door_id in self._uploads.keys() - self._mirror.hub.doors.keys():
+            self._uploads.pop(door_id)[0].close()
 
     def close(self) -> None:
         for stack, _ in self._uploads.values():
@@ -100,9 +106,9 @@ class Answerer:
 
     async def _take_report(self, sender: SiteDoor, question: wire.Report) -> wire.Receipt:
         stamp = question.report.stamp
-        if stamp.epoch < _LARGEST_EPOCH:
+        if hmac.compare_digest(stamp.token, epoch_token(self._mirror.hub, stamp.epoch)):
             self.latest_epoch = max(self.latest_epoch, stamp.epoch)
-        journal_end = await ask(self._door, TakeReport(sender.id, question.report), float)
+        journal_end = await ask(self._door, TakeReport(sender.id, question.report), float | None)
         if (published := self._publisher.published.get(sender.id)) is None:
             return wire.Receipt(journal_end, False, None)
         is_behind = stamp < published.stamp

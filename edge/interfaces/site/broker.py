@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import socket
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -27,32 +28,35 @@ def find_server() -> str:
 class Broker:
     def __init__(self, state: Path) -> None:
         self._state = state
+        self._has_unit = state == SERVICE_STATE and "INVOCATION_ID" in os.environ
         self._child: subprocess.Popen[bytes] | None = None
+        self._written: Hub | None = None
+        self._is_behind = True
+        """It may have read earlier settings. One that is starting cannot be told so yet."""
 
-    def keep(self, hub: Hub) -> None:
+    def keep(self, hub: Hub, *, check_files: bool = False) -> None:
         """Running, and with a user for each door and no other."""
-        changed = write_broker_files(self._state, hub)
-        has_unit = self._state == SERVICE_STATE and "INVOCATION_ID" in os.environ
-        if not has_unit and (self._child is None or self._child.poll() is not None):
-            self._start()
-        elif changed:
+        if check_files or hub is not self._written:
+            self._is_behind |= write_broker_files(self._state, hub)
+            self._written = hub
+        if not self._has_unit and (self._child is None or self._child.poll() is not None):
+            self._start(hub.listen)
+        elif self._is_behind:
             self._reload()
 
-    def _start(self) -> None:
-        program = find_server()
+    def close(self) -> None:
         if self._child:
             self._child.communicate()
+        self._child = None
+
+    def _start(self, listen: str) -> None:
+        program = find_server()
+        self.close()
+        _check_is_free(listen)
         pid_file(self._state).unlink(missing_ok=True)
-        command = (
-            "sh",
-            "-c",
-            _UNTIL_ORPHANED,
-            "sh",
-            program,
-            "-c",
-            str(settings_file(self._state)),
-        )
-        self._child = processes.start(command, quiet=True)
+        server = program, "-c", str(settings_file(self._state))
+        self._child = processes.start(("sh", "-c", _UNTIL_ORPHANED, "sh", *server), quiet=True)
+        self._is_behind = False
 
     def _reload(self) -> None:
         with suppress(OSError, ValueError):
@@ -60,3 +64,15 @@ class Broker:
             # After a reboot the number may be another program's.
             if self._child or Path(f"/proc/{pid}/comm").read_text() == "nats-server\n":
                 os.kill(pid, signal.SIGHUP)
+                self._is_behind = False
+
+
+def _check_is_free(listen: str) -> None:
+    """The server would exit, and the hub would dial whatever has its port."""
+    host, _, port = listen.rpartition(":")
+    try:
+        family, *_, address = socket.getaddrinfo(host.strip("[]"), port)[0]
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        raise FacelatchError(f"the hub cannot listen at {listen}: {cause}.") from None

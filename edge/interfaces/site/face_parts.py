@@ -35,7 +35,7 @@ class FaceParts:
 
     async def publish(self, rules: Rules, audiences: Collection[Audience]) -> None:
         if not (audiences and self._places.bundle.exists()):
-            self._model, self._shards, self.indexes = ("", []), {}, {}
+            self.withdraw()
             return
         model, model_parts = await self._publish_model()
         checksums = await asyncio.to_thread(self._templates.checksums, model)
@@ -52,6 +52,9 @@ class FaceParts:
                 index.shards[number] = wire.FaceShard(key, shards[key])
             indexes[audience] = await self._parts.put(msgspec.json.encode(index))
         self._shards, self.indexes = shards, indexes
+
+    def withdraw(self) -> None:
+        self._model, self._shards, self.indexes = ("", []), {}, {}
 
     def needed(self) -> Iterator[PartRef]:
         yield from (*self._model[1], *self._shards.values(), *self.indexes.values())

@@ -1,10 +1,11 @@
 """A hub's side of the site, put together."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from nats.aio.client import Client as Nats
 
+from edge.domain.site.hub_edits import epoch_token
 from edge.domain.site_records import Stamp
 from edge.interfaces.client.connection import Client
 from edge.interfaces.site.answers import Answerer
@@ -25,16 +26,19 @@ class HubService:
         self._mirror = Mirror(door)
         self._broker = Broker(door.places.state)
         self._epoch = self._seen_epoch = 0
-        self._stamps: Iterator[Stamp] = iter(())
+        self._serials = itertools.count(1)
+
+    def close(self) -> None:
+        self._broker.close()
 
     async def serve(self) -> None:
         """For one connection. Each checks all that the broker holds, and sends what it lacks."""
         if not self._epoch or self._is_overtaken():
-            epoch = self._epoch = await ask(self._door, StartEpoch(self._seen_epoch), int)
-            self._stamps = (Stamp(epoch, serial) for serial in itertools.count(1))
+            self._epoch = await ask(self._door, StartEpoch(self._seen_epoch), int)
+            self._serials = itertools.count(1)
         await self._mirror.follow(wait=False)
         hub = self._mirror.hub
-        self._broker.keep(hub)
+        self._broker.keep(hub, check_files=True)
         host, _, port = hub.listen.rpartition(":")
         address = f"{_ANY_ADDRESS.get(host, host)}:{port}"
         try:
@@ -46,7 +50,9 @@ class HubService:
             raise FacelatchError(f"nats-server, on {hub.listen}: {error}") from error
 
     async def _run(self, broker: Nats) -> None:
-        publisher = Publisher(broker, self._mirror, self._door.places, self._stamps)
+        token = epoch_token(self._mirror.hub, self._epoch)
+        stamps = (Stamp(self._epoch, serial, token) for serial in self._serials)
+        publisher = Publisher(broker, self._mirror, self._door.places, stamps)
         answerer = Answerer(self._door, self._mirror, publisher)
         await publisher.prepare()
         await broker.subscribe("up.*.ask", cb=answerer.hear)
@@ -69,7 +75,6 @@ class HubService:
         return self._mirror.hub.epoch != self._epoch or self._seen_epoch > self._epoch
 
     async def _follow(self, publisher: Publisher, answerer: Answerer) -> None:
-        configured = self._mirror.hub
         while True:
             self._report(publisher.face_trouble)
             changed = await self._mirror.follow(wait=True)
@@ -78,8 +83,9 @@ class HubService:
                 return
             if changed:
                 publisher.changed.set()
-            if self._mirror.hub is not configured and not answerer.joining.locked():
-                self._broker.keep(configured := self._mirror.hub)
+            if not answerer.joining.locked():
+                answerer.drop_abandoned_uploads()
+                self._broker.keep(self._mirror.hub)
 
     async def _pass_on_unlocks(self, broker: Nats) -> None:
         while True:

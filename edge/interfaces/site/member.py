@@ -39,6 +39,7 @@ _RETRY_SECONDS = 1.0
 _UNLOCK_SECONDS = 1.0
 _OFFER_SECONDS = 60.0
 _PARTS_AT_ONCE = 32
+_MOST_REPORTED = 50
 _FACES_RETRY_SECONDS = 10.0
 
 
@@ -121,11 +122,14 @@ class _Member:
         await ask_with(self._door, request, lines)
 
     async def _keep_faces(self) -> None:
-        fetched = None
+        fetched, is_whole = None, False
         while True:
-            if (wanted := (await self._membership()).faces) and wanted != fetched:
+            wanted = (await self._membership()).faces
+            if wanted and not (wanted == fetched and is_whole):
                 try:
-                    await fetch_faces(self._door, self._hub, wanted, check_model=fetched is None)
+                    is_whole = await fetch_faces(
+                        self._door, self._hub, wanted, check_model=fetched is None
+                    )
                     fetched, self._face_trouble = wanted, None
                 except MissingPartError:
                     pass
@@ -143,17 +147,23 @@ class _Member:
                 self._new_offers.set()
 
     async def _keep_offering(self) -> None:
-        delivered = None
         while True:
-            try:
-                offer = await ask(self._door, NextFaceOffer(delivered), FaceOffer | None)
-                if offer:
-                    await self._hub.ask(wire.OfferFace(offer), seconds=_OFFER_SECONDS)
-                    delivered = offer.id
-                else:
+            with suppress(FacelatchError):
+                if await self._offer_faces():
                     await wait_for(self._new_offers)
-            except FacelatchError:
-                await asyncio.sleep(_FACES_RETRY_SECONDS)
+                    continue
+            await asyncio.sleep(_FACES_RETRY_SECONDS)
+
+    async def _offer_faces(self) -> bool:
+        """Whether the hub took them all. One that it refuses holds up no other."""
+        asking = NextFaceOffer()
+        while offer := await ask(self._door, asking, FaceOffer | None):
+            try:
+                await self._hub.ask(wire.OfferFace(offer), seconds=_OFFER_SECONDS)
+                asking = NextFaceOffer(offer.id, asking.refused)
+            except FAILURES:
+                asking = NextFaceOffer(None, (*asking.refused, offer.id))
+        return not asking.refused
 
     async def _keep_reporting(self) -> None:
         journal_end: float | None = None
@@ -170,6 +180,7 @@ class _Member:
                 own.removals,
                 own.held,
                 own.held_approval,
+                own.kept_out[:_MOST_REPORTED],
                 entries,
                 journal_end,
             )
@@ -183,7 +194,7 @@ class _Member:
                 continue
             self._report(self._face_trouble)
             self._offer(receipt.manifest)
-            if receipt.is_current and not own.held:
+            if receipt.is_current:
                 await ask(self._door, RenewLease())
             has_moved, journal_end = receipt.journal_end != journal_end, receipt.journal_end
             if not has_moved:

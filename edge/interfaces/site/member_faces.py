@@ -21,14 +21,17 @@ from edge.system.private import scratch_folder, write_private
 _SHARDS_AT_ONCE = 4
 
 
-async def fetch_faces(door: Client, hub: Uplink, wanted: PartRef, *, check_model: bool) -> None:
-    """It goes by what is on the disk, so whatever is lost or damaged there comes again."""
+async def fetch_faces(door: Client, hub: Uplink, wanted: PartRef, *, check_model: bool) -> bool:
+    """It goes by what is on the disk, so whatever is lost or damaged there comes again.
+
+    Returns whether the door kept them all. It drops a face that its roster has yet to name.
+    """
     index = msgspec.json.decode(await hub.part(wanted), type=wire.FaceIndex)
     has_model = await asyncio.to_thread(_model_at, door.places, check_model) == index.model
     own = await asyncio.to_thread(_fingerprints, door.places, index.model)
-    differing = {n for n, shard in index.shards.items() if shard.fingerprint != own.get(n)}
+    differing = _differing(index, own)
     if has_model and not differing and own.keys() <= index.shards.keys():
-        return
+        return True
     with scratch_folder(door.places.state) as draft:
         if not has_model:
             with write_private(draft / MODEL_FILE) as file:
@@ -39,6 +42,11 @@ async def fetch_faces(door: Client, hub: Uplink, wanted: PartRef, *, check_model
             templates = (template for shard in shards for template in decode(shard))
             await asyncio.to_thread(TemplateStore(draft).add, index.model, templates)
         await ask(door, AdoptFaces(draft.name))
+    return not _differing(index, await asyncio.to_thread(_fingerprints, door.places, index.model))
+
+
+def _differing(index: wire.FaceIndex, own: dict[int, bytes]) -> set[int]:
+    return {n for n, shard in index.shards.items() if shard.fingerprint != own.get(n)}
 
 
 def _model_at(places: Places, check: bool) -> str | None:

@@ -98,6 +98,7 @@ class Publisher:
                     await self._faces.publish(rules, wanted)
                     self.face_trouble = None
                 except BundleError as error:
+                    self._faces.withdraw()  # or a forgotten face would stay on the broker
                     self.face_trouble = f"cannot send the faces to the doors: {error}"
                 self._busy.discard("faces")
                 if self._faces.indexes != before:

@@ -81,4 +81,4 @@ def as_sent(person: Person, audience: Audience, rules: Rules) -> Person | None:
 
 
 def _named_doors(rules: Rules) -> set[str]:
-    return {group.id for group in rules.groups.values() if group.doors}
+    return {group.id for group in rules.groups.values() if group.is_for_named_doors}

@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 
 from edge.control.remote_messages import RemoteJob
 from edge.interfaces.client.connection import Client
@@ -24,14 +25,19 @@ def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
 
 
 async def keep_in_touch(door: Client, report: Callable[[str | None], None]) -> None:
-    alarm, hub = _Alarm(report), None
+    with ExitStack() as stack:  # or a broker that nobody reloads would keep the port
+        await _keep_in_touch(door, _Alarm(report), stack)
+
+
+async def _keep_in_touch(door: Client, alarm: "_Alarm", stack: ExitStack) -> None:
+    hub = None
     while True:
         try:
             role: SiteRole = await ask(door, GetSiteRole(), SiteRole)
             if role.is_hub:
                 from edge.interfaces.site.hub import HubService
 
-                hub = hub or HubService(door, alarm.set)
+                hub = hub or stack.enter_context(closing(HubService(door, alarm.set)))
                 await hub.serve()
             elif role.membership:
                 from edge.interfaces.site.member import follow_hub

@@ -18,7 +18,7 @@ class Report(_Question, frozen=True):
 
 
 class Receipt(msgspec.Struct, frozen=True):
-    journal_end: float
+    journal_end: float | None
     is_current: bool
     """The hub has nothing newer for this door."""
     manifest: bytes | None

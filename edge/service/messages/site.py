@@ -77,6 +77,8 @@ class DoorListing(msgspec.Struct, frozen=True):
     """Widenings that it holds back, because the hub has lost changes that the door had."""
     approval: str | None = None
     """Approves exactly those."""
+    forgotten: list[str] = []
+    """People whom it has forgotten and refuses, though the hub has them. At most 50."""
 
 
 class SiteStatus(msgspec.Struct, frozen=True):
@@ -130,7 +132,8 @@ class JoinSite(Request, frozen=True):
     is_local = True
 
     contact: Contact
-    barred: tuple[str, ...] = ()
+    barred: tuple[str, ...]
+    former_ids: dict[str, str]
 
 
 class LeaveSite(Request, frozen=True):

@@ -46,13 +46,15 @@ class DoorReport(msgspec.Struct, frozen=True):
     removals: tuple[bytes, ...]
     held: tuple[str, ...]
     held_approval: str | None
+    kept_out: tuple[str, ...]
     entries: list[Entry]
     entries_after: float | None
     """The time of the entry before them, or 0 for none. None if the door has yet to be told."""
 
 
 class TakeReport(LinkRequest, frozen=True):
-    """The answer is the time of the last entry that the hub has from that door, or 0."""
+    """The answer is the time of the last entry that the hub has from that door, or 0. It is None
+    if the hub cannot read its journal."""
 
     door_id: str
     report: DoorReport
@@ -71,7 +73,9 @@ class AdmitDoor(LinkRequest, frozen=True):
 class Admission(msgspec.Struct, frozen=True):
     notes: list[str]
     approval: str
+    needs_approval: bool
     barred: list[str]
+    former_ids: dict[str, str]
 
 
 class AwaitUnlocks(LinkRequest, frozen=True):
@@ -134,6 +138,8 @@ class NextFaceOffer(LinkRequest, frozen=True):
 
     delivered: str | None = None
     """The id of one that has."""
+    refused: tuple[str, ...] = ()
+    """The ids of those that must wait."""
 
 
 class TakeFaceOffer(LinkRequest, frozen=True):

@@ -57,7 +57,7 @@ class Site:
 
     def join(self, porch, name, *options):
         code = self.hub("site", "invite", name, *options)
-        return porch.say("site", "join", "-", "--yes", typed=code)
+        return porch.say("site", "join", "-", typed=code)
 
     def doors(self):
         return {door["name"]: door for door in self.hub.lines("site", "status")}

@@ -8,7 +8,7 @@ from edge.interfaces.web.hours import choice_of, question_slips, schedule_from
 from edge.interfaces.web.person_form import all_groups
 from edge.interfaces.web.replies import Caution, done
 from edge.interfaces.web.site import site
-from edge.interfaces.web.views.doors import door_names
+from edge.interfaces.web.views.doors import door_names, door_notices
 from edge.interfaces.web.wording import counted
 from edge.service.messages.groups import EditGroup, GroupListing, ListGroups, RemoveGroup
 
@@ -53,7 +53,7 @@ def change() -> Response:
         seen=request.args.get("seen"),
     )
     saved = site.door.ask(wanted, GroupListing)
-    notices = ["Saved."]
+    notices = ["Saved.", *door_notices()]
     if saved.schedule == "never" and saved.members:
         notices.append(Caution("Its members are refused, unless they have other hours."))
     return done(url_for(".one", name=group.id), *notices)
@@ -66,7 +66,7 @@ def remove() -> Response:
     if stranded:
         left = f"That leaves {counted(stranded)} with no hours"
         notices.append(Caution(f"{left}. They are refused until you give them some."))
-    return done(url_for(".page"), *notices)
+    return done(url_for(".page"), *notices, *door_notices())
 
 
 def _named() -> GroupListing:
