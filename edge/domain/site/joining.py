@@ -47,7 +47,8 @@ def propose_joining(
     """`rules` are the hub's. The group with `group_id` is made for the door's people.
     `same_faces` are the ids of those whose template is the same on both sides."""
     people: dict[str, Person] = {}
-    notes, warnings, barred, former_ids = [], [], [], {}
+    notes: list[str] = []
+    warnings, barred, former_ids = [], [], {}
     groups: dict[Schedule | None, str] = {}
 
     def group_with(hours: Schedule | None) -> str:

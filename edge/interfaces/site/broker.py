@@ -74,5 +74,5 @@ def _check_is_free(listen: str) -> None:
         family, *_, address = socket.getaddrinfo(host.strip("[]"), port)[0]
         socket.create_server(address, family=family).close()
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise FacelatchError(f"the hub cannot listen at {listen}: {cause}.") from None
