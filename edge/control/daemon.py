@@ -1,6 +1,7 @@
 """Putting the control process together, in an order that keeps the door locked."""
 
 import gc
+import logging
 import math
 import os
 import queue
@@ -52,6 +53,8 @@ from edge.system.places import Places
 from edge.system.settings.config import Config, Wiring
 from edge.vision.messages import Job, Seen
 
+log = logging.getLogger(__name__)
+
 _VIDEO_FILE_ATTEMPTS = 3  # a camera may come back; a damaged file fails the same way for ever
 _MAINTENANCE_SECONDS = 0.5
 _THREAD_SWITCH_SECONDS = (
@@ -78,7 +81,7 @@ class _Setup:
         if mock_gpio:  # a real lock must not follow what is only being tried
             config = msgspec.structs.replace(config, smart_lock=None)
         relay = config.relay
-        if not (mock_gpio or camera or config.has_lock) and RulesStore(places).load().hub:
+        if not (mock_gpio or camera or config.has_lock) and _is_only_a_hub(places):
             return cls(places, config, relay.mock_wiring(), PiCamera(), True, has_door=False)
         wiring = None
         if not config.smart_lock:
@@ -123,6 +126,12 @@ class _Setup:
         return events.Ready(str(self.source), people, liveness, self.mock_gpio, is_smart)
 
 
+def _is_only_a_hub(places: Places) -> bool:
+    """A door that has lost its settings must not pass for one: its way out would stop working."""
+    has_lost_settings = not places.config.exists() and recall_way_out(places)
+    return not has_lost_settings and RulesStore(places).load().hub is not None
+
+
 def run_door(
     *,
     bundle: Path | None,
@@ -153,7 +162,9 @@ def run_door(
         site = replace(site, has_site=door.rules.has_site)
         door.gallery.check = site.check
         stack.callback(door.writer.flush)
-        if bundle:
+        if bundle and door.rules.membership:  # it may always have been started like this
+            log.warning("this door gets its faces from its hub, so the bundle is not installed.")
+        elif bundle:
             request = Install(bundle.name)
             on_install(install_file(door, Actor("run"), bundle.absolute(), request, demo=demo))
         elif not (places.bundle.exists() or site.unattended):

@@ -64,6 +64,7 @@ class LiveLink(Link):
             lambda: replace(
                 status,
                 running=True,
+                has_door=self._has_door,
                 released=door.latch.released if door.bolt else bool(loop.panel.relay_is_on),
                 bolt=door.bolt,
                 door_open=door.position.is_open if door.position else None,

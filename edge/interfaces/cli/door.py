@@ -32,6 +32,8 @@ def status(state: State = None, json: Json = False) -> None:
         lock = "released" if now.released else "locked"
         if now.bolt:
             lock = f"smart lock {'in an unknown state' if now.bolt == 'unknown' else now.bolt}"
+        if not now.has_door:
+            lock = "none: this is a hub. See `facelatch site status`"
         position = {None: "", True: ", standing open", False: ", shut"}[now.door_open]
         rows = [
             ("Door", lock + position if now.running else "not running"),

@@ -1,5 +1,6 @@
 """Every check, in order. Light to import: the camera and the networks are tried in a child."""
 
+import os
 from collections.abc import Callable, Iterator
 
 from edge import __version__
@@ -14,7 +15,9 @@ from edge.interfaces.doctor.pi import check_board
 from edge.interfaces.doctor.pipeline import check_bundle
 from edge.interfaces.doctor.reader import check_reader
 from edge.interfaces.doctor.smart_lock import check_smart_lock
+from edge.interfaces.site.broker import find_server
 from edge.service.messages.door import GetStatus, Status
+from edge.store.broker_files import settings_file
 from edge.store.ownership import is_owned
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
@@ -51,6 +54,16 @@ def _check_alarms(door: DoorState) -> Iterator[Check]:
             yield failure(name, cause, remedy)
 
 
+def _check_broker(door: DoorState) -> Iterator[Check]:
+    try:
+        yield Check("broker", "ok", f"{find_server()} is installed.")
+    except FacelatchError:
+        yield Check(
+            "broker", "fail", "a hub needs nats-server.", "Run: sudo apt install nats-server"
+        )
+
+
+_NEED_A_DOOR = ("camera", "picamera2", "pins", "reader", "bundle", "board")
 _CHECKS: dict[str, Callable[[DoorState], Iterator[Check]]] = {
     "alarms": _check_alarms,
     "camera": devices.check_camera,
@@ -78,7 +91,12 @@ def examine(places: Places, host: Host | None = None) -> list[Check]:
     if cause := door.alarm(Trouble.SETTINGS):
         settings = failure("settings", cause, _CORRECT_IT)
     report = [_version(status), settings, running]
-    for name, check in _CHECKS.items():
+    checks = _CHECKS
+    if os.path.exists(settings_file(places.state)):  # noqa: PTH110 - it may be closed to this user
+        has_door = status.has_door if status else config is None or config.has_lock
+        checks = {k: v for k, v in _CHECKS.items() if has_door or k not in _NEED_A_DOOR}
+        checks["broker"] = _check_broker
+    for name, check in checks.items():
         try:
             report += check(door)
         except PermissionError:

@@ -20,6 +20,8 @@ class GetStatus(Request, frozen=True):
 
 class Status(msgspec.Struct, frozen=True, kw_only=True):
     running: bool
+    has_door: bool = True
+    """A site's hub may run with no lock and no camera."""
     released: bool = False
     bolt: BoltState | None = None
     """What a smart lock says of itself, while `released` is what the door wants of it."""

@@ -2,12 +2,21 @@
 
 import shutil
 import socket
+import time
 
 import pytest
 
-from tests.rig.board import Board, wait_until
+from edge.interfaces.client.connection import Client
+from edge.service.messages.site import GetSite, SiteStatus
+from tests.rig import board
+from tests.rig.board import Board
 from tests.rig.porch import Porch
 from tests.service.test_commands import Owner
+
+
+def wait_until(condition):
+    """With pauses, because each look costs far more than a door's own work."""
+    return board.wait_until(lambda: condition() or time.sleep(0.15))
 
 
 def spare_address():
@@ -63,7 +72,11 @@ class Site:
         return {door["name"]: door for door in self.hub.lines("site", "status")}
 
     def settle(self, *names):
-        wait_until(lambda: all(self.doors()[name]["confirmed"] for name in names))
+        def confirmed():
+            doors = Client(self.hub_board.places).ask(GetSite(), SiteStatus).doors
+            return {door.name for door in doors if door.confirmed}
+
+        wait_until(lambda: confirmed().issuperset(names))
 
     def switch_off(self):
         for board in self.boards:

@@ -11,15 +11,17 @@ from nats import errors
 
 from calibration.demo.film import porch as on_a_porch
 from edge.domain.audience import shard_of
+from edge.interfaces.doctor.examination import examine
 from edge.interfaces.site import wire
 from edge.interfaces.site.connection import RefusedError
 from edge.interfaces.site.keys import new_hub_keys
 from edge.interfaces.site.uplink import HubAwayError, uplink
+from edge.recognition.bundle.archive import write_archive
 from edge.store.broker_files import broker_folder
 from edge.store.templates import TemplateStore
 from edge.system.errors import FacelatchError
-from tests.interfaces.site.rig import Site
-from tests.rig.board import wait_until
+from tests.interfaces.site.rig import Site, wait_until
+from tests.rig.board import manifest_of
 from tests.service.test_commands import Owner
 
 UNKNOWN = "unknown card or PIN"
@@ -95,6 +97,12 @@ def test_a_door_changes_no_roster_but_can_suspend(site):
     site.front.enter(11)
 
 
+def test_a_hub_with_no_door_says_so_and_is_not_asked_for_a_camera(site):
+    assert "this is a hub" in site.hub("status")
+    checks = {check.name: check.result for check in examine(site.hub_board.places)}
+    assert (checks["broker"], checks.keys() & {"camera", "bundle"}) == ("ok", set())
+
+
 def test_a_door_can_neither_read_nor_speak_as_another(site):
     own, other = contact(site.front), contact(site.back)
 
@@ -150,7 +158,9 @@ def test_an_absent_door_is_named_and_catches_up_with_no_late_unlock(site):
     assert site.doors()["back"]["unconfirmed"] == ["Cy"]
     with pytest.raises(FacelatchError, match="stays locked"):
         site.hub("site", "unlock", "back")
-    site.back.start("fault")
+    write_archive(bundle := site.folder / "as-before.bundle", manifest_of(), {})
+    site.back.daemon = site.back.board.start(bundle)
+    site.back.daemon.expect("fault")
     site.settle("back")
     assert site.back.refusal(3) == UNKNOWN
     assert "unlock" not in site.back.daemon.kinds()
@@ -170,6 +180,8 @@ def test_faces_and_the_model_reach_a_door_and_forgetting_erases_them(
     wait_until(lambda: faces(site.front.board) == ["first", "second", "third"])
     wait_until(site.back.board.places.bundle.exists)
     assert faces(site.back.board) == []
+    with pytest.raises(FacelatchError, match="at the hub"):
+        site.front.say("install", orl_household.bundle, "--yes")
     site.front.board.film(orl_household.resident_clip)
     site.front.daemon.expect("unlock", reason="face", person="first")
 
