@@ -6,6 +6,8 @@ import time
 import pytest
 from msgspec.structs import replace
 
+from edge.control.daemon import _Setup
+from edge.control.way_out import remember_way_out
 from edge.domain.changes import Actor
 from edge.domain.site_records import Membership, Stamp
 from edge.interfaces.site.keys import new_hub_keys
@@ -16,8 +18,9 @@ from edge.service.messages.site import CreateSite, InviteDoor
 from edge.service.messages.site_link import DoorReport, FollowRules, ReadUnsent, TakeReport
 from edge.service.site_codes import decode_invitation
 from edge.store.entries import PAGE, Entry, Query
+from edge.system.errors import FacelatchError
 from edge.system.places import Places
-from edge.system.settings.config import Config
+from edge.system.settings.config import Config, RelayConfig
 
 
 def ask(door, request):
@@ -89,6 +92,13 @@ def test_a_hub_whose_journal_is_broken_still_answers(hub, door):
     hub.places.journal.unlink()
     hub.places.journal.mkdir()
     assert report(hub, door) is None
+
+
+def test_a_hub_that_has_lost_its_doors_settings_is_still_a_door(hub):
+    assert not _Setup.read(hub.places, None, mock_gpio=False).has_door
+    remember_way_out(Config(relay=RelayConfig(pin=17, active_high=True)), hub.places)
+    with pytest.raises(FacelatchError, match="must set"):
+        _Setup.read(hub.places, None, mock_gpio=False)
 
 
 def test_an_expired_invitation_is_dropped(hub):

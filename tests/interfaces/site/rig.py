@@ -8,7 +8,7 @@ import pytest
 
 from edge.interfaces.client.connection import Client
 from edge.service.messages.site import GetSite, SiteStatus
-from tests.rig import board
+from tests.rig import board as boards
 from tests.rig.board import Board
 from tests.rig.porch import Porch
 from tests.service.test_commands import Owner
@@ -16,7 +16,7 @@ from tests.service.test_commands import Owner
 
 def wait_until(condition):
     """With pauses, because each look costs far more than a door's own work."""
-    return board.wait_until(lambda: condition() or time.sleep(0.15))
+    return boards.wait_until(lambda: condition() or time.sleep(0.15))
 
 
 def spare_address():
