@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from edge import __version__
 from edge.domain.audience import Audience
+from edge.domain.bolt import BoltState
 from edge.domain.door.alarms import Trouble
 from edge.domain.people import Person, Standing
 from edge.domain.rules import Rules
@@ -19,6 +20,8 @@ from edge.service.site_watch import Heard
 
 SILENT_SECONDS = 35.0
 _MOST_NAMED = 50
+_IS_RELEASED = {BoltState.LOCKED: False, BoltState.UNLOCKED: True}
+"""A smart lock that is jammed or silent is neither."""
 
 
 def site_status(door: Context, caller: Caller, request: GetSite) -> SiteStatus:
@@ -110,7 +113,7 @@ def _with_status(listing: DoorListing, status: Status, version: str) -> DoorList
         listing,
         version=version,
         mode=status.mode,
-        released=status.released,
+        released=status.released if status.bolt is None else _IS_RELEASED.get(status.bolt),
         door_open=status.door_open,
         people=status.people,
         alarms=status.alarms,
