@@ -101,6 +101,10 @@ class Membership(msgspec.Struct, frozen=True):
     shards: tuple[bytes, ...] | None = None
     """The start of each one's digest. None unless the roster is exactly what they say."""
     faces: PartRef | None = None
+    model: str | None = None
+    """The tag of the one that `faces` has."""
+    model_in_doubt: bool = False
+    """The hub has lost changes, and has not said since which model it has."""
     held: tuple[str, ...] = ()
     held_approval: str | None = None
     """Widenings from a hub that had lost changes, and what approves them."""

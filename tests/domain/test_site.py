@@ -117,6 +117,18 @@ def test_a_restored_hub_can_end_its_own_lockdown_while_changes_are_held():
     assert (rules.lockdown, take(rules, sent(2, 2, ANN, BOB)).lockdown) == (True, False)
 
 
+def test_a_restored_hubs_earlier_model_waits_for_approval():
+    old, new = PartRef(b"old", b""), PartRef(b"new", b"")
+    rules = take(take(NEW_DOOR, sent(1, 2, ANN, faces=new, model="new")), sent(2, 1, ANN))
+    trusting = take(rules, sent(2, 2, ANN, faces=new, model="new"))
+    assert take(trusting, sent(2, 3, ANN, faces=old, model="old")).membership.faces == old
+    for serial in (2, 3):
+        rules = take(rules, sent(2, serial, ANN, faces=old, model="old"))
+        assert rules.membership.faces == new
+    approved = sent(2, 4, ANN, faces=old, model="old", approval=rules.membership.held_approval)
+    assert take(rules, approved).membership.faces == old
+
+
 def test_an_approval_does_not_outlast_a_restore():
     hub = Hub("hub", "", "", None, {"id": SiteDoor("id", "back", b"", "", approval="yes")}, epoch=1)
     assert hub.with_epoch_closed(5).doors["id"].approval is None

@@ -9,14 +9,22 @@ from msgspec.structs import replace
 from edge.control.daemon import _Setup
 from edge.control.way_out import remember_way_out
 from edge.domain.changes import Actor
+from edge.domain.people import Person
 from edge.domain.site_records import Membership, Stamp
 from edge.interfaces.site.keys import new_hub_keys
 from edge.service.context import Caller, Context
 from edge.service.dispatch import carry_out
 from edge.service.messages.door import GetStatus
 from edge.service.messages.site import CreateSite, InviteDoor
-from edge.service.messages.site_link import DoorReport, FollowRules, ReadUnsent, TakeReport
+from edge.service.messages.site_link import (
+    DoorReport,
+    FollowRules,
+    NextFaceOffer,
+    ReadUnsent,
+    TakeReport,
+)
 from edge.service.site_codes import decode_invitation
+from edge.service.site_faces import hold_for_hub
 from edge.store.entries import PAGE, Entry, Query
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
@@ -99,6 +107,14 @@ def test_a_hub_that_has_lost_its_doors_settings_is_still_a_door(hub):
     remember_way_out(Config(relay=RelayConfig(pin=17, active_high=True)), hub.places)
     with pytest.raises(FacelatchError, match="must set"):
         _Setup.read(hub.places, None, mock_gpio=False)
+
+
+def test_a_face_that_the_hub_refuses_holds_up_no_other(door):
+    for name in ("Ann", "Bob"):
+        hold_for_hub(door, Caller(Actor("owner"), 0), Person(name, name), [[b""]], teaches=False)
+    first = ask(door, NextFaceOffer())
+    second = ask(door, NextFaceOffer(refused=(first.id,)))
+    assert {first.person_id, second.person_id} == {"Ann", "Bob"}
 
 
 def test_an_expired_invitation_is_dropped(hub):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from edge.domain.audience import SHARDS, shard_of
 from edge.domain.groups import Group
-from edge.domain.imports.review import review
+from edge.domain.imports.review import ModelChange, review
 from edge.domain.people import Person, Standing
 from edge.domain.rules import Hold, Rules
 from edge.domain.site_records import Membership, PartRef, Stamp
@@ -18,6 +18,7 @@ from edge.system.moment import Moment
 
 _MOST_HELD_SHOWN = 200
 _DIGEST_KEPT = 12
+_OTHER_MODEL = ModelChange(["whoever the hub's model admits, which may be an earlier one"])
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -33,6 +34,8 @@ class Manifest(msgspec.Struct, frozen=True):
     lockdown: int
     approval: str | None
     uses_counted: dict[str, int]
+    model: str | None = None
+    """The tag of the one that `faces` has."""
 
 
 class RosterIndex(msgspec.Struct, frozen=True):
@@ -81,20 +84,25 @@ def updated(
     # The hub's count for this door must never get ahead, or the next uses here would be free.
     counted = manifest.uses_counted
     uses = {key: max(own.uses.get(key, 0), counted.get(key, 0)) for key in own.uses | counted}
+    has_lost_changes = not _descends(own, manifest, index)
+    in_doubt = has_lost_changes or own.model_in_doubt
     membership = replace(
         membership,
         stamp=manifest.stamp,
         generation=manifest.generation,
         shards=_digests(index),
         faces=manifest.faces or own.faces,
+        model=manifest.model or own.model,
+        model_in_doubt=in_doubt and manifest.model is None,
         held=(),
         held_approval=None,
         uses={key: n for key, n in uses.items() if key in proposal.people or key in counted},
         removals=tuple(dict.fromkeys(own.removals + index.removals)),
     )
-    has_lost_changes = not _descends(own, manifest, index)
-    if own.held or has_lost_changes:
-        narrowed, found = review(rules, proposal, manifest.approval)
+    other_model = in_doubt and own.model is not None and manifest.model not in (None, own.model)
+    if own.held or has_lost_changes or other_model:
+        model = _OTHER_MODEL if other_model else ModelChange()
+        narrowed, found = review(rules, proposal, manifest.approval, model)
         if found.withheld:
             held = tuple(map(str, found.widenings[:_MOST_HELD_SHOWN]))
             if more := len(found.widenings) - len(held):
@@ -108,6 +116,8 @@ def updated(
                 membership,
                 shards=None,
                 faces=own.faces,
+                model=own.model,
+                model_in_doubt=in_doubt,
                 held=held,
                 held_approval=found.approval,
                 suspended=suspended,

@@ -11,11 +11,12 @@ from pathlib import Path
 from edge.domain.site_records import Hub
 from edge.store.broker_files import pid_file, settings_file, write_broker_files
 from edge.system import processes
-from edge.system.errors import FacelatchError
+from edge.system.errors import FacelatchError, InstallerError
 from edge.system.places import SERVICE_STATE
 
 # It ends when its standard input closes, which is however this process ends.
 _UNTIL_ORPHANED = 'umask 077; exec 3<&0; (read -r _ <&3; kill $$) & exec "$@"'
+_UNIT = Path("/etc/systemd/system/facelatch-broker.path")
 
 
 def find_server() -> str:
@@ -39,6 +40,8 @@ class Broker:
         if check_files or hub is not self._written:
             self._is_behind |= write_broker_files(self._state, hub)
             self._written = hub
+        if self._has_unit and not _UNIT.exists():
+            raise InstallerError("this hub has no broker yet.", "Run: sudo facelatch-installer hub")
         if not self._has_unit and (self._child is None or self._child.poll() is not None):
             self._start(hub.listen)
         elif self._is_behind:

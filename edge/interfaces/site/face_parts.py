@@ -29,6 +29,8 @@ class FaceParts:
         self._shards: dict[bytes, PartRef] = {}
         """By fingerprint."""
         self.indexes: dict[Audience, PartRef] = {}
+        self.model = ""
+        """The tag of the one that they name."""
 
     def files_stamp(self) -> tuple[object, ...]:
         return tuple(map(_stamp, (self._places.bundle, self._templates.path)))
@@ -51,7 +53,7 @@ class FaceParts:
                 shards[key] = self._shards[key]
                 index.shards[number] = wire.FaceShard(key, shards[key])
             indexes[audience] = await self._parts.put(msgspec.json.encode(index))
-        self._shards, self.indexes = shards, indexes
+        self._shards, self.indexes, self.model = shards, indexes, model
 
     def withdraw(self) -> None:
         self._model, self._shards, self.indexes = ("", []), {}, {}

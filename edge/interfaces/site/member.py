@@ -55,6 +55,7 @@ class _Member:
         self._hub = hub
         self._report = report
         self._newest: Manifest | None = None
+        self._roster_trouble: str | None = None
         self._face_trouble: str | None = None
         self._new_manifest, self._new_faces, self._news, self._new_offers = (
             asyncio.Event() for _ in range(4)
@@ -105,7 +106,11 @@ class _Member:
             if manifest and manifest.stamp > own.stamp:
                 try:
                     await self._apply(own, manifest)
+                    self._roster_trouble = None
                 except (MissingPartError, OutdatedError):  # a newer manifest is on its way
+                    await asyncio.sleep(_RETRY_SECONDS)
+                except (FacelatchError, msgspec.DecodeError) as error:  # the next receipt has it
+                    self._roster_trouble = f"cannot take the hub's roster: {error}"
                     await asyncio.sleep(_RETRY_SECONDS)
                 self._news.set()
                 self._new_faces.set()
@@ -192,7 +197,7 @@ class _Member:
                     self._news, (1 if isinstance(error, HubAwayError) else 5) * _RETRY_SECONDS
                 )
                 continue
-            self._report(self._face_trouble)
+            self._report(self._roster_trouble or self._face_trouble)
             self._offer(receipt.manifest)
             if receipt.is_current:
                 await ask(self._door, RenewLease())

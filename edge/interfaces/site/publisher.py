@@ -70,6 +70,7 @@ class Publisher:
                     door.lockdown,
                     door.approval,
                     door.uses_counted,
+                    self._faces.model if audience in self._faces.indexes else None,
                 )
                 sealed = seal_manifest(signing_key, door, manifest)
                 published[door.id] = Published(stamp, rules.generation, sealed)

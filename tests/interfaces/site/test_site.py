@@ -11,12 +11,14 @@ from nats import errors
 
 from calibration.demo.film import porch as on_a_porch
 from edge.domain.audience import shard_of
+from edge.domain.site_records import Stamp
 from edge.interfaces.doctor.examination import examine
 from edge.interfaces.site import wire
 from edge.interfaces.site.connection import RefusedError
 from edge.interfaces.site.keys import new_hub_keys
 from edge.interfaces.site.uplink import HubAwayError, uplink
 from edge.recognition.bundle.archive import write_archive
+from edge.service.messages.site_link import DoorReport
 from edge.store.broker_files import broker_folder
 from edge.store.templates import TemplateStore
 from edge.system.errors import FacelatchError
@@ -120,6 +122,20 @@ def test_a_door_can_neither_read_nor_speak_as_another(site):
                 await hub.ask(wire.AskForUnlock(), seconds=0.2)
 
     asyncio.run(try_to())
+
+
+def test_a_door_cannot_make_up_an_epoch(site):
+    epoch, status = site.hub.rules().hub.epoch, site.front.status()
+    report = DoorReport(Stamp(1 << 59), 0, "", status, {}, (), (), None, (), [], None)
+
+    async def send():
+        async with uplink(contact(site.front)) as hub:
+            await hub.ask(wire.Report(report), wire.Receipt)
+
+    asyncio.run(send())
+    site.hub("groups", "add", "Guests")
+    site.settle("front", "back")
+    assert site.hub.rules().hub.epoch == epoch
 
 
 def test_the_hub_unlocks_one_door_and_locks_down_all(site):
