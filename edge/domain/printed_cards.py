@@ -2,8 +2,9 @@
 
 
 def joined_number(card: str) -> int | None:
-    """From "facility:number" in a 26- or 34-bit frame. Other kinds of card have none."""
-    facility, _, number = card.removesuffix("/26").removesuffix("/34").partition(":")
-    if facility.isdecimal() and number.isdecimal() and int(number) < 1 << 16:
+    """From "facility:number" in a 26-, 32- or 34-bit frame. Other cards have none."""
+    facility, _, number = card.partition(":")
+    number, _, bits = number.partition("/")
+    if bits in ("", "26", "32", "34") and number.isdecimal() and int(number) < 1 << 16:
         return int(facility) << 16 | int(number)
     return None

@@ -104,6 +104,17 @@ class TestBundles:
         assert (people[first].ways_in, people[second].ways_in) == ((), ("face",))
 
 
+@pytest.mark.parametrize(
+    ("here", "there"), [("123:45678", "0444314222"), ("0444314222", "123:45678/26")]
+)
+def test_a_restore_knows_a_card_in_its_other_form(here, there):
+    backup = edit(add(Rules(), "Ann"), add_cards=(there,))
+    door = edit(add(Rules(), "Bob"), "Bob", add_cards=(here,))
+    people = restored(door, backup).people
+    assert (people.holder("123:45678").name, people.find("Ann").cards) == ("Bob", ())
+    assert restored(edit(door, "Bob", remove_cards=(here,)), backup).people.find("Ann").cards == ()
+
+
 @pytest.mark.parametrize("same_door", [True, False])
 class TestApprovedBackups:
     @pytest.fixture

@@ -197,14 +197,17 @@ def _face(ours: Face | None, theirs: Face | None, *, theirs_is_newer: bool) -> F
 
 
 def _with_free_credentials(person: Person, rules: Rules, merged: Mapping[str, Person]) -> Person:
-    """Less the withdrawn cards, and whatever someone else here has and keeps in the merge."""
+    """Less the withdrawn cards, and whatever someone else here has and keeps in the merge. A card
+    counts in each of its forms."""
 
     def rival(holder: Person | None) -> Person | None:
         return merged[holder.id] if holder and holder.id != person.id else None
 
     def is_free(credential: Credential | None) -> bool:
-        other = credential and rival(rules.people.holder(credential.key))
-        return not (credential and other and credential.key in _keys(other))
+        if credential is None:
+            return True
+        rivals = filter(None, map(rival, rules.people.holders(credential)))
+        return all(_keys(other).isdisjoint(credential.keys) for other in rivals)
 
     member_id = person.member_id
     other = rival(rules.people.member(member_id)) if member_id else None
@@ -213,11 +216,11 @@ def _with_free_credentials(person: Person, rules: Rules, merged: Mapping[str, Pe
     return replace(
         person,
         member_id=member_id,
-        cards=tuple(c for c in person.cards if c.number not in rules.withdrawn and is_free(c)),
+        cards=tuple(c for c in person.cards if rules.withdrawn.isdisjoint(c.keys) and is_free(c)),
         pin=person.pin if is_free(person.pin) else None,
         face=person.face if is_free(person.face) else None,
     )
 
 
-def _keys(person: Person) -> list[str | bytes]:
-    return [credential.key for credential in person.credentials]
+def _keys(person: Person) -> set[str | bytes]:
+    return {key for credential in person.credentials for key in credential.keys}
