@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from datetime import datetime
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -40,8 +41,8 @@ class Edit(msgspec.Struct, frozen=True, omit_defaults=True):
     member_id: str | None = None
     add_groups: tuple[str, ...] = ()
     remove_groups: tuple[str, ...] = ()
-    uses: int | None = None
-    """How many more times they may enter. 0 lifts the limit."""
+    uses: int | Literal[""] | None = None
+    """How many more times they may enter, from 1 up."""
 
     @property
     def may_widen(self) -> bool:
@@ -82,7 +83,7 @@ def changed(rules: Rules, person: Person, edit: Edit, *, by: str, unix_time: flo
     """For `with_people`, which takes many at once."""
     if person.spent_at is not None:
         raise FacelatchError(f"the code for {person.name} is spent. Make a new one.")
-    if not 0 <= (edit.uses or 0) <= _MOST_USES:
+    if isinstance(edit.uses, int) and not 1 <= edit.uses <= _MOST_USES:
         raise FacelatchError(f"the number of uses is 1 to {_MOST_USES:,}.")
     person = replace(
         _with_hours(rules, person, edit),

@@ -251,7 +251,7 @@ HOURS = ["mon 11:00-13:00", "daily 09:00-17:00", "sun 22:00-06:00; holidays 11:0
 TIMES = [MONDAY + timedelta(days, hours=hours) for days in (-40, 0, 1, 35) for hours in (0, -9)]
 EDITS = {
     "schedule": HOURS,
-    "uses": [0, 1],
+    "uses": ["", 1],
     "starts": ["2027-02-15", ""],
     "ends": ["2027-03-15", ""],
     "entry": list(AuthMode),

@@ -1,6 +1,7 @@
 """Every route of the API. Wherever a path has a person's or a group's name, the id will do."""
 
 from datetime import date
+from typing import Any
 
 from edge.domain.accounts import AccountKind
 from edge.domain.edits import Edit
@@ -19,14 +20,23 @@ from edge.interfaces.api.answers import (
 )
 from edge.interfaces.api.faces import FACE_ROUTES
 from edge.interfaces.api.route import File, Route
+from edge.interfaces.client.connection import Client
 from edge.interfaces.spreadsheets.table import MAX_BYTES as MAX_SHEET_BYTES
 from edge.service.messages import accounts, cards, door, groups, history, people
 from edge.service.messages.accounts import AccountListing
 from edge.service.messages.person_data import WritePersonData
 from edge.service.messages.spreadsheets import ExportPeople
+from edge.system.errors import FacelatchError
 
 _NEW = {"new": True}
 _EXISTING = {"new": False, "namesake": False}
+
+
+def _issue_code(client: Client, request: people.IssuePin) -> Any:
+    if not (request.edit.uses or request.edit.ends):
+        raise FacelatchError("a code needs `uses` or `ends`, or it would open the door for good.")
+    return client.ask(request, NewPin)
+
 
 # fmt: off
 ROUTES = [
@@ -67,7 +77,8 @@ ROUTES = [
     Route("cancel_card_wait", "DELETE", "/card-wait", "Stop waiting for a card at the reader",
           cards.CancelCardWait),
     Route("issue_code", "POST", "/codes", "Make a PIN for a guest. It is good for one use, unless "
-          "`uses` says otherwise", people.IssuePin, NewPin, fixed=_NEW, defaults={"uses": 1},
+          "`uses` says otherwise", people.IssuePin, NewPin, _issue_code,
+          fixed=_NEW, defaults={"uses": 1},
           hidden=("seen", "pin", "add_cards", "remove_cards", "remove_groups", "entry", "consent"),
           creates=True),
 

@@ -1,7 +1,7 @@
 """`facelatch people add` and `facelatch people set`."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from msgspec.structs import astuple
@@ -176,12 +176,11 @@ def _cleared_by(text: str | None, word: str, advise: str | None = None) -> str |
     return "" if text and text.strip().lower() == word else text
 
 
-def _uses(typed: str | None) -> int | None:
-    """The door takes 0 for no limit, which nobody who types 0 means."""
+def _uses(typed: str | None) -> int | Literal[""] | None:
     if typed is None:
         return None
     if typed.lower() == "any":
-        return 0
+        return ""
     if not (typed.isdecimal() and len(typed) < 10 and int(typed)):
         raise FacelatchError("--uses takes a number from 1 up, or 'any'.")
     return int(typed)

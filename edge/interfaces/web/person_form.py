@@ -1,5 +1,6 @@
 """A person's settings, from their form to an `Edit`, and what to say once they are saved."""
 
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from flask import abort, request
@@ -53,13 +54,12 @@ def edit_from_form(person: Listing | None) -> Edit:
     )
 
 
-def uses_from_form(present: int | None = None) -> int | None:
-    """The door takes 0 for no limit, which nobody who types 0 means."""
+def uses_from_form(present: int | None = None) -> int | Literal[""] | None:
     typed = request.form.get("uses")
     if typed is None or typed.strip() == ("" if present is None else str(present)):
         return None
     if not typed.strip():
-        return 0
+        return ""
     if not 0 < (uses := request.form.get("uses", 0, int)) < 1 << 31:
         raise FacelatchError("the number of uses is 1 or more. Leave it empty for no limit.")
     return uses

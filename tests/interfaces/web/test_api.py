@@ -171,3 +171,12 @@ def test_on_a_running_door_a_token_unlocks_and_follows_until_it_is_revoked(porch
     assert b"token revoked" not in rest
     for each in (stream, resumed, *others):
         each.close()
+
+
+def test_no_uses_is_never_read_as_no_limit(door):
+    program = door.program_with(door.add_token("bookings", "manager"))
+    for uses in (0, None, ""):
+        assert program.post("/api/v1/codes", json={"name": "Cy", "uses": uses}).status_code == 422
+    assert program.post("/api/v1/people", json={"name": "Cy", "uses": 2}).json["uses_left"] == 2
+    assert program.patch("/api/v1/people/Cy", json={"uses": 0}).status_code == 422
+    assert program.patch("/api/v1/people/Cy", json={"uses": ""}).json["uses_left"] is None
