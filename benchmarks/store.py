@@ -154,7 +154,7 @@ def main(count: int) -> None:
         changes = [partial(ask, EditMany(group="many", edit=edit)) for edit in hours]
         _measure(porch, f"Change hours of {len(many):,}", [*changes])
         with piped(porch.owner, WriteBackup(), None, outgoing=False) as (pipe, _):
-            backup = pipe.read()
+            backup = [pipe.read()]
         restore = Restore(approval=APPROVE_ALL)
         _measure(porch, "Restore", [partial(restore_backup, porch.owner, backup, restore)] * 5)
         new = _start(stack, 0, "--mock-gpio")

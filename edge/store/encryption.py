@@ -7,13 +7,12 @@ passphrase, and lets scrypt take as much memory as the processor can fill in a s
 import base64
 import hashlib
 import hmac
-import io
 import itertools
 import os
 import re
 import threading
 import unicodedata
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from typing import IO
 
 from cryptography.exceptions import InvalidTag
@@ -48,24 +47,16 @@ def check_could_be_backup(start: bytes) -> None:
         raise NotABackupError
 
 
-def encrypt(plain: bytes, passphrase: str) -> bytes:
-    return b"".join(encrypt_stream(io.BytesIO(plain), passphrase))
-
-
-def decrypt(file: IO[bytes], passphrase: str) -> bytes:
-    whole = io.BytesIO()
-    whole.writelines(decrypt_stream(file, passphrase))
-    return whole.getvalue()
-
-
-def encrypt_stream(plain: IO[bytes], passphrase: str) -> Generator[bytes, None, None]:
+def encrypt_stream(plain: IO[bytes], passphrase: str) -> Iterator[bytes]:
+    """Nothing is given before `plain` has been read from, so its failure can still be shown."""
     file_key, salt, nonce = os.urandom(16), os.urandom(_SALT), os.urandom(_SALT)
     wrapped = _wrapping(passphrase, salt, _WORK_FACTOR).encrypt(bytes(12), file_key, None)
     header = b"%b\n-> scrypt %b %d\n%b\n---" % (_AGE, _text(salt), _WORK_FACTOR, _text(wrapped))
-    yield b"%b %b\n%b" % (header, _mac(file_key, header), nonce)
+    start = b"%b %b\n%b" % (header, _mac(file_key, header), nonce)
     cipher = ChaCha20Poly1305(_derive(file_key, nonce, b"payload"))
     for counter, chunk in _numbered_chunks(plain, _CHUNK):
-        yield cipher.encrypt(counter, chunk, None)
+        yield start + cipher.encrypt(counter, chunk, None)
+        start = b""
 
 
 def decrypt_stream(file: IO[bytes], passphrase: str) -> Iterator[bytes]:

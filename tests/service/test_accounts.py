@@ -25,13 +25,13 @@ from edge.service.messages.accounts import (
     RevokeToken,
 )
 from edge.service.messages.door import EditHolidays, GetStatus, SetHoldSchedule, SetMode
-from edge.store.encryption import decrypt
 from edge.store.owner_password import read_owner_password
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from tests.interfaces.web.in_process import in_process
 from tests.interfaces.web.owner import password_hash
 from tests.service.test_commands import Owner
+from tests.service.test_encryption import decrypt
 from tests.store.test_stored import SECRET, STORED
 
 GOOD = "plum tractor window"

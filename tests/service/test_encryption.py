@@ -8,12 +8,25 @@ import pyrage
 import pytest
 
 from edge.domain.errors import NotABackupError
+from edge.interfaces.client.backups import make_backup
+from edge.interfaces.client.connection import Client
+from edge.service import backups
 from edge.store import encryption
-from edge.store.encryption import decrypt, decrypt_stream, encrypt, encrypt_stream
+from edge.store.encryption import decrypt_stream, encrypt_stream
 from edge.system.errors import FacelatchError
+from edge.system.places import Places
+from tests.service.test_commands import Owner
 
 PASSPHRASE = "correct horse"
 CHUNK = 1 << 16
+
+
+def encrypt(plain, passphrase):
+    return b"".join(encrypt_stream(io.BytesIO(plain), passphrase))
+
+
+def decrypt(file, passphrase):
+    return b"".join(decrypt_stream(file, passphrase))
 
 
 @pytest.fixture
@@ -67,3 +80,30 @@ def test_a_stream_is_never_held_whole(cheap, tmp_path):
         assert tracemalloc.get_traced_memory()[1] < 20 * CHUNK
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("written", [0, 3 * CHUNK + 5])
+def test_a_backup_that_fails_is_never_sealed(cheap, tmp_path, monkeypatch, written):
+    def fail(file, *_):
+        file.write(bytes(written))
+        raise FacelatchError("the faces changed")
+
+    monkeypatch.setattr(backups, "write_backup", fail)
+    Owner(tmp_path)("people", "add", "Ann")
+    sent = io.BytesIO()
+    with pytest.raises(FacelatchError, match="faces changed"):
+        sent.writelines(make_backup(Client(Places.of(tmp_path)), PASSPHRASE, print))
+    assert bool(sent.tell()) == bool(written)
+    with pytest.raises(FacelatchError, match=r"damaged|no backup"):
+        decrypt(sent, PASSPHRASE)
+
+
+def test_a_backup_that_is_damaged_near_its_end_restores_nothing(cheap, tmp_path):
+    old, new, file = Owner(tmp_path / "old"), Owner(tmp_path / "new"), tmp_path / "backup"
+    old("people", "add", "Ann")
+    (old.state / "door.toml").write_text("#" * 3 * CHUNK)
+    old("backup", file, typed=PASSPHRASE)
+    file.write_bytes(file.read_bytes()[:-1])
+    with pytest.raises(FacelatchError, match="damaged"):
+        new("restore", file, "--yes", typed=PASSPHRASE)
+    assert new.people() == {}

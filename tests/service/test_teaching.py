@@ -55,7 +55,7 @@ def face_of(owner, name):
 
 def plain_backup(owner):
     with piped(door_of(owner), WriteBackup(), str | None, outgoing=False) as (pipe, _):
-        return pipe.read()
+        return [pipe.read()]
 
 
 def test_a_trained_face_stays_taught_through_restores_and_an_undo_is_exact(owner, orl, tmp_path):

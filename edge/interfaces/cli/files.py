@@ -2,6 +2,7 @@
 
 import logging
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from edge.domain.imports.review import APPROVE_ALL, Review
 from edge.interfaces.cli.options import State, Yes, ask_secret, client, confirm
 from edge.interfaces.cli.people_table import print_people
 from edge.interfaces.client.questions import time_zone_notice
-from edge.service.messages.imports import Install, Installed, Restore
+from edge.service.messages.imports import Install, Installed, Restore, Restored
 from edge.system.errors import FacelatchError
 from edge.system.private import write_private
 from edge.system.text import printable
@@ -79,11 +80,14 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], state: State =
     if file.exists():
         raise FacelatchError(f"{file} exists. Name a new file.")
     passphrase = ask_secret("Passphrase", twice=True)
-    with write_private(file) as output:
-        encrypted, lacking = make_backup(client(state), passphrase)
-        output.write(encrypted)
+    gaps: list[str] = []
+    with (
+        write_private(file) as output,
+        closing(make_backup(client(state), passphrase, gaps.append)) as encrypted,
+    ):
+        output.writelines(encrypted)
     print(printable(f"Wrote {file}. Without the passphrase, nobody can read it."))
-    if lacking:
+    for lacking in gaps:
         log.warning("it holds the people and their rules, but not everything else: %s", lacking)
 
 
@@ -99,15 +103,20 @@ def restore(
 ) -> None:
     """Show whom a backup would admit, then take it in. Later revocations stand."""
     from edge.interfaces.client.backups import restore_backup
-    from edge.store.encryption import decrypt
+    from edge.store.encryption import decrypt_stream
 
     if settings and settings.exists():
         raise FacelatchError(f"{settings} exists. Name a new file for the settings.")
     door, approval = client(state), APPROVE_ALL if widen else None
-    with file.open("rb") as encrypted:
-        plain = decrypt(encrypted, ask_secret("Passphrase", twice=False))
+    file.open("rb").close()  # a wrong path is named before the passphrase is asked for
+    passphrase = ask_secret("Passphrase", twice=False)
+
+    def send(request: Restore) -> Restored:
+        with file.open("rb") as encrypted:
+            return restore_backup(door, decrypt_stream(encrypted, passphrase), request)
+
     asks = sys.stdin.isatty() and not yes
-    preview = restore_backup(door, plain, Restore(True, APPROVE_ALL if asks else approval))
+    preview = send(Restore(True, APPROVE_ALL if asks else approval))
     print_people(preview.people)
     weekly = f", held open {preview.hold_schedule}" if preview.hold_schedule else ""
     print(f"Mode: {preview.mode}{weekly}")
@@ -116,7 +125,7 @@ def restore(
     _show(preview.review)
     confirm("Restore this?", yes=yes)
     approval = approval or (_ask_approval(preview.review) if asks else None)
-    if restore_backup(door, plain, Restore(False, approval)).review.withheld:
+    if send(Restore(False, approval)).review.withheld:
         print("Restored, except for what widens access. For that too, add --widen-access.")
     else:
         print("Restored.")

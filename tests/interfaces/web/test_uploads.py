@@ -7,11 +7,11 @@ from edge.domain.errors import NotABackupError
 from edge.interfaces.web.site import Site
 from edge.interfaces.web.uploads import SpoolingRequest
 from edge.recognition.bundle.archive import write_archive
-from edge.store.encryption import encrypt
 from edge.system.errors import BundleError
 from edge.system.settings.config import Config
 from edge.system.settings.web import WebSettings
 from tests.rig.board import manifest_of
+from tests.service.test_encryption import encrypt
 
 
 @pytest.mark.parametrize("endpoint", ["system.restore", "system.install"])

@@ -149,20 +149,22 @@ def back_up() -> Response:
     name = f"door-{local_time(now.time, now.time_zone):%Y-%m-%d}.backup"
     from edge.interfaces.client.backups import make_backup  # megabytes that most days never need
 
-    encrypted, lacking = make_backup(site.door, passphrase)
-    if lacking:
+    notices = session.notices  # the download outlasts the request
+
+    def warn(lacking: str) -> None:
         notice = f"The last backup holds the people and their rules, but not everything: {lacking}"
-        session.notices.append(Caution(notice))
-    return download((chunk for chunk in [encrypted]), name, "application/octet-stream")
+        notices.append(Caution(notice))
+
+    return download(make_backup(site.door, passphrase, warn), name, "application/octet-stream")
 
 
 @routes.post("/restore")
 def restore() -> Response:
     """It is sent twice. The second time, it approves the widenings that the first one listed."""
     from edge.interfaces.client.backups import restore_backup
-    from edge.store.encryption import decrypt
+    from edge.store.encryption import decrypt_stream
 
-    plain = decrypt(uploaded("backup")[0][1], request.form["passphrase"])
+    plain = decrypt_stream(uploaded("backup")[0][1], request.form["passphrase"])
     if approval := request.form.get("confirmed"):
         review = restore_backup(site.door, plain, Restore(False, approval)).review
         partly = "The backup is restored, except for what widens access. Look inside it again."
