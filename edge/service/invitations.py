@@ -67,6 +67,8 @@ def invite(door: Context, caller: Caller, request: Invite) -> IssuedInvitation:
         asked = EditPerson(request.name, Edit(), request.new, namesake=request.namesake)
         edit = plan_edit(door, caller, asked)
         person = edit.apply(door.rules).people[edit.person_id]
+        if person.is_code:  # it would leave the list, and the face that waited would stay behind
+            raise FacelatchError(f"{person.name} is only a code. Invite them as someone new.")
         if person.standing is Standing.REVOKED:
             raise FacelatchError(f"the access of {person.name} is revoked. Allow them first.")
         if (last := door.gallery.invitations.of(person.id)) and last.consent:
@@ -81,7 +83,10 @@ def list_invitations(
     door: Context, caller: Caller, request: ListInvitations
 ) -> list[InvitationListing]:
     people = door.rules.people
-    found = sorted(door.gallery.invitations.all(), key=lambda each: (not each.consent, -each.made))
+    found = [
+        each for each in door.gallery.invitations.all() if each.consent or not request.only_waiting
+    ]
+    found.sort(key=lambda each: (not each.consent, -each.made))
     return [_listing(door, i, people[i.person_id]) for i in found if i.person_id in people]
 
 

@@ -127,3 +127,9 @@ def test_a_damaged_file_does_not_keep_anyone_from_being_forgotten(owner):
     (owner.state / "invitations.db").write_bytes(b"no database" * 100)
     owner("people", "forget", "first", "--yes")
     assert is_good(owner, invite(owner, "second"))
+
+
+def test_a_code_cannot_be_invited(owner):
+    owner("people", "add", "Courier", "--new-pin", "--uses", "1")
+    with pytest.raises(FacelatchError, match="only a code"):
+        invite(owner, "Courier")

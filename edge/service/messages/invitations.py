@@ -57,6 +57,8 @@ class ListInvitations(Request, frozen=True):
 
     least_role = Role.MANAGER
 
+    only_waiting: bool = False
+
 
 class RevokeInvitation(Request, frozen=True):
     """End someone's link, or decline and erase the face that they have sent with it."""

@@ -10,6 +10,8 @@ from edge.domain.people import AuthMode, Consent, Standing
 from edge.domain.roles import Role
 from edge.service.messages.base import CHANGE_SECONDS, Request
 
+LONGEST_SEARCH = 255
+
 
 class ListPeople(Request, frozen=True):
     least_role = Role.VIEWER
@@ -66,7 +68,7 @@ class FindPeople(Request, frozen=True):
 
     least_role = Role.VIEWER
 
-    search: Annotated[str, msgspec.Meta(max_length=255)] = ""
+    search: Annotated[str, msgspec.Meta(max_length=LONGEST_SEARCH)] = ""
     """Part of a name or of a member id, or a card in any of its forms."""
     group: str | None = None
     only: Selection = Selection.EVERYONE

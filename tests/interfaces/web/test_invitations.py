@@ -126,7 +126,9 @@ def test_from_the_qr_code_to_the_approval_on_a_phone(manager, browser, address, 
         phone.goto(f"{address}/join#{secret}")
         see(phone, "This link has been used")
 
-    manager.reload()
+    follow(manager, "People")
+    see(manager, "1 face has been sent")
+    follow(manager, "Zoë <b>")
     follow(manager, "Review")
     press(manager, "Approve")
     see(manager, "This face looks like second")

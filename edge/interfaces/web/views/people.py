@@ -16,7 +16,9 @@ from edge.interfaces.web.replies import Secret, done
 from edge.interfaces.web.site import site
 from edge.interfaces.web.views.doors import door_notices
 from edge.interfaces.web.views.journal import recent
+from edge.service.messages.invitations import InvitationListing, ListInvitations
 from edge.service.messages.people import (
+    LONGEST_SEARCH,
     EditPerson,
     FindPeople,
     Forget,
@@ -39,7 +41,6 @@ COPIES_ELSEWHERE = (
     "Copies elsewhere are yours to delete: photos, bundles trained with them, earlier backups and "
     "exports, and the system's own log."
 )
-_LONGEST_SEARCH = 255
 _SELECTIONS = {
     Selection.EVERYONE: "Everyone",
     Selection.MAY_ENTER: "May enter now",
@@ -62,6 +63,7 @@ def everyone() -> str:
         filters={key: value for key in ("q", "group", "only") if (value := request.args.get(key))},
         groups=all_groups(),
         selections=_SELECTIONS,
+        sent_faces=_sent_faces(),
     )
 
 
@@ -75,6 +77,7 @@ def one() -> str:
         chosen_hours=choice_of_own_hours(person, groups),
         recent=recent(Query(person.id)),
         forgetting=question_before_forgetting(person),
+        sent_faces=_sent_faces(),
     )
 
 
@@ -141,13 +144,22 @@ def named_person() -> Listing:
 def found(limit: int) -> PeoplePage:
     """By the filters in the query."""
     wanted = FindPeople(
-        search=request.args.get("q", "")[:_LONGEST_SEARCH],
+        search=request.args.get("q", "")[:LONGEST_SEARCH],
         group=request.args.get("group") or None,
         only=request.args.get("only", Selection.EVERYONE, Selection),
         after=request.args.get("after"),
         limit=limit,
     )
     return site.door.ask(wanted, PeoplePage)
+
+
+def _sent_faces() -> set[str]:
+    """The ids of those whose face waits. None for a viewer, or if the store is broken."""
+    try:
+        waiting = site.door.ask(ListInvitations(only_waiting=True), list[InvitationListing])
+    except FacelatchError:
+        return set()
+    return {each.person_id for each in waiting}
 
 
 def _back_to(person: Listing, *notices: str) -> Response:

@@ -12,7 +12,7 @@ from edge.interfaces.web.site import site
 from edge.interfaces.web.uploads import uploaded
 from edge.interfaces.web.views.people import named_person
 from edge.interfaces.web.wording import WAITS_AT_HUB
-from edge.service.messages.people import FindPeople, Listing, ListPeople, PeoplePage
+from edge.service.messages.people import LONGEST_SEARCH, FindPeople, Listing, ListPeople, PeoplePage
 from edge.service.messages.teaching import (
     GetRefusal,
     ListTaught,
@@ -27,7 +27,6 @@ from edge.store.entries import BEGINNING
 routes = Blueprint("teaching", __name__)
 
 _MOST_OFFERED = 12
-_LONGEST_SEARCH = 255
 
 
 @routes.app_template_filter()
@@ -39,7 +38,7 @@ def inline_jpeg(jpeg: bytes) -> str:
 def entry_form() -> str:
     """Whom the door found nearest is offered first."""
     refusal = site.door.ask(GetRefusal(_entry()), Refusal)
-    search = request.args.get("q", "")[:_LONGEST_SEARCH]
+    search = request.args.get("q", "")[:LONGEST_SEARCH]
     page = site.door.ask(FindPeople(search, limit=_MOST_OFFERED), PeoplePage)
     people = page.items
     if refusal.nearest_id and not search:
