@@ -14,8 +14,7 @@ from edge.domain.teaching import with_taught
 from edge.recognition.bundle.archive import Manifest, check_archive, model_tag, read_manifest
 from edge.service import face_jobs as jobs
 from edge.service.face_jobs import MODEL_FILE, WORKER
-from edge.service.refusals import RefusalPortraits
-from edge.service.visitors import VisitorPictures
+from edge.service.held_pictures import RefusalPortraits, VisitorPictures
 from edge.store.invitations import InvitationStore
 from edge.store.migration import face_in_bundle
 from edge.store.portraits import Portraits, PortraitStore

@@ -16,6 +16,7 @@ from edge.domain.verdict import Check, Reason
 from edge.service.context import Caller, Context
 from edge.service.enrolment import lookalike, spooled_photos
 from edge.service.face_jobs import Offer
+from edge.service.held_pictures import MOST_HELD
 from edge.service.messages.teaching import (
     GetRefusal,
     ListRefusals,
@@ -27,7 +28,6 @@ from edge.service.messages.teaching import (
     UndoTeaching,
     may_be_taught,
 )
-from edge.service.refusals import MOST_HELD
 from edge.service.site_faces import hold_for_hub
 from edge.store.entries import Entry, Query
 from edge.store.portraits import is_portrait, read_taught

@@ -19,7 +19,7 @@ from edge.recognition.detection.track import Track
 from edge.recognition.enrolment.portraits import tight_portrait
 from edge.recognition.enrolment.teaching import most_varied
 from edge.recognition.visit.judge import Judge
-from edge.service import refusals
+from edge.service import held_pictures
 from edge.service.messages.history import GetPicture
 from edge.service.messages.imports import Restore, WriteBackup
 from edge.service.messages.teaching import GetRefusal, ListTaught, Refusal, TaughtPicture
@@ -162,12 +162,12 @@ def test_an_unknown_face_gives_a_portrait_only_if_it_is_live(trio_bundle, shared
 
 
 def test_only_the_latest_portraits_are_held_and_only_for_a_day(monkeypatch):
-    held = refusals.RefusalPortraits()
-    for time in range(refusals.MOST_HELD + 1):
+    held = held_pictures.RefusalPortraits()
+    for time in range(held_pictures.MOST_HELD + 1):
         held.hold(b"%d" % time, time, time + 0.1)
     assert [held.of(time) for time in (0.05, 1.05, 1.5)] == [None, b"1", None]
-    tomorrow = refusals.time.monotonic() + refusals.HELD_SECONDS
-    monkeypatch.setattr(refusals.time, "monotonic", lambda: tomorrow)
+    tomorrow = held_pictures.time.monotonic() + 86_400
+    monkeypatch.setattr(held_pictures.time, "monotonic", lambda: tomorrow)
     assert held.of(1.05) is None
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from edge.domain.events import Deny, Unlock, is_stranger
-from edge.service import visitors
+from edge.service import held_pictures
 
 BOX = (1, 2, 3, 4)
 
@@ -26,7 +26,7 @@ def test_a_stranger_is_a_face_that_was_compared_and_not_recognised(event, expect
 
 
 def test_each_event_has_its_own_picture_for_a_short_time(monkeypatch):
-    held = visitors.VisitorPictures()
+    held = held_pictures.VisitorPictures()
     first, second = (Deny("no match", score=1.0, box=(left, 2, 3, 4)) for left in (1, 200))
     held.hold(first, b"first")
     held.hold(second, b"second")
@@ -35,6 +35,6 @@ def test_each_event_has_its_own_picture_for_a_short_time(monkeypatch):
         b"second",
         None,
     ]
-    later = visitors.time.monotonic() + visitors.HELD_SECONDS
-    monkeypatch.setattr(visitors.time, "monotonic", lambda: later)
+    later = held_pictures.time.monotonic() + 120
+    monkeypatch.setattr(held_pictures.time, "monotonic", lambda: later)
     assert held.of(second) is None

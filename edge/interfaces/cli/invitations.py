@@ -11,7 +11,18 @@ import typer
 
 from edge.domain.errors import UnknownPersonError
 from edge.domain.invitations import State as Stage
-from edge.interfaces.cli.options import Json, State, Yes, client, confirm, print_json, print_table
+from edge.interfaces.cli.options import (
+    DespiteDifference,
+    DespiteLikeness,
+    Json,
+    Name,
+    State,
+    Yes,
+    client,
+    confirm,
+    print_json,
+    print_table,
+)
 from edge.interfaces.client.connection import Client
 from edge.service.messages.door import GetStatus, Status
 from edge.service.messages.faces import Enrolled
@@ -36,8 +47,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     no_args_is_help=True,
 )
-
-Name = Annotated[str, typer.Argument(metavar="NAME", help="A name, or an id.")]
 
 
 @app.command()
@@ -85,12 +94,8 @@ def list_invitations(state: State = None, json: Json = False) -> None:
 @app.command()
 def approve(
     name: Name,
-    despite_likeness: Annotated[
-        bool, typer.Option("--despite-likeness", help="Even if it looks like someone else.")
-    ] = False,
-    despite_difference: Annotated[
-        bool, typer.Option("--despite-difference", help="Even if it is unlike their present face.")
-    ] = False,
+    despite_likeness: DespiteLikeness = False,
+    despite_difference: DespiteDifference = False,
     yes: Yes = False,
     state: State = None,
 ) -> None:

@@ -24,6 +24,7 @@ State = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one object per line.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="A name, or an id.")]
 Names = Annotated[
     list[str] | None, typer.Argument(metavar="NAME...", help="Names or ids, one or more.")
 ]
@@ -31,6 +32,12 @@ InGroup = Annotated[
     str | None, typer.Option("--all-in", metavar="GROUP", help="Everyone in this group.")
 ]
 Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
+DespiteLikeness = Annotated[
+    bool, typer.Option("--despite-likeness", help="Even if it looks like someone else here.")
+]
+DespiteDifference = Annotated[
+    bool, typer.Option("--despite-difference", help="Even if it is unlike their present face.")
+]
 
 
 def client(state: Path | None) -> "Client":

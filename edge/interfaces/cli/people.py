@@ -14,6 +14,7 @@ from edge.interfaces.cli.options import (
     STATE_VARIABLE,
     InGroup,
     Json,
+    Name,
     Names,
     State,
     Yes,
@@ -42,7 +43,6 @@ from edge.system.text import printable
 
 app = typer.Typer(help="See and change who may enter.", rich_markup_mode=None)
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="A name, or an id.")]
 People = list[Listing]
 
 COPIES_ELSEWHERE = (

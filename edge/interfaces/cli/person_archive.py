@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from edge.interfaces.cli.options import State, client
+from edge.interfaces.cli.options import Name, State, client
 from edge.system.errors import FacelatchError
 from edge.system.private import write_private
 from edge.system.text import printable
 
 
 def archive(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A name, or an id.")],
+    name: Name,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A new zip file.")],
     state: State = None,
 ) -> None:

@@ -12,6 +12,8 @@ from edge.domain.people import AuthMode
 from edge.domain.schedule import likely_slips
 from edge.interfaces.cli.cards import waiting_for_card
 from edge.interfaces.cli.options import (
+    DespiteDifference,
+    DespiteLikeness,
     InGroup,
     Names,
     State,
@@ -95,12 +97,8 @@ def edit(
     camera: Annotated[
         bool, typer.Option("--camera", help="Take their face from the door's camera, now.")
     ] = False,
-    despite_likeness: Annotated[
-        bool, typer.Option("--despite-likeness", help="Even if it looks like someone already here.")
-    ] = False,
-    despite_difference: Annotated[
-        bool, typer.Option("--despite-difference", help="Even if it is unlike their present face.")
-    ] = False,
+    despite_likeness: DespiteLikeness = False,
+    despite_difference: DespiteDifference = False,
     namesake: Annotated[
         bool, typer.Option("--namesake", help="Add them even if someone else has that name.")
     ] = False,

@@ -8,7 +8,17 @@ import typer
 from msgspec.structs import replace
 
 from edge.domain.teaching import source_of_file
-from edge.interfaces.cli.options import Json, State, Yes, client, confirm, print_table
+from edge.interfaces.cli.options import (
+    DespiteDifference,
+    DespiteLikeness,
+    Json,
+    Name,
+    State,
+    Yes,
+    client,
+    confirm,
+    print_table,
+)
 from edge.interfaces.client.connection import Client
 from edge.service.messages.door import GetStatus, Status
 from edge.service.messages.teaching import ListRefusals, Teach, Teaching, UndoTeaching
@@ -18,7 +28,7 @@ from edge.system.text import printable
 
 
 def teach(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A name, or an id.")],
+    name: Name,
     photos: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="A photo, a clip or a folder of them.")
     ] = None,
@@ -28,12 +38,8 @@ def teach(
     undo: Annotated[
         bool, typer.Option("--undo", help="Take those pictures away, or else the last teaching's.")
     ] = False,
-    despite_likeness: Annotated[
-        bool, typer.Option("--despite-likeness", help="Even if it is more like someone else.")
-    ] = False,
-    despite_difference: Annotated[
-        bool, typer.Option("--despite-difference", help="Even if it is unlike this person.")
-    ] = False,
+    despite_likeness: DespiteLikeness = False,
+    despite_difference: DespiteDifference = False,
     yes: Yes = False,
     state: State = None,
 ) -> None:
