@@ -98,10 +98,12 @@ def test_a_backup_that_fails_is_never_sealed(cheap, tmp_path, monkeypatch, writt
         decrypt(sent, PASSPHRASE)
 
 
-def test_a_backup_that_is_damaged_near_its_end_restores_nothing(cheap, tmp_path):
+def test_a_backup_that_is_damaged_near_its_end_restores_nothing(cheap, tmp_path, monkeypatch):
+    monkeypatch.setattr(encryption, "_CHUNK", 100)
     old, new, file = Owner(tmp_path / "old"), Owner(tmp_path / "new"), tmp_path / "backup"
+    old.state.mkdir()
+    new.state.mkdir()
     old("people", "add", "Ann")
-    (old.state / "door.toml").write_text("#" * 3 * CHUNK)
     old("backup", file, typed=PASSPHRASE)
     file.write_bytes(file.read_bytes()[:-1])
     with pytest.raises(FacelatchError, match="damaged"):
