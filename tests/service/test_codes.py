@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from edge.domain import codes, edits
 from edge.domain.credentials import Card, Reading
 from edge.domain.dates import absolute
-from edge.domain.rules import Rules
+from edge.domain.rules import Mode, Rules
+from edge.domain.schedule import parse_schedule
 from edge.system.errors import FacelatchError
 from tests.domain.bench import Bench, person
 from tests.rig.people import add, edit
@@ -45,6 +46,26 @@ def test_a_use_that_is_unsaved_or_saved_late_opens_nothing(failure, seconds):
     bench.steady += seconds
     bench.door.use_counted(grant, at, failure, bench.now)
     assert (bench.released, bench.events[-1].kind) == (False, "deny")
+
+
+def test_one_visit_costs_one_use():
+    bench = Bench([person("Ann", "1:1", uses_left=5)])
+    bench.face("Ann")
+    bench.show("1:1")
+    bench.door.use_counted(*bench.door.uses_to_count.pop(), None, bench.now)
+    bench.show("1:1")
+    assert (bench.released, bench.door.uses_to_count) == (True, [])
+    bench.wait(60)
+    bench.show("1:1")
+    assert len(bench.door.uses_to_count) == 1
+
+
+@pytest.mark.parametrize(("is_code", "mode"), [(True, Mode.NORMAL), (False, Mode.HOLD_OPEN)])
+def test_a_code_starts_no_hold_open_hours(is_code, mode):
+    bench = Bench([person("Courier", is_code=is_code)])
+    bench.change(hold_schedule=parse_schedule("daily 08:00-18:00"))
+    bench.show(b"courier")
+    assert (bench.released, bench.door.mode) == (True, mode)
 
 
 def test_an_expired_code_is_spent_and_later_removed():

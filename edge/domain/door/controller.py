@@ -32,6 +32,8 @@ class Controller:
         self._modes = Modes(may_hold=config.may_hold)
         self._switches: dict[str, bool] = {}
         self._exit_pressed_at = math.inf
+        self._counting: dict[str, float] = {}
+        """By a person's id, until when a use of theirs is being saved."""
         self.rules = rules
         self.uses_to_count: list[tuple[events.Unlock, float]] = []
         """Grants, with their times, that wait until a use is on the disk. See `use_counted`."""
@@ -77,6 +79,7 @@ class Controller:
     def use_counted(
         self, grant: events.Unlock, at: float, failure: str | None, now: Moment
     ) -> None:
+        self._counting.pop(grant.person_id or "", None)
         late = STALE if now.steady - at > _COUNTING_SECONDS else None
         if refusal := failure or late or self._refusal_after_use(grant.person_id or "", now):
             self._say(events.Deny(refusal, grant.person, person_id=grant.person_id))
@@ -146,14 +149,20 @@ class Controller:
     def _admit(self, grant: events.Unlock | None, now: Moment) -> None:
         if grant is None:
             return
-        if self.rules.people[grant.person_id or ""].uses_left is None:
+        person = self.rules.people[grant.person_id or ""]
+        is_open_for_them = self.latch.grant and self.latch.grant.person_id == person.id
+        if person.uses_left is None:
             self._open_for(grant, now)
-        else:
+        # A second tap, or their card after their face, is the same visit.
+        elif not (is_open_for_them or now.steady <= self._counting.get(person.id, -math.inf)):
+            self._counting[person.id] = now.steady + _COUNTING_SECONDS
             self.uses_to_count.append((grant, now.steady))
 
     def _open_for(self, grant: events.Unlock, now: Moment) -> None:
         self._pulse(grant, now.steady)
-        self._modes.someone_entered(self.rules, now)
+        person = self.rules.people.get(grant.person_id or "")
+        if person and not person.is_code:  # a courier must not leave the door open for everyone
+            self._modes.someone_entered(self.rules, now)
 
     def _refusal_after_use(self, person_id: str, now: Moment) -> str | None:
         """Their last use is still good for the pulse that it bought."""
