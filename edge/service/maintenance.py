@@ -82,5 +82,7 @@ class Maintenance:
         door.writer.flush()
         try:
             door.retention.expire(door.clock.time() if source else None, verified=source == "NTP")
+            if door.config.web:
+                door.journal.summarise()
         except JournalError:
             self._expire_at = time.monotonic() + _VERIFY_SECONDS

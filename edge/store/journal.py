@@ -24,6 +24,7 @@ from edge.store.database import (
     transaction,
 )
 from edge.store.entries import BEGINNING, Entry, Query, person_id_in
+from edge.store.journal_summary import Summary
 from edge.system.errors import FacelatchError
 from edge.system.private import shred
 from edge.system.settings.config import JournalConfig
@@ -70,6 +71,7 @@ class Journal:
         self._limits = limits
         self._lock = threading.Lock()
         self.on_damage: Callable[[str], None] = lambda cause: None
+        self._summary = Summary()
 
     def append(self, entries: Iterable[Entry]) -> None:
         with self._open() as database:
@@ -94,6 +96,7 @@ class Journal:
         `entries` come newest first. The restored entries are all numbered afresh.
         """
         with self._open(for_hub=for_hub) as database:
+            self._summary.clear()
             by_time = "SELECT time FROM events WHERE typeof(time) = 'real' ORDER BY time"
             known = array("d", (time for (time,) in database.execute(by_time)))
             new = (e for e in entries if bisect_left(known, e.time) == bisect(known, e.time))
@@ -112,12 +115,7 @@ class Journal:
 
     def read(self, query: Query, subjects: Sequence[str] = ()) -> list[Entry]:
         """Oldest first. `subjects` are the values that stand for the query's person."""
-        tests = {
-            "time >= ?": query.since,
-            "time < ?": query.until,
-            "id > ?": query.after,
-            "id < ?": query.before,
-        }
+        tests = {"time >= ?": query.since, "time < ?": query.until}
         given = {test: value for test, value in tests.items() if value is not None}
         newest = query.after is None
         with self._open() as database:
@@ -129,12 +127,23 @@ class Journal:
             select = _select(
                 database,
                 query.pictures,
-                " AND ".join([*given, *lists]),
+                " AND ".join(["id BETWEEN ? AND ?", *given, *lists]),
                 "DESC" if newest else "ASC",
             )
-            values = (*given.values(), *query.kinds, *subjects, query.limit)
-            rows = database.execute(select, values).fetchall()
+            values = (*given.values(), *query.kinds, *subjects)
+            spans = list(self._summary.spans(database, query))
+            rows: list[tuple[Any, ...]] = []
+            for span in reversed(spans) if newest else spans:
+                if room := query.limit - len(rows):
+                    rows += database.execute(select, (*span, *values, room))
         return list(map(_entry, reversed(rows) if newest else rows))
+
+    def summarise(self) -> None:
+        """Speeds up `read`. It takes a block at a time, so that entries go in between."""
+        has_more = True
+        while has_more:
+            with self._open() as database:
+                has_more = self._summary.extend(database)
 
     def ends(self) -> tuple[Stamp, Stamp] | None:
         """The first entry and the last."""
