@@ -109,3 +109,6 @@ def test_a_backup_that_is_damaged_near_its_end_restores_nothing(cheap, tmp_path,
     with pytest.raises(FacelatchError, match="damaged"):
         new("restore", file, "--yes", typed=PASSPHRASE)
     assert new.people() == {}
+    with pytest.raises(FacelatchError, match="passphrase is wrong"):
+        Owner(tmp_path / "none")("restore", file, "--yes", typed="another horse")
+    assert not (tmp_path / "none").exists()

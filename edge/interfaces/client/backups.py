@@ -38,10 +38,13 @@ def make_backup(
 
 def restore_backup(door: Client, plain: Iterable[bytes], request: Restore) -> Restored:
     """If `plain` raises, the door gets a zip without its end, and refuses it."""
+    rest = iter(plain)
+    first = next(rest, b"")  # a wrong passphrase shows before the door is touched
     with (
         suppress(BrokenPipeError),  # the door has refused, and its answer says why
         piped(door, request, Restored, outgoing=True) as (pipe, answer),
     ):
-        pipe.writelines(plain)
+        pipe.write(first)
+        pipe.writelines(rest)
     restored: Restored = answer.result()
     return restored
