@@ -103,7 +103,7 @@ def revoke(door: Context, caller: Caller, request: RevokeInvitation) -> Invitati
 
 def open_invitation(door: Context, caller: Caller, request: OpenInvitation) -> Welcome:
     person = _open(door, request.secret)[1]
-    return Welcome(person.name, terms(snapshots=door.config.journal.snapshots))
+    return Welcome(person.name, terms(snapshots=door.config.takes_pictures))
 
 
 def answer(door: Context, caller: Caller, request: AnswerInvitation) -> Receipt:
@@ -119,7 +119,7 @@ def answer(door: Context, caller: Caller, request: AnswerInvitation) -> Receipt:
                 raise _no_good()  # it was revoked or used while the photos arrived
             chosen = gallery.choose(upload, folder)
             if accepted := len(chosen.portraits) >= FEWEST_PHOTOS:
-                note = " ".join(terms(snapshots=door.config.journal.snapshots))
+                note = " ".join(terms(snapshots=door.config.takes_pictures))
                 consent = Consent(note, door.clock.time(), AGREED_BY)
                 gallery.invitations.put(replace(now, consent=consent), chosen.portraits)
     except GuestError:
