@@ -44,6 +44,7 @@ from edge.recognition.camera.source import PiCamera, Source, VideoFile, parse_so
 from edge.service import codes, dispatch
 from edge.service.bundles import install_file
 from edge.service.context import Context
+from edge.service.deliveries import start_deliveries
 from edge.service.maintenance import Maintenance, recover_faces
 from edge.service.messages.imports import Install, Installed
 from edge.store.ownership import own_state
@@ -237,6 +238,7 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
         door.link.alarm(Trouble.COMMANDS, f"cannot listen at {site.places.socket}: {error}")
     start_remote(RemoteJob(site.places, site.config), door.link.alarm, lambda: door.rules.has_site)
     threading.Thread(target=_maintain, args=(door,), name="maintenance", daemon=True).start()
+    start_deliveries(door)
     return loop
 
 

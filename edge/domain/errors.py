@@ -35,6 +35,12 @@ class UnknownAccountError(DoorError):
 
 
 @dataclass(eq=False)
+class UnknownRecipientError(DoorError):
+    cause = "there is no recipient {typed!r}."
+    typed: str
+
+
+@dataclass(eq=False)
 class AmbiguousNameError(DoorError):
     typed: str
     ids: list[str]

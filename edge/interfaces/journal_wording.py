@@ -94,6 +94,7 @@ _ALARMS: dict[str, str] = {
     Trouble.CLOCK: "Clock not set",
     Trouble.RULES: "Trouble storing the rules",
     Trouble.JOURNAL: "Trouble storing the journal",
+    Trouble.NOTIFICATIONS: "Notifications are not getting through",
     Trouble.ERASURE: "Erasing is unfinished",
     Trouble.COMMANDS: "Commands do not reach the door",
     Trouble.PAGE: "Owner's page is down",

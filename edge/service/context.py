@@ -1,5 +1,6 @@
 """What every service function works on, and what it knows of its caller."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple
@@ -14,11 +15,14 @@ from edge.domain.roles import Role
 from edge.domain.rules import Rules
 from edge.service.directory import Directory
 from edge.service.erasure import Eraser
+from edge.service.event_counts import EventCounts
 from edge.service.freshness import Freshness
 from edge.service.gallery import Gallery
 from edge.service.link import Link
 from edge.service.live_rules import LiveRules, UnsavedError
+from edge.service.outbox import Outbox
 from edge.service.site_watch import SiteWatch
+from edge.store.entries import Entry
 from edge.store.journal import Journal
 from edge.store.journal_writer import JournalWriter
 from edge.store.retention import Retention
@@ -58,9 +62,13 @@ class Context:
         self.freshness = Freshness()
         self.directory = Directory()
         self.site = SiteWatch()
+        self.outbox = Outbox()
+        self.counts = EventCounts()
+        self.started = time.monotonic()
         self.clock = Clock(config.site)
         self.journal = Journal(places.journal, config.journal)
         self.journal.on_damage = lambda cause: self.report(Fault(cause))
+        self.journal.on_append = self._pass_on
         self.writer = JournalWriter(self.journal, self.clock.read)
         self.retention = Retention(
             self.journal, places.state / "retention.json", config.journal.keep_days
@@ -118,6 +126,10 @@ class Context:
                     self.gallery.prune(self.rules)
             except (FacelatchError, OSError) as error:
                 self.report(Fault(f"old faces could not be deleted: {error}"))
+
+    def _pass_on(self, entries: list[Entry]) -> None:
+        self.counts.add(entries)
+        self.outbox.wake()
 
     def _put_in_force(self, rules: Rules) -> None:
         self.clock.zone = ZoneInfo(self.time_zone) if self.time_zone else None

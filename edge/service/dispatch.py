@@ -24,7 +24,9 @@ from edge.service import (
     history,
     invitations,
     many,
+    metrics,
     modes,
+    notifications,
     people,
     person_data,
     search,
@@ -81,6 +83,14 @@ from edge.service.messages.invitations import (
     ListInvitations,
     OpenInvitation,
     RevokeInvitation,
+)
+from edge.service.messages.metrics import GetMetrics
+from edge.service.messages.notifications import (
+    AddRecipient,
+    EditRecipient,
+    ListRecipients,
+    RemoveRecipient,
+    SendTest,
 )
 from edge.service.messages.people import (
     EditMany,
@@ -164,6 +174,12 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     GetEvents: history.events,
     GetPicture: history.picture,
     Note: history.note,
+    ListRecipients: notifications.list_recipients,
+    AddRecipient: notifications.add,
+    EditRecipient: notifications.edit,
+    RemoveRecipient: notifications.remove,
+    SendTest: notifications.send_test,
+    GetMetrics: metrics.metrics,
     Install: bundles.install,
     WriteBackup: backups.back_up,
     Restore: backups.restore,

@@ -6,7 +6,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from msgspec.structs import replace
+
 from edge.domain.events import Event
+from edge.store.entries import Entry
 
 MOST_HELD = 50
 Key = TypeVar("Key")
@@ -62,3 +65,10 @@ class VisitorPictures(_HeldPictures[Event]):
 
     def of(self, event: Event) -> bytes | None:
         return self._newest(lambda held: held == event)
+
+    def behind(self, entry: Entry) -> bytes | None:
+        """By the event's entry in the journal, which has its score but not its box."""
+        wanted = replace(entry, id=None)
+        return self._newest(
+            lambda held: Entry.of(held, entry.time, entry.clock_known, None) == wanted
+        )

@@ -39,7 +39,7 @@ def read_log(door: Context, caller: Caller, request: ReadLog) -> Log:
         meant = _meant(door, caller, rules, query.person)
         subjects = [v for p in meant for v in (p.id, *p.names) if person_id_in(v) == p.id]
     door.writer.flush()
-    entries = [_named(entry, rules.people) for entry in door.journal.read(query, subjects)]
+    entries = [named(entry, rules.people) for entry in door.journal.read(query, subjects)]
     return Log(entries, door.time_zone)
 
 
@@ -77,7 +77,8 @@ def _meant(door: Context, caller: Caller, rules: Rules, typed: str) -> list[Pers
     return found
 
 
-def _named(entry: Entry, people: Roster) -> Entry:
+def named(entry: Entry, people: Roster) -> Entry:
+    """With people's present names in place of their ids."""
     person, nearest = (
         people.get(person_id_in(value)) if value else None
         for value in (entry.person, entry.nearest)

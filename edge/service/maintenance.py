@@ -27,6 +27,7 @@ def troubles(door: Context) -> dict[Trouble, str | None]:
         Trouble.DOORS: doors_trouble(door),
         Trouble.JOURNAL: door.writer.failure,
         Trouble.ERASURE: door.eraser.failure,
+        Trouble.NOTIFICATIONS: door.outbox.trouble,
         Trouble.CLOCK: _NO_CLOCK if clock_missed else None,
     }
 

@@ -70,19 +70,23 @@ class Journal:
         self._damaged = path.with_name(path.name + ".damaged")
         self._limits = limits
         self._lock = threading.Lock()
+        self.on_append: Callable[[list[Entry]], None] = lambda entries: None
         self.on_damage: Callable[[str], None] = lambda cause: None
         self._summary = Summary()
 
     def append(self, entries: Iterable[Entry]) -> None:
         with self._open() as database:
-            _insert(database, entries)
+            _insert(database, added := list(entries))
             self._keep_size(database)
+        self.on_append(added)
 
     def append_from(self, door: str, entries: Iterable[Entry]) -> None:
         """On a hub: entries from another door."""
         with self._open(for_hub=True) as database:
-            _insert(database, (msgspec.structs.replace(entry, door=door) for entry in entries))
+            added = [msgspec.structs.replace(entry, door=door) for entry in entries]
+            _insert(database, added)
             self._keep_size(database)
+        self.on_append(added)
 
     def last_time_from(self, door: str) -> float | None:
         with self._open(for_hub=True) as database:

@@ -26,6 +26,7 @@ class Trouble(StrEnum):
     COMMANDS = "commands"
     PAGE = "page"
     MQTT = "mqtt"
+    NOTIFICATIONS = "notifications"
     SITE = "site"
     ROSTER = "roster"
     DOORS = "doors"

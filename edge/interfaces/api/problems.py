@@ -18,6 +18,7 @@ _STATUS: dict[type, int] = {
     errors.UnknownPersonError: 404,
     errors.UnknownGroupError: 404,
     errors.UnknownAccountError: 404,
+    errors.UnknownRecipientError: 404,
     errors.AmbiguousNameError: 409,
     errors.NameTakenError: 409,
     errors.StaleFormError: 409,

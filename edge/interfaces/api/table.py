@@ -19,6 +19,7 @@ from edge.interfaces.api.answers import (
     only,
 )
 from edge.interfaces.api.faces import FACE_ROUTES
+from edge.interfaces.api.notifications import NOTIFICATION_ROUTES
 from edge.interfaces.api.route import File, Route
 from edge.interfaces.client.connection import Client
 from edge.interfaces.spreadsheets.table import MAX_BYTES as MAX_SHEET_BYTES
@@ -125,6 +126,8 @@ ROUTES = [
           journal.Snapshot, File("image/jpeg"), journal.snapshot),
     Route("read_audit", "GET", "/audit", "A page of the audit trail, newest first",
           accounts.ReadAudit, accounts.AuditPage),
+
+    *NOTIFICATION_ROUTES,
 
     Route("who_am_i", "GET", "/me", "This token's name, role and permission",
           accounts.WhoAmI, AccountListing),

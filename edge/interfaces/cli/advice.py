@@ -8,6 +8,7 @@ _FOR_ERRORS: dict[type, str] = {
     errors.UnknownPersonError: _LISTS_THEM.format("names"),
     errors.UnknownGroupError: "Add it first with `facelatch groups add`.",
     errors.UnknownAccountError: "`facelatch admins list` and `tokens list` show the names.",
+    errors.UnknownRecipientError: "`facelatch notifications list` shows the names.",
     errors.AmbiguousNameError: "Give the id instead. " + _LISTS_THEM.format("ids of namesakes"),
     errors.NameTakenError: "Change them with `people set`, or if this is another, add --namesake.",
     errors.UnreadableCardError: "Or use --card-from-reader, and hold it to the reader.",

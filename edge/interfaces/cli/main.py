@@ -30,6 +30,7 @@ _COMMANDS = {
     "invitations": "edge.interfaces.cli.invitations:app",
     "admins": "edge.interfaces.cli.accounts:admins",
     "tokens": "edge.interfaces.cli.accounts:tokens",
+    "notifications": "edge.interfaces.cli.notifications:app",
     "audit": "edge.interfaces.cli.audit:audit",
     "site": "edge.interfaces.cli.site:app",
     "manual": "edge.interfaces.cli.manual:manual",

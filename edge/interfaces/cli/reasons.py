@@ -21,8 +21,9 @@ _CHANGING = (
     "admins",
     "tokens",
     "invitations",
+    "notifications",
 )
-_READING = ("list", "export", "refusals")
+_READING = ("list", "export", "refusals", "test")
 _Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail.")]
 
 

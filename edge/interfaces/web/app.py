@@ -29,11 +29,13 @@ from edge.interfaces.web.views import (
     invitations,
     journal,
     many,
+    notifications,
     owner,
     people,
     spreadsheets,
     system,
     teaching,
+    uptime,
 )
 from edge.service.face_jobs import MAX_UPLOADED_FILES
 from edge.system.errors import FacelatchError
@@ -65,6 +67,8 @@ def build_app(site: Site) -> Flask:
         journal,
         spreadsheets,
         system,
+        notifications,
+        uptime,
     ):
         app.register_blueprint(view.routes)
     app.register_blueprint(api_routes)

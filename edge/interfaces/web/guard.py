@@ -23,6 +23,8 @@ from edge.interfaces.web.uploads import UPLOAD_LIMITS
 _PUBLIC = ("owner.sign_in_form", "owner.sign_in", "stylesheet")
 _GUESTS = "guest"
 """This blueprint's requests carry an invitation's secret, which its views check."""
+_UPTIME = "uptime"
+"""Over plain HTTP too: sent on to the sign-in, a checker would always find the door well."""
 _COSTLY = {
     "accounts.add_administrator": Role.OWNER,
     "accounts.set_password": Role.OWNER,
@@ -53,6 +55,8 @@ def admit() -> Response | None:
     host = request.headers.get("Host", "")
     if not is_own_host(host, request.environ[ARRIVED_AT], site.settings):
         abort(400, "This door does not answer to that name. Add it to web.names in door.toml.")
+    if request.blueprint == _UPTIME:
+        return None
     if site.settings.uses_tls and not request.is_secure:
         if is_for_api():
             abort(400, "use https. A token that was sent like this could be read on its way.")

@@ -33,6 +33,7 @@ _SECTIONS = {
         Screen("System", "system.page"),
         Screen("Administrators", "accounts.administrators", "ListAccounts"),
         Screen("API tokens", "accounts.tokens", "ListAccounts"),
+        Screen("Notifications", "notifications.page", "ListRecipients"),
         Screen("Your password", "accounts.mine"),
     ),
 }

@@ -15,6 +15,7 @@ _INSTALLER = "whoever installed the door"
 _FOR_ERRORS: dict[type, str] = {
     errors.UnknownPersonError: "Look for them under People.",
     errors.UnknownGroupError: "It may have been renamed or removed. Reload this page.",
+    errors.UnknownRecipientError: "It may have been removed. Reload this page.",
     errors.AmbiguousNameError: "Open the one whom you mean under People.",
     errors.NameTakenError: (
         "Open them under People. If this is someone else, say so under “Card, PIN, hours and more”."
@@ -50,6 +51,7 @@ ALARM_ADVICE: dict[str, str] = {
     Trouble.CLOCK: "Connect the network, or set the time under System.",
     Trouble.RULES: _SD_CARD,
     Trouble.JOURNAL: _SD_CARD,
+    Trouble.NOTIFICATIONS: "The door keeps trying. An owner can see why under System.",
     Trouble.ERASURE: "The door keeps trying.",
     Trouble.SITE: "The door goes by its own copy of the people, and keeps trying.",
     Trouble.ROSTER: "See Doors on the hub's page.",

@@ -17,6 +17,8 @@ class WebSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     key: str | None = None
     names: tuple[str, ...] = ()
     """By which the page is reached, besides the device's own."""
+    health: bool = False
+    """Tell anyone at /healthz whether the door is well."""
 
     def __post_init__(self) -> None:
         if not self.endpoint[0].is_loopback and not self.uses_tls:

@@ -39,7 +39,7 @@ def test_every_route_but_the_login_needs_the_owner(porch, routes):
         assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
         if reply.status != 401 and reply.headers["Location"] != "/login":
             answered.add(path)
-    assert answered == {"/login", "/page.css"}
+    assert answered == {"/login", "/page.css", "/healthz"}
     assert len(routes) > 60
     assert porch.changes() == before
 

@@ -15,6 +15,7 @@ from edge.interfaces.web.app import build_app
 from edge.interfaces.web.site import Site
 from edge.service.messages.faces import GetCapture
 from edge.service.messages.groups import EditGroup
+from edge.service.messages.notifications import AddRecipient
 from edge.service.messages.people import IssuePin, SetStanding
 from edge.store.entries import Entry
 from edge.store.journal import Journal
@@ -56,6 +57,17 @@ def club(tmp_path_factory, orl_household):
         groups = ("Evening woodworking course",)
         porch.add(LONG_NAME, 8106606, add_groups=groups, ends="2099-01-01", member_id="M-0042")
         porch.owner.ask(IssuePin("Parcel courier", Edit(uses=2, ends="+2h"), new=True))
+        # They are told of nothing that happens here.
+        porch.owner.ask(
+            AddRecipient(
+                "Phone",
+                f"json://127.0.0.1:{porch.port}",
+                events=(),
+                people=("second",),
+                pictures=True,
+            )
+        )
+        porch.owner.ask(AddRecipient("Bookings", porch.url, webhook=True, events=()))
         porch.owner.ask(SetStanding("second", Standing.SUSPENDED))
         assert porch.refusal(8106606) == "outside the schedule"
         hub = Owner(board.state)
