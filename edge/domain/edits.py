@@ -7,6 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from edge.domain.audience import door_left_without_hours
 from edge.domain.credentials import Card, Face, Pin, check_pin, hash_pin, parse_card
 from edge.domain.dates import parse_local
 from edge.domain.errors import CardNotHeldError, KeptAtHubError, NameTakenError, StaleFormError
@@ -47,6 +48,12 @@ class Edit(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def may_widen(self) -> bool:
         return self != Edit(remove_cards=self.remove_cards, pin=None if self.pin else self.pin)
+
+    @property
+    def may_narrow(self) -> bool:
+        return self != Edit(
+            add_cards=self.add_cards, consent=self.consent, member_id=self.member_id
+        )
 
     def __str__(self) -> str:
         """For the journal, which must hold no PIN, and no note that could name the person."""
@@ -208,6 +215,8 @@ def _with_hours(rules: Rules, person: Person, edit: Edit) -> Person:
             return replace(after, schedule=None)
         if after.schedule is None and has_group_hours(person, rules.groups):
             return replace(after, schedule=NEVER)
+    if left and door_left_without_hours(person, rules.groups, after, rules.groups):
+        return replace(after, schedule=NEVER)
     return after
 
 

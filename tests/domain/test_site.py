@@ -9,12 +9,13 @@ from msgspec.structs import replace
 from edge.domain.audience import SHARDS, Audience
 from edge.domain.codes import used_once
 from edge.domain.credentials import Card, Face, Factor
-from edge.domain.group_edits import with_group
+from edge.domain.group_edits import with_group, without_group
 from edge.domain.groups import Group, hours_of
+from edge.domain.imports.backup import propose_backup
 from edge.domain.people import Person, Roster, Standing
 from edge.domain.rules import Rules
 from edge.domain.schedule import NEVER, parse_schedule
-from edge.domain.site.hub_edits import without_doors
+from edge.domain.site.hub_edits import with_doors, without_doors
 from edge.domain.site.joining import propose_joining
 from edge.domain.site.update import Manifest, OutdatedError, RosterIndex, renewed, updated
 from edge.domain.site_records import Contact, Hub, Membership, PartRef, SiteDoor, Stamp
@@ -180,6 +181,26 @@ def test_naming_a_door_lifts_no_limit_at_another():
     with pytest.raises(FacelatchError, match="Ann use front at any hour"):
         with_group(hub, students.with_doors(["back"]))
     assert hours_at(with_group(hub, students.with_doors(["back", "front"])), "front") == DAYS
+
+
+def test_leaving_a_group_lifts_no_limit_at_a_door_that_they_keep():
+    days = Group("a", "A", DAYS, ("front",))
+    hub = hub_with(days, Group("b", "B", NIGHTS, ("back",)), Group("c", "C", None, ("front",)))
+    hub = without_group(hub, days)
+    assert (hours_at(hub, "front"), hours_at(hub, "back")) == (NEVER, NIGHTS)
+
+
+def test_a_door_that_was_restored_admits_nobody_until_it_has_a_manifest():
+    rules = propose_backup(Rules(), take(NEW_DOOR, sent(1, 2, ANN)), bool)
+    assert rules.is_stale(NOW)
+    with pytest.raises(OutdatedError):
+        take(rules, sent(1, 1, ANN, BOB))
+    assert not take(rules, sent(1, 2, ANN)).is_stale(NOW)
+
+
+def test_a_hub_is_restored_without_its_invitations():
+    backup = with_doors(hub_with(), [SiteDoor("used", "side", b"", "", invited_until=1e10)])
+    assert list(propose_backup(Rules(), backup, bool).hub.doors) == ["id"]
 
 
 def test_someone_whom_the_site_knows_brings_their_hours_to_a_joining_door():

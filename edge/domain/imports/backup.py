@@ -9,7 +9,7 @@ from edge.domain.credentials import Credential, Face
 from edge.domain.groups import Group, Groups, group_named, has_group_hours, hours_of
 from edge.domain.names import folded
 from edge.domain.people import AuthMode, Person, Standing, Version
-from edge.domain.rules import Rules
+from edge.domain.rules import Hold, Rules
 from edge.domain.schedule import NEVER
 
 
@@ -82,9 +82,14 @@ def _has_seen(side: Rules, own: Version, other: Version) -> bool:
 
 def _with_site(rules: Rules, backup: Rules) -> Rules:
     """A new card takes the old one's place on its site."""
-    hub = backup.hub and backup.hub.with_epoch_closed(backup.generation)
-    own = backup.membership and replace(backup.membership, shards=None)
-    return replace(rules, hub=hub, membership=own, lease=backup.lease)
+    if hub := backup.hub:  # less its invitations, which may have been used since
+        joined = {key: door for key, door in hub.doors.items() if door.invited_until is None}
+        return replace(rules, hub=replace(hub, doors=joined).with_epoch_closed(backup.generation))
+    if own := backup.membership:
+        # Its copy may lack revocations, so it has run out until a manifest comes, even the same.
+        own = replace(own, shards=None, stamp=replace(own.stamp, serial=own.stamp.serial - 1))
+        return replace(rules, membership=own, lease=Hold(0, "", 0, None))
+    return rules
 
 
 def _groups(rules: Rules, backup: Rules) -> dict[str, Group]:

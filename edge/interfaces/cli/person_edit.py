@@ -133,6 +133,8 @@ def edit(
             raise FacelatchError("give one name. If it has spaces, put it in quotes.")
         count = client(state).ask(EditMany(tuple(names or ()), all_in, change), int)
         print(f"People changed: {count:,}.")
+        if change.may_narrow:
+            print_confirmations(client(state))
         return
     [name] = names or []
     if new_pin:
@@ -152,7 +154,7 @@ def edit(
         return
     request_edit = EditPerson(name, change, new, None, namesake)
     print_people(_save(client(state), request_edit, with_card=card_from_reader))
-    if remove_card or no_pin:
+    if change.may_narrow and not new:
         print_confirmations(client(state))
 
 

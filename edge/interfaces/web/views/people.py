@@ -99,9 +99,7 @@ def change() -> Response:
     if edit == Edit() and seen in (None, person.revision):  # the door refuses a stale form
         return _back_to(person, "There was nothing to change.")
     [person] = site.door.ask(EditPerson(person.id, edit, seen=seen), list[Listing])
-    return _back_to(
-        person, "Saved.", *(door_notices() if edit.remove_cards or edit.pin == "" else ())
-    )
+    return _back_to(person, "Saved.", *(door_notices() if edit.may_narrow else ()))
 
 
 @routes.post("/person/pin")
