@@ -22,7 +22,7 @@ import typer
 from edge.recognition.camera.files import read_frames
 
 REPOSITORY = Path(__file__).resolve().parents[1]
-_SOURCES = ("edge", "calibration", "systemd")
+_SOURCES = ("edge", "calibration", "docs", "systemd")
 _SOURCE_FILES = ("pyproject.toml", "requirements.lock", "README.md", "LICENSE")
 _VERSIONS = (
     "import platform, sqlite3, cryptography, cv2, numpy; print(platform.machine(), 'Python', "

@@ -174,9 +174,11 @@ install_nats_server() {
         say "left your own nats-server.service alone. Give the hub another port, with --listen."
         return
     fi
-    if has_packages nats-server; then systemctl disable --quiet nats-server.service; fi
+    if has_packages nats-server; then
+        systemctl disable --quiet nats-server.service
+        if booted; then systemctl stop nats-server.service; fi
+    fi
     systemctl mask --quiet nats-server.service
-    if booted; then systemctl stop nats-server.service; fi
     install_packages nats-server
 }
 
@@ -328,7 +330,9 @@ accepts_settings() {
 }
 
 lock_at_boot() {
-    [[ ! -e $BOOT_CONFIG ]] || "$release/bin/python" -I -m edge.hardware.boot "$SETTINGS"
+    if [[ -e $BOOT_CONFIG ]] && step has-relay; then
+        "$release/bin/python" -I -m edge.hardware.boot "$SETTINGS"
+    fi
 }
 
 # Not a reason to go back: a bundle in a newer format can be installed only after the upgrade.

@@ -1,7 +1,9 @@
 """The wheel, in an environment of its own, away from the checkout. Needs a package index."""
 
+import shlex
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 from tests.program import lay_out, the_error
@@ -27,8 +29,18 @@ def test_the_base_install_runs_the_door_and_the_extra_trains(tmp_path, orl_house
 
     run(*install, wheel)
     assert '"unlock"' in run(program, "run", orl_household.bundle, *door).stdout
-    assert "`train` extra" in the_error(run(*train, check=False))
+    assert "# Installing" in run(program, "manual", "install").stdout
+    assert "rollback" in run(f"{program}-installer", "--help").stdout
+    (tmp_path / "again").mkdir()
+    run(program.with_name("python"), "-m", "edge.interfaces.installer.repack", "again")
+    with zipfile.ZipFile(wheel) as old, zipfile.ZipFile(tmp_path / "again" / wheel.name) as new:
+        assert sorted(new.namelist()) == sorted(old.namelist())
+        assert "edge/shipped/requirements.lock" in new.namelist()
 
-    run(*install, f"{wheel}[train]")
+    cause, _, remedy = the_error(run(*train, check=False)).partition("Run: ")
+    assert "`train` extra" in cause
+    libraries = shlex.split(remedy.partition(" -m pip install ")[2])
+    assert not any("facelatch" in library for library in libraries)
+    run(*install, *libraries)
     run(*train)
     assert '"Zoe"' in run(program, "run", "new.bundle", *door).stdout

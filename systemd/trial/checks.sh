@@ -8,6 +8,7 @@ set -euo pipefail
     exit 1
 }
 exec >/var/log/checks.log 2>&1
+export DEBIAN_FRONTEND=noninteractive
 cd /
 readonly GOOD=/srv/facelatch BAD=/srv/broken BOOT=/boot/firmware/config.txt
 readonly COPY=/var/lib/facelatch/before-upgrade

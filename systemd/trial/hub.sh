@@ -1,4 +1,4 @@
-# Part of checks.sh: a hub on plain Debian, from a wheel and then from a git URL.
+# Part of checks.sh: a hub and a smart lock on plain Debian, from a wheel and then a git URL.
 # shellcheck shell=bash disable=SC2016,SC2034  # each check is evaluated later
 
 broker() { systemctl show --value -p "$1" facelatch-broker; }
@@ -10,7 +10,7 @@ join() {
 }
 be_a_pi_again() {
     mv /srv/stand-ins.list /etc/apt/sources.list.d/
-    mv "$BOOT.away" "$BOOT"
+    [[ -e $BOOT ]] || mv "$BOOT.away" "$BOOT"
     groupadd --force --system gpio
 }
 
@@ -36,6 +36,7 @@ check "reloads it for a new door" 'join front && [[ $(broker InvocationID) == "$
 kill -KILL "$(broker MainPID)"
 check "restarts it" 'soon "[[ \$(broker InvocationID) != $before ]] && serves" && sleep 3 && join back'
 
+mv "$BOOT.away" "$BOOT" # a hub with no relay may also be a Pi
 check "refuses a bare name" '! as pi sudo facelatch-installer upgrade facelatch && said "no wheel"'
 release=$(realpath /opt/facelatch)
 check "upgrades from a git URL" 'as pi sudo facelatch-installer upgrade git+file:///srv/facelatch.git &&
@@ -56,6 +57,23 @@ check "stops Debian's own server" 'lose_everything && as pi sudo facelatch-insta
 check "starts the broker after a restore" 'echo "correct horse battery" |
     as pi sudo facelatch restore /srv/hub.backup --yes && systemctl start facelatch && soon serves &&
     as pi facelatch site status && said side'
+
+apt-get install -qq --no-install-recommends mosquitto mosquitto-clients >/dev/null
+take_a_smart_lock() {
+    systemctl start mosquitto
+    printf '%s\n' '[mqtt]' 'host = "127.0.0.1"' '[smart_lock]' 'command_topic = "lock/set"' \
+        'state_topic = "lock/state"' >/etc/facelatch/door.toml
+    mosquitto_pub --retain -t lock/state -m LOCKED
+    systemctl restart facelatch
+}
+orders_unlock() {
+    mosquitto_sub -W 20 -t lock/set >/tmp/orders 2>&1 &
+    sleep 5
+    as pi facelatch unlock && soon "grep -qx UNLOCK /tmp/orders"
+}
+check "drives a smart lock with no pins" 'take_a_smart_lock && orders_unlock'
+apt-get purge -qq mosquitto >/dev/null
+
 check "purges the hub" 'as pi sudo facelatch-installer purge --yes && [[ $(broker LoadState) == not-found &&
     $(broker SubState) == dead && -z $(find /etc/systemd/system -name "facelatch*") ]]'
 

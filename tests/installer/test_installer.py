@@ -38,9 +38,26 @@ def test_a_plain_user_is_told_to_use_sudo():
     assert "sudo" in the_error(call("id() { echo 1000; }; need_root"))
 
 
-@pytest.mark.parametrize(("arguments", "remedy"), [("purge", "--yes"), ("remove", "uninstall")])
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        ("purge", "--yes"),
+        ("remove", "uninstall"),
+        ("upgrade", "WHEEL"),
+        ("upgrade facelatch", "git URL"),  # on an index, that name may be a stranger's
+        ("upgrade missing.whl", "git URL"),
+        ("rollback --force", "unknown"),
+    ],
+)
 def test_unclear_wishes_do_nothing(arguments, remedy):
     assert remedy in the_error(call(f"need_root() {{ exit 0; }}; main {arguments}"))
+
+
+@pytest.mark.parametrize(("policy", "found"), [("Candidate: 0.3.31-1", True), ("", False)])
+def test_the_pis_packages_are_taken_only_where_apt_has_them(policy, found):
+    apt = f"apt-get() {{ true; }}; apt-cache() {{ echo '{policy}'; }}; dpkg-query() {{ false; }}"
+    result = call(f'{apt}; install_pi_modules >&2; echo "${{pi_modules[*]}}"')
+    assert result.stdout == ("picamera2 lgpio\n" if found else "\n")
 
 
 @pytest.mark.parametrize("numpy", ["1.24.2", "2.2.4"])

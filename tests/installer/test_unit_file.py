@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from edge.store.broker_files import broker_folder, pid_file, settings_file
 from edge.system.places import SERVICE_CONFIG, SERVICE_RUNTIME, SERVICE_STATE
 from edge.system.settings.config import Config, RelayConfig, read_config
 from edge.system.settings.faces import FacePolicy, Liveness
@@ -17,8 +18,8 @@ def analyze(*arguments):
     return subprocess.run([program, *arguments], capture_output=True, text=True)
 
 
-def setting(key):
-    lines = (SYSTEMD / "facelatch.service").read_text().splitlines()
+def setting(key, unit="facelatch.service"):
+    lines = (SYSTEMD / unit).read_text().splitlines()
     return " ".join(line.partition("=")[2] for line in lines if line.startswith(f"{key}=")).split()
 
 
@@ -37,8 +38,9 @@ def test_systemd_accepts_the_unit(tmp_path):
     assert unit.name not in result.stderr
 
 
-def test_the_unit_is_confined():
-    result = analyze("security", "--offline=true", "--threshold=20", SYSTEMD / "facelatch.service")
+@pytest.mark.parametrize("unit", ["facelatch.service", "facelatch-broker.service"])
+def test_the_unit_is_confined(unit):
+    result = analyze("security", "--offline=true", "--threshold=20", SYSTEMD / unit)
     assert result.returncode == 0, result.stdout
 
 
@@ -51,6 +53,15 @@ def test_confinement_leaves_the_camera_the_pins_and_the_clock():
     assert "modprobe@videodev.service" in set(setting("Wants")) & set(setting("After"))
     for hides_them in ("PrivateDevices", "PrivateUsers", "ProcSubset"):
         assert not setting(hides_them)
+
+
+def test_the_brokers_units_name_the_files_that_a_hub_writes():
+    service, settings = "facelatch-broker.service", str(settings_file(SERVICE_STATE))
+    assert setting("PathExists", "facelatch-broker.path") == [settings]
+    assert setting("ExecStart", service)[-1] == settings
+    assert setting("ExecStopPost", service)[-1] == str(pid_file(SERVICE_STATE))
+    assert setting("BindPaths", service) == [str(broker_folder(SERVICE_STATE))]
+    assert setting("User", service) == setting("User")
 
 
 def test_the_unit_the_folders_and_the_program_agree():

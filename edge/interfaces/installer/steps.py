@@ -30,6 +30,12 @@ def has_work() -> None:
 
 
 @app.command()
+def has_relay() -> None:
+    if not Places.of(SERVICE_STATE).read_config().relay.pin:
+        raise typer.Exit(1)
+
+
+@app.command()
 def begin_copy() -> None:
     with as_owner_of(SERVICE_STATE):
         upgrade_copy.begin(SERVICE_STATE)
