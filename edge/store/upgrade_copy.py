@@ -6,6 +6,7 @@ It holds faces, so it lives inside the state directory, where the door itself ca
 import filecmp
 import os
 import shutil
+import stat
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from edge.store import templates
 from edge.store.database import FAILURES, stored_version, transaction
 from edge.store.portraits import face_id_of
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 from edge.system.places import Places
 from edge.system.private import is_draft, move_durably, shred, shredding, write_private
 
@@ -56,7 +58,7 @@ def finish(state: Path) -> None:
 
 def discard(state: Path) -> None:
     _shred_unfinished(state)
-    if folder(state).exists():
+    if exists(folder(state)):
         move_durably(folder(state), _unfinished(state))  # a kill must not leave half a copy
         _shred_unfinished(state)
 
@@ -86,9 +88,9 @@ def put_back(places: Places) -> None:
     databases = [templates.FILE, *([places.journal.name] if journal_goes_back(places) else [])]
     for name in (*faces, places.bundle.name, *databases, *_RULES):
         for each in (f"{name}-journal", name):  # SQLite's record of a write that was cut short
-            if not (copy / each).exists():
+            if not exists(copy / each):
                 shred(state / each)
-            elif not ((state / each).exists() and filecmp.cmp(copy / each, state / each, False)):
+            elif not (exists(state / each) and filecmp.cmp(copy / each, state / each, False)):
                 _copy(copy / each, state / each)
     shred(places.unsaved_rules)
 
@@ -96,10 +98,10 @@ def put_back(places: Places) -> None:
 def _files(place: Path) -> dict[str, os.stat_result]:
     """Not folders: a hub fills its broker's again from the rules."""
     found = {}
-    for path in place.iterdir() if place.is_dir() else ():
+    for path in place.iterdir() if exists(place) else ():
         with suppress(FileNotFoundError):
-            if path.is_file() and not is_draft(path):
-                found[path.name] = path.stat()
+            if stat.S_ISREG((status := path.stat()).st_mode) and not is_draft(path):
+                found[path.name] = status
     return found
 
 
@@ -129,7 +131,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _shred_unfinished(state: Path) -> None:
-    if (copy := _unfinished(state)).exists():
+    if exists(copy := _unfinished(state)):
         for path in copy.iterdir():
             shred(path)
         copy.rmdir()

@@ -163,7 +163,7 @@ def test_a_closed_directory_asks_for_sudo_and_fails_nothing(pi):
 def test_broken_settings_fail_the_command(pi):
     pi.configure("[relay]\npinn = 17\n")
     process = pi.python("-m", "edge", "doctor", "--state", pi.state)
-    assert process.communicate(timeout=PATIENCE)[0].startswith("FAIL  settings")
+    assert "\nFAIL  settings" in process.communicate(timeout=PATIENCE)[0]
     assert process.returncode == 1
 
 
