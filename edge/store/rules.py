@@ -15,6 +15,7 @@ from edge.store import migration, rules_file
 from edge.store.portraits import PortraitStore
 from edge.store.records import NewerRulesError
 from edge.system.collector import bulk_work
+from edge.system.files import exists
 from edge.system.places import Places
 from edge.system.private import shred
 
@@ -51,7 +52,7 @@ class RulesStore:
                 self._verified = newest.generation, digests
             return newest
         paths = (*self._copies, self._unsaved, self._places.bundle)
-        return Rules(lost=any(path.exists() for path in paths))
+        return Rules(lost=any(map(_may_exist, paths)))
 
     def changes(self, after: int, limit: int) -> list[ChangeRecord]:
         return max((list(rules_file.read_changes(p, after, limit)) for p in self._copies), key=len)
@@ -150,6 +151,12 @@ class RulesStore:
 
     def _stamp(self) -> tuple[object, ...]:
         return tuple(map(_stamp, self._copies))
+
+
+def _may_exist(path: Path) -> bool:
+    with suppress(OSError):
+        return exists(path)
+    return True
 
 
 def _is_version_1(path: Path) -> bool:

@@ -66,7 +66,7 @@ def discard(state: Path) -> None:
 def expire(state: Path) -> None:
     for each in (folder(state), _unfinished(state)):
         # Either way round: a copy that is dated by a wrong clock must go too.
-        if each.exists() and abs(time.time() - each.stat().st_mtime) > KEPT_DAYS * 86400:
+        if exists(each) and abs(time.time() - each.stat().st_mtime) > KEPT_DAYS * 86400:
             discard(state)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 
 _DRAFT = ".facelatch-"
 _BLOCK, _START = 1 << 20, 64
@@ -43,7 +44,7 @@ def shredding(path: Path) -> Iterator[None]:
 
     A flash card may keep older copies of a block, out of any program's reach.
     """
-    if os.name != "posix" or not path.exists():  # Windows cannot replace an open file
+    if os.name != "posix" or not exists(path):  # Windows cannot replace an open file
         yield
         return
     with path.open("r+b") as old:

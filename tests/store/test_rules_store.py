@@ -43,6 +43,13 @@ def test_either_copy_alone_is_current(door):
     assert [read_copy(path) for path in door.copies] == [door.rules] * 2
 
 
+def test_copies_that_cannot_be_reached_do_not_pass_for_a_new_door(tmp_path):
+    store = RulesStore(Places.of(tmp_path))
+    assert not store.load().lost
+    (tmp_path / "rules.a").symlink_to("rules.a")  # every look at it fails, as on a dying card
+    assert store.load().lost
+
+
 def test_the_log_says_who_changed_what_and_holds_no_pin(door):
     door.change(rename, "Ann", "Anna")
     log = door.store.changes(0, 100)
