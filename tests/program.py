@@ -8,13 +8,22 @@ import sys
 import threading
 from contextlib import closing, contextmanager
 
+from edge.interfaces.cli.main import _COMMANDS
 from tests.rig.preloaded import Preloaded
 
 _SLOW_IMPORTS = (
     "calibration.forecast",
     "calibration.trainer",
+    "calibration.cli",
+    "calibration.methods_cli",
+    "edge.control.daemon",
     "edge.interfaces.cli.main",
-    "pydantic.types",  # Typer loads it as it parses
+    *(place.partition(":")[0] for place in _COMMANDS.values()),
+    "edge.interfaces.client.offline",
+    "filelock",
+    # Typer loads these as it parses.
+    "pydantic.type_adapter",
+    "pydantic.types",
 )
 _preloaded = _usual_environment = None
 

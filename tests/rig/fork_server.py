@@ -3,6 +3,7 @@
 It imports nothing of the project's by itself, so it serves the released program too.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -13,6 +14,7 @@ import sys
 from typing import Any
 
 _LONGEST_JOB = 1 << 18
+status: int | None = None
 
 
 def wait_for_job(client: socket.socket) -> Any:
@@ -33,7 +35,16 @@ def wait_for_job(client: socket.socket) -> Any:
         client.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
 
+def leave_without_teardown() -> None:
+    """Freeing all that was imported would take longer than most commands do."""
+    if status is not None:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+
+
 if __name__ == "__main__":
+    atexit.register(leave_without_teardown)  # first, so that it runs after every other handler
     _, descriptor, *modules = sys.argv
     for module in modules:
         importlib.import_module(module)
@@ -42,4 +53,8 @@ if __name__ == "__main__":
     os.chdir(job["cwd"])
     sys.argv[1:] = job["arguments"]
     exec(job["prelude"], {})
-    runpy.run_module("edge", run_name="__main__", alter_sys=True)
+    try:
+        runpy.run_module("edge", run_name="__main__", alter_sys=True)
+    except SystemExit as end:
+        status = end.code if isinstance(end.code, int) else int(end.code is not None)
+        raise
