@@ -246,9 +246,9 @@ def _film(
     side = 2 * cells * _RAY_SPACING
     rays = (np.arange(-cells, cells, dtype=np.float32) + 0.5) * _RAY_SPACING
     traced = _trace(pose, rays + np.float32(pose.shift[0]), rays + np.float32(pose.shift[1]))
-    layer = cv2.remap(sheet, cv2.resize(traced, (side, side)), None, cv2.INTER_LINEAR)  # type: ignore[call-overload]
+    layer = cv2.remap(sheet, cv2.resize(traced, (side, side)), None, cv2.INTER_LINEAR)  # type: ignore[call-overload, unused-ignore]
     light = 0.65 + 0.35 * np.cos(pose.angles[1] - 0.3) * np.cos(pose.angles[0])
-    layer = cv2.multiply(layer, (light, light, light, 1))  # type: ignore[call-overload]
+    layer = cv2.multiply(layer, (light, light, light, 1))  # type: ignore[call-overload, unused-ignore]
     if pose.gloss:  # the reflection slides over the sheet as it tilts
         apart = (traced - _CENTRE - 150 * pose.angles[1::-1]) / (22, 45)
         glare = (pose.gloss * np.exp(-(apart**2).sum(axis=2))).astype(np.uint8)

@@ -52,7 +52,7 @@ def screen_attack(
             [axes[:, :2], origin]
         )
         places = cv2.perspectiveTransform(rays, np.linalg.inv(to_rays))
-        seen = cv2.remap(shown, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+        seen = cv2.remap(shown, places, None, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)  # type: ignore[call-overload, unused-ignore]
         angle = float(bearing + 0.3 * wave[2])
         fringes = (_X * float(np.cos(angle)) + _Y * float(np.sin(angle))) * (2 * np.pi / pitch)
         gain = 1 + float(moire) * np.sin(fringes + float(30 * wave[5]))
