@@ -10,6 +10,7 @@ from edge.domain.names import FORGOTTEN
 from edge.domain.rules import Rules
 from edge.domain.schedule import Schedule, describe
 from edge.service.context import Caller, Context
+from edge.service.history import people_meant
 from edge.service.messages.accounts import AuditEntry, AuditPage, ReadAudit
 
 _INTERNAL = ("merged", "owner_time", "schedule_off_until", "former_names", "kind")
@@ -18,8 +19,8 @@ _NAMES = {"auth_mode": "entry", "hold": "hold_minutes"}
 
 def read_audit(door: Context, caller: Caller, request: ReadAudit) -> AuditPage:
     rules = door.rules
-    person_id = None if request.person is None else rules.people.find(request.person).id
-    found = door.live.newest_changes(request.before, request.limit + 1, person_id)
+    meant = [] if request.person is None else people_meant(door, caller, rules, request.person)
+    found = door.live.newest_changes(request.before, request.limit + 1, [p.id for p in meant])
     items = [audit_entry(change, rules) for change in found[: request.limit]]
     return AuditPage(items, items[-1].id if len(found) > len(items) else None)
 

@@ -36,7 +36,7 @@ def read_log(door: Context, caller: Caller, request: ReadLog) -> Log:
         query = replace(query, until=instants(parse_local(request.until, is_end=True), zone)[-1])
     subjects = [FORGOTTEN] if query.person == FORGOTTEN else []
     if query.person and not subjects:
-        meant = _meant(door, caller, rules, query.person)
+        meant = people_meant(door, caller, rules, query.person)
         subjects = [v for p in meant for v in (p.id, *p.names) if person_id_in(v) == p.id]
     door.writer.flush()
     entries = [named(entry, rules.people) for entry in door.journal.read(query, subjects)]
@@ -60,7 +60,7 @@ def note(door: Context, caller: Caller, request: Note) -> None:
     door.note(caller.actor, request.what)
 
 
-def _meant(door: Context, caller: Caller, rules: Rules, typed: str) -> list[Person]:
+def people_meant(door: Context, caller: Caller, rules: Rules, typed: str) -> list[Person]:
     """Whoever has exactly this id or name, or else all whom a search for it finds."""
     people = rules.people
     if exact := [people[typed]] if typed in people else people.named(typed):

@@ -100,11 +100,11 @@ class LiveRules:
             after = batch[-1].id
 
     def newest_changes(
-        self, before: int | None, limit: int, person_id: str | None
+        self, before: int | None, limit: int, people: Sequence[str]
     ) -> list[ChangeRecord]:
-        """Newest first."""
+        """Newest first. Given ids, only changes to those people."""
         with self._lock:
-            return self._store.newest_changes(before, limit, person_id)
+            return self._store.newest_changes(before, limit, people)
 
     def rewrite(self) -> None:
         with self._lock:

@@ -37,6 +37,7 @@ def export_people(door: Context, caller: Caller, request: ExportPeople) -> list[
     rules = door.rules
     people = [row.person for row in door.directory.rows(rules) if not row.person.is_code]
     rows = zip(people, exported_rows(rules, people), strict=True)
+    door.note(caller.actor, "people exported")
     return [ExportedRow(person.id, row) for person, row in rows]
 
 

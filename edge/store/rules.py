@@ -58,11 +58,11 @@ class RulesStore:
         return max((list(rules_file.read_changes(p, after, limit)) for p in self._copies), key=len)
 
     def newest_changes(
-        self, before: int | None, limit: int, person_id: str | None
+        self, before: int | None, limit: int, people: Sequence[str]
     ) -> list[ChangeRecord]:
         """One copy, unless something has touched them."""
         copies = self._copies if self.was_touched() else self._copies[:1]
-        found = (list(rules_file.newest_changes(p, before, limit, person_id)) for p in copies)
+        found = (list(rules_file.newest_changes(p, before, limit, people)) for p in copies)
         return max(found, key=len)
 
     def holds(self, rules: Rules) -> bool:

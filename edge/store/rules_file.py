@@ -66,12 +66,15 @@ def read_changes(path: Path, after: int = 0, limit: int = -1) -> Iterator[Change
 
 
 def newest_changes(
-    path: Path, before: int | None, limit: int, person_id: str | None
+    path: Path, before: int | None, limit: int, people: Sequence[str]
 ) -> Iterator[ChangeRecord]:
     """Newest first. Inside a text the quotes would be escaped, so only the field itself matches."""
-    field = b'"person_id":' + (msgspec.json.encode(person_id) if person_id else b"")
-    where = "id < ? AND instr(body, ?) ORDER BY id DESC LIMIT ?"
-    return _sound_changes(path, where, sys.maxsize if before is None else before, field, limit)
+    fields = [b'"person_id":' + msgspec.json.encode(each) for each in people]
+    # Ids are all of one length.
+    theirs = f"substr(body, instr(body, ?), ?) IN ({','.join('?' * len(fields))})"
+    values = (b'"person_id":', len(fields[0]), *fields) if fields else ()
+    where = f"id < ? AND {theirs if fields else 1} ORDER BY id DESC LIMIT ?"
+    return _sound_changes(path, where, sys.maxsize if before is None else before, *values, limit)
 
 
 def _sound_changes(path: Path, where: str, *values: object) -> Iterator[ChangeRecord]:

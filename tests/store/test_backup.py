@@ -72,9 +72,9 @@ def test_no_restored_change_names_someone_who_is_forgotten(old, tmp_path):
 def test_the_log_is_read_backwards_and_by_person(old):
     live, ann = old.context.live, old.context.rules.people.find("Ann").id
     old.ask(EditPerson("Bob", Edit(consent=f'"person_id":"{ann}"')))
-    assert [change.id for change in live.newest_changes(None, 2, None)] == [3, 2]
-    assert [change.id for change in live.newest_changes(3, 5, None)] == [2, 1]
-    assert [change.id for change in live.newest_changes(None, 5, ann)] == [1]
+    assert [change.id for change in live.newest_changes(None, 2, [])] == [3, 2]
+    assert [change.id for change in live.newest_changes(3, 5, [])] == [2, 1]
+    assert [change.id for change in live.newest_changes(None, 5, [ann])] == [1]
 
 
 @pytest.mark.parametrize("asked", [Install("film"), Restore()])

@@ -69,3 +69,13 @@ def test_an_owner_adds_an_administrator_and_a_token_and_reads_the_trail(porch, t
     ):
         see(tab, text)
     fits(tab)
+
+
+def test_the_audit_trail_finds_part_of_a_name_and_the_journal_has_an_export(door):
+    program, owner = door.program_with(door.add_token("desk", "manager")), door.browser_of("owner")
+    for name in ("Ann Quill", "Bo Quill", "Cy"):
+        program.post("/api/v1/people", json={"name": name})
+    found = owner.get("/audit?person=quil").text
+    assert [name in found for name in ("Ann Quill", "Bo Quill", ">Cy<")] == [True, True, False]
+    program.get("/api/v1/people.csv")
+    assert program.get("/api/v1/journal").json["items"][0]["reason"] == "people exported"

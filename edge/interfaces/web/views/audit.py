@@ -2,10 +2,12 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from edge.domain.errors import AmbiguousNameError, UnknownPersonError
+from edge.domain.errors import RoleTooLowError
 from edge.interfaces.audit_text import differences
 from edge.interfaces.web.site import site
+from edge.interfaces.web.wording import explain
 from edge.service.messages.accounts import AuditPage, ReadAudit
+from edge.system.errors import FacelatchError
 
 routes = Blueprint("audit", __name__)
 
@@ -18,8 +20,10 @@ def page() -> tuple[str, int]:
         abort(400)
     try:
         found, problem = site.door.ask(ReadAudit(person, before or None), AuditPage), None
-    except (UnknownPersonError, AmbiguousNameError) as error:
-        found, problem = AuditPage([], None), str(error)
+    except FacelatchError as error:
+        if person is None or isinstance(error, RoleTooLowError):
+            raise
+        found, problem = AuditPage([], None), explain(error)
     html = render_template(
         "audit.html", found=found, person=person, problem=problem, differences=differences
     )
