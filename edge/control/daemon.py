@@ -163,11 +163,8 @@ def run_door(
         site = replace(site, has_site=door.rules.has_site)
         door.gallery.check = site.check
         stack.callback(door.writer.flush)
-        if bundle and door.rules.membership:  # it may always have been started like this
-            log.warning("this door gets its faces from its hub, so the bundle is not installed.")
-        elif bundle:
-            request = Install(bundle.name)
-            on_install(install_file(door, Actor("run"), bundle.absolute(), request, demo=demo))
+        if bundle:
+            _install(door, bundle, on_install, demo=demo)
         elif not (places.bundle.exists() or site.unattended):
             raise BundleError(
                 f"no bundle is installed in {places.state}. Name one from `facelatch train`: "
@@ -189,6 +186,21 @@ def run_door(
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         gc.freeze()  # a full collection stops every thread, for longer the more it has to look at
         loop.run()
+
+
+def _install(
+    door: Context, bundle: Path, on_install: Callable[[Installed], None], *, demo: bool
+) -> None:
+    """The door starts even if it cannot take the bundle now: it may always be started like this."""
+    if door.key.is_missing:
+        door.key.fetch()
+    if door.rules.membership:
+        log.warning("this door gets its faces from its hub, so the bundle is not installed.")
+    elif door.key.is_missing:
+        log.warning("the door does not have its key, so the bundle is not installed.")
+    else:
+        request = Install(bundle.name)
+        on_install(install_file(door, Actor("run"), bundle.absolute(), request, demo=demo))
 
 
 def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack) -> ControlLoop:
@@ -214,7 +226,10 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
         config=site.config,
         rules=door.rules,
         panel=panel,
-        supervisor=Supervisor(lambda: VisionProcess(VISION_COMMAND, site.job(), inbox.put)),
+        supervisor=Supervisor(
+            lambda: VisionProcess(VISION_COMMAND, site.job(), inbox.put),
+            must_wait=lambda: door.key.is_missing,
+        ),
         notifier=Notifier(os.environ.get("NOTIFY_SOCKET")),
         inbox=inbox,
         emit=emit,
@@ -237,6 +252,8 @@ def _assemble(site: _Setup, door: Context, output: EventOutput, stack: ExitStack
     except OSError as error:
         door.link.alarm(Trouble.COMMANDS, f"cannot listen at {site.places.socket}: {error}")
     start_remote(RemoteJob(site.places, site.config), door.link.alarm, lambda: door.rules.has_site)
+    if door.key.is_missing:
+        threading.Thread(target=door.key.keep_fetching, name="key", daemon=True).start()
     threading.Thread(target=_maintain, args=(door,), name="maintenance", daemon=True).start()
     start_deliveries(door)
     return loop

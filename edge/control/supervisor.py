@@ -16,7 +16,10 @@ HEALTHY_SECONDS = 60.0
 
 
 class Supervisor:
-    def __init__(self, spawn: Callable[[], Child]) -> None:
+    def __init__(
+        self, spawn: Callable[[], Child], must_wait: Callable[[], bool] = lambda: False
+    ) -> None:
+        self._must_wait = must_wait
         self._spawn = spawn
         self._child: Child | None = None
         self._heard_at = 0.0
@@ -25,7 +28,7 @@ class Supervisor:
         self._delay = FIRST_DELAY
 
     def start_if_due(self, now: float) -> None:
-        if self._child is None and now >= self._start_at:
+        if self._child is None and now >= self._start_at and not self._must_wait():
             self._child, self._heard_at = self._spawn(), now
 
     def send(self, order: Order) -> None:

@@ -95,6 +95,7 @@ _ALARMS: dict[str, str] = {
     Trouble.RULES: "Trouble storing the rules",
     Trouble.JOURNAL: "Trouble storing the journal",
     Trouble.NOTIFICATIONS: "Notifications are not getting through",
+    Trouble.KEY: "Encryption key is missing",
     Trouble.ERASURE: "Erasing is unfinished",
     Trouble.COMMANDS: "Commands do not reach the door",
     Trouble.PAGE: "Owner's page is down",

@@ -30,6 +30,7 @@ from edge.store.backup import (
 )
 from edge.store.entries import Entry, person_id_in
 from edge.store.portraits import portrait_file
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.clock import system_time_zone
 from edge.system.collector import bulk_work
 from edge.system.errors import FacelatchError
@@ -51,7 +52,9 @@ def back_up(door: Context, caller: Caller, request: WriteBackup) -> str | None:
             zone = door.time_zone or system_time_zone()
             rules = replace(door.rules, accounts={}, time_zone=zone)
             paths = {SETTINGS: door.places.config}
-            if gallery.has_sound_model() and gallery.templates.is_sound():
+            if lacks_key := FolderCipher(door.places.state).lacks_key:
+                lacking = "faces, pictures and passwords are encrypted, and the key is missing."
+            elif gallery.has_sound_model() and gallery.templates.is_sound():
                 paths |= {BUNDLE: door.places.bundle, templates.FILE: gallery.templates.path}
             elif exists(door.places.bundle):
                 lacking = "the installed bundle is damaged. Install one again."
@@ -61,7 +64,7 @@ def back_up(door: Context, caller: Caller, request: WriteBackup) -> str | None:
                 if exists(path)
             }
             for face_id in gallery.portraits.face_ids():
-                if rules.people.holder(face_id):
+                if rules.people.holder(face_id) and not lacks_key:
                     files[portrait_file(face_id)] = gallery.portraits.path(face_id)
         # With no lock held: the client may be slow to read.
         changes = (

@@ -14,6 +14,7 @@ from edge.domain.events import Change, Event, Fault
 from edge.domain.roles import Role
 from edge.domain.rules import Rules
 from edge.service.directory import Directory
+from edge.service.door_key import DoorKey
 from edge.service.erasure import Eraser
 from edge.service.event_counts import EventCounts
 from edge.service.freshness import Freshness
@@ -59,6 +60,7 @@ class Context:
         self.places = places
         self.config = config
         self.link = Link()
+        self.key = DoorKey(places.state)
         self.freshness = Freshness()
         self.directory = Directory()
         self.site = SiteWatch()

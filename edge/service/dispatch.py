@@ -14,6 +14,7 @@ from edge.domain.changes import LONGEST_REASON, Actor
 from edge.domain.errors import StorageError, UntimelyError
 from edge.service import (
     accounts,
+    at_rest,
     audit,
     backups,
     bundles,
@@ -183,6 +184,7 @@ FUNCTIONS: dict[type, Callable[[Context, Caller, Any], object]] = {
     Install: bundles.install,
     WriteBackup: backups.back_up,
     Restore: backups.restore,
+    **at_rest.FUNCTIONS,
     **site_functions.FUNCTIONS,
 }
 _ENVELOPE = cast(Any, Envelope)[reduce(or_, FUNCTIONS)]
@@ -190,6 +192,7 @@ _ENVELOPE = cast(Any, Envelope)[reduce(or_, FUNCTIONS)]
 
 def carry_out(door: Context, caller: Caller, request: Request) -> object:
     caller = authorise(door, caller, request)
+    at_rest.check_key(door, request)
     try:
         if seconds := request.lifetime:
             door.link.catch_up()

@@ -20,10 +20,11 @@ from edge.store.migration import face_in_bundle
 from edge.store.portraits import Portraits, PortraitStore
 from edge.store.templates import DamagedTemplatesError, FaceOwner, TemplateStore
 from edge.system import processes
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import BundleError, FacelatchError
 from edge.system.files import exists
 from edge.system.places import Places
-from edge.system.private import move_durably, scratch_folder, shred, shredding
+from edge.system.private import scratch_folder, shred
 from edge.system.settings.faces import FacePolicy
 
 SCREENING_SECONDS = 15.0  # whoever asked to forget waits 30 s for the answer
@@ -126,26 +127,31 @@ class Gallery:
 
     def add_faces(self, folder: Path) -> None:
         """From a draft. None of them counts until the rules hold it."""
+        (cipher := FolderCipher(self._places.state)).require_key()
         if exists((templates := TemplateStore(folder)).path):
             self.templates.add_from(templates)
         for face_id in (portraits := PortraitStore(folder)).face_ids():
-            with shredding(kept := self.portraits.path(face_id)):
-                move_durably(portraits.path(face_id), kept)
+            cipher.move_in(draft := portraits.path(face_id), draft.name)
 
     def swap_model(self, folder: Path) -> None:
-        with shredding(self._places.bundle):
-            move_durably(folder / MODEL_FILE, self._places.bundle)
+        cipher = FolderCipher(self._places.state)
+        cipher.move_in(folder / MODEL_FILE, self._places.bundle.name, is_secret=False)
+
+    def empty_bundle(self, rules: Rules) -> None:
+        """Move into the store any templates that an earlier release has left in the bundle."""
+        if labels := face_ids_by_label(self.labels() or (), self.portraits.face_ids()):
+            with scratch_folder(self._places.state) as folder:
+                self.rebuild(self._places.bundle, folder, rules, labels, {})
+                self.add_faces(folder)
+                self.swap_model(folder)
+            self.on_change()
 
     def prune(self, rules: Rules) -> None:
         """Delete the faces that `rules` do not hold, and every other model's templates."""
         wanted = {person.face.id for person in rules.people.values() if person.face}
         labels = face_ids_by_label(self.labels() or (), self.portraits.face_ids())
         if not wanted.issuperset(labels.values()):
-            with scratch_folder(self._places.state) as folder:
-                self.rebuild(self._places.bundle, folder, rules, labels, {})
-                self.add_faces(folder)
-                self.swap_model(folder)
-            self.on_change()
+            self.empty_bundle(rules)
         for face_id in self.portraits.face_ids() - wanted:
             shred(self.portraits.path(face_id))
         manifest = self.manifest()

@@ -25,6 +25,7 @@ def troubles(door: Context) -> dict[Trouble, str | None]:
         Trouble.RULES: door.live.trouble,
         Trouble.ROSTER: roster_trouble(door),
         Trouble.DOORS: doors_trouble(door),
+        Trouble.KEY: door.key.trouble,
         Trouble.JOURNAL: door.writer.failure,
         Trouble.ERASURE: door.eraser.failure,
         Trouble.NOTIFICATIONS: door.outbox.trouble,

@@ -1,5 +1,6 @@
 """What is inside a backup, once it is decrypted: a zip."""
 
+import io
 import os
 import shutil
 import zipfile
@@ -14,13 +15,17 @@ import msgspec
 from edge.domain.changes import ChangeRecord
 from edge.domain.errors import NotABackupError
 from edge.domain.rules import Rules
-from edge.store import migration
+from edge.store import migration, templates
 from edge.store.entries import Entry, Query
 from edge.store.journal import Journal, JournalError
 from edge.store.portraits import face_id_of
 from edge.store.records import FORMAT_VERSION, NewerRulesError, all_records, from_records
+from edge.system.at_rest.cipher import UndecryptableError
+from edge.system.at_rest.folder import FolderCipher
+from edge.system.at_rest.settings import readable_settings
 from edge.system.errors import FacelatchError
-from edge.system.private import write_private
+from edge.system.files import exists
+from edge.system.private import ENCRYPTION_RECORD, scratch_folder, write_private
 
 BUNDLE, SETTINGS = "bundle", "door.toml"
 _RULES, _RULES_VERSION_1, _JOURNAL = "rules.jsonl", "rules", "journal.jsonl"
@@ -63,11 +68,36 @@ def write_backup(
 def _add_file(archive: zipfile.ZipFile, name: str, source: IO[bytes] | Path) -> None:
     with source.open("rb") if isinstance(source, Path) else source as file:
         before = os.fstat(file.fileno()).st_ctime_ns
-        with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
-            shutil.copyfileobj(file, member)
+        with (
+            _readable(name, file) as content,
+            archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member,
+        ):
+            shutil.copyfileobj(content, member)
         after = os.fstat(file.fileno())
         if after.st_ctime_ns != before or after.st_nlink == 0:  # as when it is being shredded
             raise FacelatchError("the faces changed during the backup. Try again.")
+
+
+@contextmanager
+def _readable(name: str, file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A backup must open on a door with another key, or none."""
+    folder = Path(file.name).parent
+    if not exists(folder / ENCRYPTION_RECORD) and name != SETTINGS:
+        yield file
+    elif name == templates.FILE:
+        with scratch_folder(folder) as scratch:
+            (copy := templates.TemplateStore(scratch)).add_from(templates.TemplateStore(folder))
+            with copy.path.open("rb") as content:
+                yield content
+    elif name == SETTINGS:
+        yield io.BytesIO(readable_settings(file.read()))
+    elif face_id_of(name):
+        try:
+            yield io.BytesIO(FolderCipher(folder).decrypt(file.read(), name))
+        except UndecryptableError:  # one damaged file must not prevent every backup
+            yield io.BytesIO()
+    else:
+        yield file
 
 
 class Backup:

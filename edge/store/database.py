@@ -7,9 +7,11 @@ noticed at once. With a rollback journal, no erased row lingers in a write-ahead
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from urllib.parse import quote
+
+from edge.system.private import draft_file, move_durably, shredding
 
 # SQLite's message may quote a damaged schema, which Python then cannot decode.
 FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
@@ -31,6 +33,17 @@ def transaction(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connect
         database.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
         with database:
             yield database
+
+
+def scrub(path: Path, opened: AbstractContextManager[sqlite3.Connection]) -> None:
+    """Copy what is left and shred the file, in which SQLite may have moved a deleted row."""
+    with draft_file(path.parent) as copy:
+        with opened as database:
+            database.execute("VACUUM INTO ?", (file_uri(copy),))
+        with copy.open("r+b") as file:
+            os.fsync(file.fileno())
+        with shredding(path):
+            move_durably(copy, path)
 
 
 def schema(version: int, tables: str, *, shrinks: bool = False) -> str:

@@ -21,7 +21,10 @@ from edge.store.database import (
     transaction,
 )
 from edge.store.portraits import Portraits
+from edge.system.at_rest.cipher import HEADER_BYTES
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 from edge.system.private import shred
 
 FORMAT_VERSION = 1
@@ -31,6 +34,9 @@ CREATE TABLE IF NOT EXISTS invitations (
     portraits BLOB NOT NULL
 ) STRICT;
 """
+_NO_PORTRAITS = msgspec.msgpack.encode([])
+_PURPOSE = "face that waits for approval"
+_VACUUM = "PRAGMA temp_store = MEMORY; VACUUM"
 _decode = msgspec.json.Decoder(Invitation).decode
 
 
@@ -52,30 +58,51 @@ class InvitationStore:
         return next(iter(self._select("digest = ?", digest)), None)
 
     def portraits(self, person_id: str) -> Portraits:
-        if not self._path.exists():
+        if not exists(self._path):
             return []
         with self._open() as database:
             query = "SELECT portraits FROM invitations WHERE person = ?"
             row = database.execute(query, (person_id,)).fetchone()
-            return msgspec.msgpack.decode(row[0], type=Portraits) if row else []
+            packed = self._cipher().decrypt(row[0], _PURPOSE) if row else _NO_PORTRAITS
+            return msgspec.msgpack.decode(packed, type=Portraits)
 
     def put(self, invitation: Invitation, portraits: Portraits | None = None) -> None:
         """In place of that person's last one."""
-        blobs = msgspec.json.encode(invitation), msgspec.msgpack.encode(portraits or [])
+        packed = msgspec.msgpack.encode(portraits or [])
+        stored = self._cipher().encrypt(packed, _PURPOSE) if portraits else packed
         with self._open() as database:
-            row = invitation.person_id, invitation.digest, *blobs
+            row = invitation.person_id, invitation.digest, msgspec.json.encode(invitation), stored
             database.execute("REPLACE INTO invitations VALUES (?,?,?,?)", row)
 
     def erase(self, people: Iterable[str]) -> None:
         """The vacuum clears any place from which SQLite has moved one of their rows."""
-        if self._path.exists():
+        if exists(self._path):
             with suppress(DamagedInvitationsError), self._open() as database:
                 rows = [(person_id,) for person_id in people]
                 if database.executemany("DELETE FROM invitations WHERE person = ?", rows).rowcount:
-                    database.executescript("PRAGMA temp_store = MEMORY; VACUUM")
+                    database.executescript(_VACUUM)
+
+    def convert(self, *, drop_lost: bool) -> None:
+        """Encrypt or decrypt the portraits."""
+        if not exists(self._path):
+            return
+        cipher = self._cipher()
+        with suppress(DamagedInvitationsError), self._open() as database:
+            starts = f"SELECT rowid, substr(portraits, 1, {HEADER_BYTES}) FROM invitations"
+            for row, start in database.execute(starts).fetchall():
+                if start != _NO_PORTRAITS and not cipher.is_converted(start):
+                    query = "SELECT portraits FROM invitations WHERE rowid = ?"
+                    [(old,)] = database.execute(query, (row,))
+                    new = cipher.convert(old, _PURPOSE, drop_lost=drop_lost) or _NO_PORTRAITS
+                    update = "UPDATE invitations SET portraits = ? WHERE rowid = ?"
+                    database.execute(update, (new, row))
+            database.executescript(_VACUUM)
+
+    def _cipher(self) -> FolderCipher:
+        return FolderCipher(self._path.parent)
 
     def _select(self, where: str, *values: Any) -> list[Invitation]:
-        if not self._path.exists():
+        if not exists(self._path):
             return []
         with self._open() as database:
             rows = database.execute(f"SELECT record FROM invitations WHERE {where}", values)

@@ -9,6 +9,7 @@ from array import array
 from bisect import bisect, bisect_left
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +21,14 @@ from edge.store.database import (
     error_code,
     says_damaged,
     schema,
+    scrub,
     stored_version,
     transaction,
 )
 from edge.store.entries import BEGINNING, Entry, Query, person_id_in
 from edge.store.journal_summary import Summary
+from edge.store.snapshots import convert_snapshots, readable_snapshot, stored_snapshot
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import FacelatchError
 from edge.system.private import shred
 from edge.system.settings.config import JournalConfig
@@ -69,14 +73,14 @@ class Journal:
         self._path = path
         self._damaged = path.with_name(path.name + ".damaged")
         self._limits = limits
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self.on_append: Callable[[list[Entry]], None] = lambda entries: None
         self.on_damage: Callable[[str], None] = lambda cause: None
         self._summary = Summary()
 
     def append(self, entries: Iterable[Entry]) -> None:
         with self._open() as database:
-            _insert(database, added := list(entries))
+            self._insert(database, added := list(entries))
             self._keep_size(database)
         self.on_append(added)
 
@@ -84,7 +88,7 @@ class Journal:
         """On a hub: entries from another door."""
         with self._open(for_hub=True) as database:
             added = [msgspec.structs.replace(entry, door=door) for entry in entries]
-            _insert(database, added)
+            self._insert(database, added)
             self._keep_size(database)
         self.on_append(added)
 
@@ -110,10 +114,10 @@ class Journal:
             earlier = _select(database, True, "id BETWEEN ? AND ?", "DESC")
             rows = database.execute(earlier, (first, _LAST_RESTORED, -1))
             merged = heapq.merge(
-                map(_entry, rows), itertools.chain([newest], new), key=lambda e: -e.time
+                self._entries(rows), itertools.chain([newest], new), key=lambda e: -e.time
             )
             places = itertools.count(first - 1, -1)
-            _insert(database, (msgspec.structs.replace(e, id=next(places)) for e in merged))
+            self._insert(database, (msgspec.structs.replace(e, id=next(places)) for e in merged))
             _delete(database, first, _LAST_RESTORED)
             self._keep_size(database)
 
@@ -140,7 +144,7 @@ class Journal:
             for span in reversed(spans) if newest else spans:
                 if room := query.limit - len(rows):
                     rows += database.execute(select, (*span, *values, room))
-        return list(map(_entry, reversed(rows) if newest else rows))
+        return list(self._entries(reversed(rows) if newest else rows))
 
     def summarise(self) -> None:
         """Speeds up `read`. It takes a block at a time, so that entries go in between."""
@@ -193,7 +197,8 @@ class Journal:
                 "WHERE person IS NULL AND length(jpeg) ORDER BY id DESC LIMIT ?",
                 (limit,),
             )
-            return [jpeg for (jpeg,) in rows]
+            cipher = self._cipher()
+            return [jpeg for (stored,) in rows if (jpeg := readable_snapshot(cipher, stored))]
 
     def erase(self, people: Container[str], shows_another: Callable[[bytes], bool]) -> None:
         """Their entries stay, without their ids. An unidentified visitor's picture may be theirs,
@@ -202,7 +207,10 @@ class Journal:
         with self._open() as database:
             named = database.execute("SELECT person FROM events UNION SELECT nearest FROM events")
             theirs = [(v,) for (v,) in named if isinstance(v, str) and person_id_in(v) in people]
-            database.create_function("shows_another", 1, lambda jpeg: shows_another(jpeg or b""))
+            readable = partial(readable_snapshot, self._cipher())
+            database.create_function(
+                "shows_another", 1, lambda stored: shows_another(readable(stored) or b"")
+            )
             database.execute(
                 "DELETE FROM pictures WHERE (SELECT person FROM events WHERE id = pictures.id) "
                 "IS NULL AND NOT shows_another(CAST(jpeg AS BLOB))"
@@ -213,6 +221,36 @@ class Journal:
             for column in ("person", "nearest"):
                 blank = f"UPDATE events SET {column} = '{FORGOTTEN}' WHERE {column} = ?"
                 database.executemany(blank, theirs)
+
+    def convert(self, *, drop_lost: bool) -> None:
+        """Encrypt or decrypt the snapshots, a few at a time, so that entries go in between."""
+        shred(self._damaged)
+        after: int | None = BEGINNING
+        while after is not None:
+            with self._open() as database:
+                after = convert_snapshots(database, self._cipher(), after, drop_lost=drop_lost)
+        with self._lock:
+            scrub(self._path, self._open())
+
+    def _cipher(self) -> FolderCipher:
+        return FolderCipher(self._path.parent)
+
+    def _insert(self, database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
+        """An entry with an id goes in that place."""
+        cipher = self._cipher()
+        for entry in entries:
+            row = tuple(map(_storable, msgspec.structs.astuple(entry)[:9]))
+            place = database.execute("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", row).lastrowid
+            if picture := stored_snapshot(cipher, entry.picture):
+                database.execute("REPLACE INTO pictures VALUES (?,?)", (place, picture))
+            if entry.door and _has_origins(database):
+                database.execute("REPLACE INTO origins VALUES (?,?)", (place, entry.door))
+
+    def _entries(self, rows: Iterable[tuple[Any, ...]]) -> Iterator[Entry]:
+        cipher = self._cipher()
+        for entry in map(_entry, rows):
+            picture = readable_snapshot(cipher, entry.picture)
+            yield msgspec.structs.replace(entry, picture=picture) if entry.picture else entry
 
     def _keep_size(self, database: sqlite3.Connection) -> None:
         """Pictures go first, or a day of them could push out a year of entries."""
@@ -277,17 +315,6 @@ class Journal:
         self.on_damage(
             f"the journal was damaged, and starts afresh. The old one is {self._damaged}"
         )
-
-
-def _insert(database: sqlite3.Connection, entries: Iterable[Entry]) -> None:
-    """An entry with an id goes in that place."""
-    for entry in entries:
-        row = tuple(map(_storable, msgspec.structs.astuple(entry)[:9]))
-        added = database.execute("INSERT INTO events VALUES (?,?,?,?,?,?,?,?,?)", row)
-        if entry.picture:
-            database.execute("REPLACE INTO pictures VALUES (?,?)", (added.lastrowid, entry.picture))
-        if entry.door and _has_origins(database):
-            database.execute("REPLACE INTO origins VALUES (?,?)", (added.lastrowid, entry.door))
 
 
 def _has_origins(database: sqlite3.Connection) -> bool:

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from edge.system.errors import FacelatchError
-from edge.system.private import shred_drafts
+from edge.system.private import release_scratch_place, shred_drafts
 
 _WAIT_SECONDS = 2.0  # a command holds it for a moment while no daemon runs
 
@@ -53,7 +53,10 @@ def own_state(state: Path) -> Iterator[None]:
         _wait_for_lock(descriptor, state)
         with suppress(OSError):
             shred_drafts(state)
-        yield
+        try:
+            yield
+        finally:
+            release_scratch_place(state)
     finally:
         os.close(descriptor)
 

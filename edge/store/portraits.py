@@ -1,5 +1,6 @@
 """The portraits behind each face: one private zip each, from which a template can be made again."""
 
+import io
 import itertools
 import zipfile
 from collections.abc import Sequence
@@ -7,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from edge.domain.credentials import Face
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import FacelatchError
-from edge.system.private import write_private
 
 Portraits = list[list[bytes]]
 """JPEGs, file by file. Those from one clip stay together, because together they count as one."""
@@ -29,18 +30,20 @@ class PortraitStore:
         return set()
 
     def write(self, face_id: str, files: Sequence[Sequence[bytes]]) -> None:
-        with write_private(self.path(face_id)) as file, zipfile.ZipFile(file, "w") as archive:
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
             for number, portraits in enumerate(files):
                 for frame, jpeg in enumerate(portraits):
                     archive.writestr(f"{number}-{frame}.jpg", jpeg)
+        FolderCipher(self._folder).write(portrait_file(face_id), content.getvalue())
 
 
 def read_portraits(path: Path) -> Portraits:
+    content = io.BytesIO(FolderCipher(path.parent).read(path.name))
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(content) as archive:
             files = itertools.groupby(archive.namelist(), key=lambda name: name.split("-")[0])
             return [[archive.read(name) for name in names] for _, names in files]
-    except (zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError) as error:
+    except (zipfile.BadZipFile, EOFError, NotImplementedError, RuntimeError, ValueError) as error:
         raise FacelatchError(f"the portraits in {path} are damaged: {error}.") from error
 
 

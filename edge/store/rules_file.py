@@ -27,7 +27,7 @@ from edge.store.records import (
     changed_records,
     from_records,
 )
-from edge.system.private import move_durably, scratch_file, shredding
+from edge.system.private import draft_file, move_durably, shredding
 
 _TABLES = """
 CREATE TABLE head (generation INTEGER NOT NULL, digest TEXT NOT NULL) STRICT;
@@ -108,7 +108,7 @@ def build_copy(rules: Rules, changes: Iterable[ChangeRecord]) -> Iterator[sqlite
 
 
 def replace_copy(path: Path, content: sqlite3.Connection) -> None:
-    with scratch_file(path.parent) as draft:
+    with draft_file(path.parent) as draft:
         try:
             with transaction(draft) as database:
                 content.backup(database)

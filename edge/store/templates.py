@@ -2,9 +2,10 @@
 
 A template counts only while the rules hold its face, and the installed model has its tag. So
 templates are added before a change and removed after it, and a kill in between admits nobody new.
+
+A vector may be encrypted. Its CRC is of the readable one, so it is the same on every door.
 """
 
-import os
 import sqlite3
 import zlib
 from collections.abc import Container, Iterable, Iterator
@@ -19,11 +20,15 @@ from edge.store.database import (
     error_code,
     says_damaged,
     schema,
+    scrub,
     stored_version,
     transaction,
 )
+from edge.system.at_rest.cipher import HEADER_BYTES, UndecryptableError
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import BundleError
-from edge.system.private import move_durably, scratch_file, shred, shredding
+from edge.system.files import exists
+from edge.system.private import shred
 
 FILE = "templates.db"
 FORMAT_VERSION = 1
@@ -33,6 +38,8 @@ CREATE TABLE IF NOT EXISTS templates (
     vector BLOB NOT NULL, UNIQUE (model, face)
 ) STRICT;
 """
+_START = f"substr(CAST(vector AS BLOB), 1, {HEADER_BYTES})"
+_Row = tuple[str, str, bytes, int, bytes]
 
 
 class FaceOwner(NamedTuple):
@@ -67,13 +74,16 @@ class TemplateStore:
         """With None for a damaged one."""
         columns = "face, CAST(vector AS BLOB), crc"
         query = f"SELECT {columns} FROM templates WHERE model = coalesce(?, model)"
-        for face, vector, crc in self._select(query, model):
-            yield face, vector if _checksum(str(face), vector or b"") == crc else None
+        cipher = self._cipher()
+        for face, stored, crc in self._select(query, model):
+            vector = _decrypted(cipher, face, stored)
+            yield face, vector if _checksum(str(face), vector) == crc else None
 
     def vector(self, model: str, face: str) -> bytes | None:
         """None if there is none. It is not checked for damage."""
         query = "SELECT CAST(vector AS BLOB) FROM templates WHERE model = ? AND face = ?"
-        return next((vector for (vector,) in list(self._select(query, model, face))), None)
+        found = list(self._select(query, model, face))
+        return next((_decrypted(self._cipher(), face, stored) for (stored,) in found), None)
 
     def checksums(self, model: str) -> dict[str, int]:
         return dict(self._select("SELECT face, crc FROM templates WHERE model = ?", model))
@@ -85,10 +95,11 @@ class TemplateStore:
             "WHERE model = ? AND face IN (SELECT value FROM json_each(?)) ORDER BY face"
         )
         found = self._select(query, model, msgspec.json.encode(list(faces)).decode())
+        cipher = self._cipher()
         return [
             (face, msgspec.json.decode(owner, type=FaceOwner), vector)
-            for face, owner, vector, crc in found
-            if _checksum(face, vector) == crc
+            for face, owner, stored, crc in found
+            if _checksum(face, vector := _decrypted(cipher, face, stored)) == crc
         ]
 
     def is_sound(self) -> bool:
@@ -98,20 +109,35 @@ class TemplateStore:
             return False
 
     def add(self, model: str, templates: Iterable[tuple[str, FaceOwner, bytes]]) -> None:
-        with self._open(create=True) as database:
-            for face, owner, vector in templates:
-                row = model, face, msgspec.json.encode(owner), _checksum(face, vector), vector
-                database.execute("REPLACE INTO templates VALUES (?,?,?,?,?)", row)
+        self._insert(
+            (model, face, msgspec.json.encode(owner), _checksum(face, vector), vector)
+            for face, owner, vector in templates
+        )
 
     def add_from(self, other: "TemplateStore") -> None:
         """A damaged file gives way to the new templates."""
         try:
-            with self._open(create=True) as database:
-                database.execute("ATTACH ? AS other", (other.path.absolute().as_uri(),))
-                database.execute("REPLACE INTO templates SELECT * FROM other.templates")
+            self._insert(other._readable_rows())
         except DamagedTemplatesError:
-            with shredding(self.path):
-                move_durably(other.path, self.path)
+            if not other.is_sound():
+                raise
+            self.discard()
+            self._insert(other._readable_rows())
+
+    def convert(self, *, drop_lost: bool) -> None:
+        """Encrypt or decrypt them all. One that is dropped stays as a damaged one, so that a
+        restore or a hub knows to replace it."""
+        cipher = self._cipher()
+        starts = self._select(f"SELECT rowid, {_START} FROM templates")
+        if rows := [row for row, start in starts if not cipher.is_converted(start or b"")]:
+            with self._open() as database:
+                for row in rows:
+                    query = "SELECT face, CAST(vector AS BLOB) FROM templates WHERE rowid = ?"
+                    [(face, stored)] = database.execute(query, (row,))
+                    vector = cipher.convert(stored, _purpose(face), drop_lost=drop_lost)
+                    update = "UPDATE templates SET vector = ?, crc = iif(?, crc, 0) WHERE rowid = ?"
+                    database.execute(update, (vector, bool(vector), row))
+        self.scrub()
 
     def keep_only(self, model: str | None, faces: Container[str]) -> int:
         """Returns how many it deleted. With no `model`, those of any model may stay."""
@@ -123,21 +149,30 @@ class TemplateStore:
         return len(stale)
 
     def scrub(self) -> None:
-        """Copy what is left and shred the file, in which SQLite may have moved a deleted row."""
-        if self.path.exists():
-            with scratch_file(self.path.parent) as copy:
-                with self._open() as database:
-                    database.execute("VACUUM INTO ?", (copy.absolute().as_uri(),))
-                with copy.open("r+b") as file:
-                    os.fsync(file.fileno())
-                with shredding(self.path):
-                    move_durably(copy, self.path)
+        if exists(self.path):
+            scrub(self.path, self._open())
 
     def discard(self) -> None:
         shred(self.path)
 
+    def _cipher(self) -> FolderCipher:
+        return FolderCipher(self.path.parent)
+
+    def _readable_rows(self) -> Iterator[_Row]:
+        cipher = self._cipher()
+        query = "SELECT model, face, owner, crc, CAST(vector AS BLOB) FROM templates"
+        for model, face, owner, crc, stored in self._select(query):
+            yield model, face, owner, crc, _decrypted(cipher, face, stored)
+
+    def _insert(self, rows: Iterable[_Row]) -> None:
+        cipher = self._cipher()
+        with self._open(create=True) as database:
+            for model, face, owner, crc, vector in rows:
+                row = model, face, owner, crc, cipher.encrypt(vector, _purpose(face))
+                database.execute("REPLACE INTO templates VALUES (?,?,?,?,?)", row)
+
     def _select(self, query: str, *values: str | None) -> Iterator[Any]:
-        if self.path.exists():
+        if exists(self.path):
             with self._open() as database:
                 if stored_version(database):  # a kill can leave the file without its table
                     yield from database.execute(query, values)
@@ -163,6 +198,18 @@ def damaged_templates(path: Path) -> DamagedTemplatesError:
     return DamagedTemplatesError(
         f"the templates in {path} are damaged. Install the bundle again, or restore a backup."
     )
+
+
+def _decrypted(cipher: FolderCipher, face: str, stored: bytes | None) -> bytes:
+    """Empty if it is damaged, which its CRC then shows."""
+    try:
+        return cipher.decrypt(stored or b"", _purpose(face))
+    except UndecryptableError:
+        return b""
+
+
+def _purpose(face: str) -> str:
+    return f"template of {face}"
 
 
 def _checksum(face: str, vector: bytes) -> int:

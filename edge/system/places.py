@@ -52,6 +52,11 @@ class Places:
         return self.runtime / "rules.unsaved"
 
     @property
+    def certificate(self) -> Path:
+        """The page's own, with its key."""
+        return self.state / "page-certificate.pem"
+
+    @property
     def upgrade_marker(self) -> Path:
         """The installer keeps this file for as long as it may go back to the last release."""
         return self.runtime / "upgrading"

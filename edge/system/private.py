@@ -1,14 +1,20 @@
 """Writing files that hold faces or templates."""
 
+import hashlib
 import os
+import stat
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from edge.system.errors import FacelatchError
 from edge.system.files import exists
+
+SHARED_MEMORY = Path("/dev/shm")
+ENCRYPTION_RECORD = "encryption.json"
+"""A folder that has this file is encrypted."""
 
 _DRAFT = ".facelatch-"
 _BLOCK, _START = 1 << 20, 64
@@ -62,9 +68,25 @@ def shred(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def scratch_place(folder: Path) -> Path:
+    """Where a folder's scratch files go. They are not encrypted, and a flash card may keep even a
+    shredded file, so those of an encrypted folder stay in memory."""
+    if not exists(folder / ENCRYPTION_RECORD):
+        return folder
+    (place := _in_memory(folder)).mkdir(mode=0o700, exist_ok=True)
+    if not _is_private(place, folder):
+        raise FacelatchError(f"{place} is not private to the door's user. Delete it.")
+    return place
+
+
+def scratch_file(folder: Path, label: str = "") -> AbstractContextManager[Path]:
+    """A private file, which is shredded afterwards."""
+    return draft_file(scratch_place(folder), label)
+
+
 @contextmanager
-def scratch_file(folder: Path, label: str = "") -> Iterator[Path]:
-    """A private file, which is shredded unless it has been moved."""
+def draft_file(folder: Path, label: str = "") -> Iterator[Path]:
+    """A private file in this very folder, which is shredded unless it has been moved."""
     descriptor, name = tempfile.mkstemp(dir=folder, prefix=_DRAFT + label)
     os.close(descriptor)
     try:
@@ -76,7 +98,7 @@ def scratch_file(folder: Path, label: str = "") -> Iterator[Path]:
 @contextmanager
 def scratch_folder(parent: Path) -> Iterator[Path]:
     """For another process to work in: whatever it leaves is shredded, even if it is killed."""
-    folder = Path(tempfile.mkdtemp(dir=parent, prefix=_DRAFT))
+    folder = Path(tempfile.mkdtemp(dir=scratch_place(parent), prefix=_DRAFT))
     try:
         yield folder
     finally:
@@ -108,8 +130,30 @@ def is_draft(path: Path) -> bool:
 
 def shred_drafts(folder: Path, label: str = "") -> None:
     """Those that a kill has left behind. Only while nobody is writing any."""
-    for draft in folder.glob(f"{_DRAFT}{label}*"):
+    places = [folder]
+    if _is_private(memory := _in_memory(folder), folder):
+        places.append(memory)
+    for draft in (each for place in places for each in place.glob(f"{_DRAFT}{label}*")):
         (_shred_folder if draft.is_dir() else shred)(draft)
+
+
+def release_scratch_place(folder: Path) -> None:
+    with suppress(OSError):
+        _in_memory(folder).rmdir()
+
+
+def _in_memory(folder: Path) -> Path:
+    name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+    return SHARED_MEMORY / f"facelatch-{name}"
+
+
+def _is_private(place: Path, like: Path) -> bool:
+    """Any user can make a name in shared memory."""
+    with suppress(OSError):
+        status = place.lstat()
+        is_ours = status.st_uid in (like.stat().st_uid, os.geteuid())
+        return is_ours and status.st_mode == stat.S_IFDIR | 0o700
+    return False
 
 
 def _shred_folder(folder: Path) -> None:

@@ -9,6 +9,7 @@ from typing import IO, Any, NoReturn, TypeVar
 
 import msgspec
 
+from edge.system.at_rest import keyring
 from edge.system.errors import Answer, ErrorReport, FacelatchError
 
 Message = TypeVar("Message")
@@ -25,7 +26,16 @@ def start(command: Sequence[str], *, quiet: bool = False) -> subprocess.Popen[by
     In a group of its own it is out of reach of Ctrl-C, and is hung up on if orphaned while stopped.
     """
     pipe, errors = subprocess.PIPE, subprocess.DEVNULL if quiet else None
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, process_group=0)
+    descriptors, variables = keyring.for_child() if command[0] == sys.executable else ([], {})
+    return subprocess.Popen(
+        command,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=errors,
+        process_group=0,
+        pass_fds=descriptors,
+        env=os.environ | variables,
+    )
 
 
 def call(module: str, job: object, kind: type[Message], seconds: float) -> Message:

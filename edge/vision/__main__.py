@@ -42,6 +42,7 @@ def _reports(job: Job) -> Iterator[Report]:
 
     # Imported here, so that a broken installation is reported like any other failure.
     from edge.recognition.camera.feed import open_feed
+    from edge.service.camera_address import revealed_source
     from edge.vision.loop import News, VisionLoop, load_judge
 
     proceed = threading.Event()
@@ -64,8 +65,8 @@ def _reports(job: Job) -> Iterator[Report]:
     del judge  # a reload must be able to free it
     _in_background(obey)
     proceed.wait()
-    camera = job.camera
-    feed = open_feed(job.source, camera.rotation, infrared=camera.infrared, exposure=watch.exposure)
+    camera, source = job.camera, revealed_source(job.source)
+    feed = open_feed(source, camera.rotation, infrared=camera.infrared, exposure=watch.exposure)
     yield from watch.reports(feed)
 
 

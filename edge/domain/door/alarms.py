@@ -19,6 +19,7 @@ class Trouble(StrEnum):
     SMART_LOCK = "smart lock"
     CAMERA = "camera"
     BUNDLE = "bundle"
+    KEY = "key"
     CLOCK = "clock"
     RULES = "rules"
     JOURNAL = "journal"

@@ -25,6 +25,7 @@ _COMMANDS = {
     "log": "edge.interfaces.cli.log:log",
     "backup": "edge.interfaces.cli.files:backup",
     "restore": "edge.interfaces.cli.files:restore",
+    "encryption": "edge.interfaces.cli.encryption:app",
     "people": "edge.interfaces.cli.people:app",
     "groups": "edge.interfaces.cli.groups:app",
     "invitations": "edge.interfaces.cli.invitations:app",

@@ -14,6 +14,7 @@ REASON: ContextVar[str | None] = ContextVar("reason", default=None)
 _CHANGING = (
     "install",
     "restore",
+    "encryption",
     "mode",
     "clock",
     "people",
@@ -23,7 +24,7 @@ _CHANGING = (
     "invitations",
     "notifications",
 )
-_READING = ("list", "export", "refusals", "test")
+_READING = ("list", "export", "refusals", "test", "status")
 _Reason = Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the audit trail.")]
 
 

@@ -7,15 +7,19 @@ from msgspec.structs import replace
 
 from edge.control.interlock import check_fit_for_real_pins
 from edge.service import dispatch
+from edge.service.at_rest import NEED_THE_KEY
 from edge.service.context import Context
 from edge.service.maintenance import Maintenance
 from edge.service.messages.base import Request
 from edge.service.messages.imports import Install, Restore
 from edge.service.messages.site import CreateSite, WriteOffer
 from edge.store.ownership import as_owner_of, own_state
+from edge.system.at_rest.source import PATIENCE_SECONDS
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import KEEP_EVERYTHING
+
+_BRIEF_SECONDS = 3.0  # a key command that hangs must not hold up a revocation for long
 
 
 def answer_offline(places: Places, request: Request, line: bytes, file: IO[bytes] | None) -> bytes:
@@ -31,6 +35,10 @@ def answer_offline(places: Places, request: Request, line: bytes, file: IO[bytes
         door = Context(places, replace(config, journal=KEEP_EVERYTHING))
         if config.has_lock:
             door.gallery.check = lambda manifest: check_fit_for_real_pins(manifest, None, config)
+        if door.key.is_missing:
+            door.key.fetch(
+                PATIENCE_SECONDS if isinstance(request, NEED_THE_KEY) else _BRIEF_SECONDS
+            )
         Maintenance(door).run_once()
         answer = dispatch.answer(door, line, file, getpass.getuser())
         door.writer.flush()

@@ -41,6 +41,8 @@ def check_camera(door: DoorState) -> Iterator[Check]:
         yield Check("camera", "warn", "it is off.", "Correct the settings first.")
     elif door.alarm(Trouble.BUNDLE):
         yield Check("camera", "warn", "it is off until a bundle runs.", "See the `bundle` line.")
+    elif door.alarm(Trouble.KEY):
+        yield Check("camera", "warn", "it is off without the key.", "See the `encryption` line.")
     elif door.status:
         yield Check("camera", "warn", "the door has no picture yet.", "Try again in a minute.")
     elif door.in_use or door.config is None:

@@ -11,6 +11,7 @@ from edge.interfaces.client.connection import Client
 from edge.interfaces.doctor import devices, files
 from edge.interfaces.doctor.check import Check, failure, needs_sudo
 from edge.interfaces.doctor.door_state import DoorState
+from edge.interfaces.doctor.encryption import check_encryption
 from edge.interfaces.doctor.pi import check_board
 from edge.interfaces.doctor.pipeline import check_bundle
 from edge.interfaces.doctor.reader import check_reader
@@ -19,11 +20,13 @@ from edge.interfaces.site.broker import find_server
 from edge.service.messages.door import GetStatus, Status
 from edge.store.broker_files import settings_file
 from edge.store.ownership import is_owned
+from edge.system.at_rest.cipher import KeyMissingError
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
 from edge.system.settings.config import Config
 
 _SEE_LOG = "See: journalctl -u facelatch"
+_SEE_ENCRYPTION = "See the `encryption` line."
 _REMEDIES = {
     Trouble.FORCED_OPEN: "Look at the door. If it is shut, check the contact and its sense.",
     Trouble.HELD_OPEN: "Shut the door. If it is shut, check the contact and its sense.",
@@ -44,6 +47,7 @@ _CHECKED_APART = (
     Trouble.CLOCK,
     Trouble.RULES,
     Trouble.JOURNAL,
+    Trouble.KEY,
 )
 
 
@@ -66,6 +70,7 @@ def _check_broker(door: DoorState) -> Iterator[Check]:
 _NEED_A_DOOR = ("camera", "picamera2", "pins", "reader", "bundle", "board")
 _CHECKS: dict[str, Callable[[DoorState], Iterator[Check]]] = {
     "alarms": _check_alarms,
+    "encryption": check_encryption,
     "camera": devices.check_camera,
     "picamera2": devices.check_picamera,
     "pins": devices.check_pins,
@@ -101,6 +106,8 @@ def examine(places: Places, host: Host | None = None) -> list[Check]:
             report += check(door)
         except PermissionError:
             report.append(needs_sudo(name))
+        except KeyMissingError:
+            report.append(Check(name, "warn", "not checked without the key.", _SEE_ENCRYPTION))
         except (FacelatchError, OSError) as error:
             report.append(failure(name, str(error), "Check the card, or install again."))
     return report

@@ -17,6 +17,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
+from edge.system.at_rest.settings import reveal
 from edge.system.errors import FacelatchError
 from edge.system.settings.mqtt import MqttSettings
 
@@ -69,7 +70,7 @@ class Connection:
         client.on_subscribe = lambda _client, _data, _id, granted, _more: codes.extend(granted)
         if will:
             client.will_set(will.topic, will.payload, qos=1, retain=will.retain)
-        client.username_pw_set(settings.username, settings.password)
+        client.username_pw_set(settings.username, settings.password and reveal(settings.password))
         if settings.tls:
             client.tls_set_context(_tls_context(settings, folder))
         limits = _properties(PacketTypes.CONNECT, MaximumPacketSize=largest_packet)

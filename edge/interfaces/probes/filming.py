@@ -16,6 +16,7 @@ from edge.recognition.camera.stale import frozen_after, frozen_cause, has_sensor
 from edge.recognition.detection.detect import Detector
 from edge.recognition.detection.motion import is_blank, is_dark
 from edge.recognition.detection.orientation import ROTATIONS, upright_rotation
+from edge.service.camera_address import revealed_source
 from edge.system.errors import BundleError
 from edge.system.settings.camera import Rotation
 
@@ -36,7 +37,7 @@ def film(request: Film) -> Filmed:
 
 
 def _settled_picture(request: Film) -> Pixels:
-    source, first, pixels = request.source, None, None
+    source, first, pixels = revealed_source(request.source), None, None
     for count, frame in enumerate(open_feed(source, 0, infrared=request.infrared), 1):
         first, pixels = first or frame, frame.pixels
         may_be_frozen = frame.is_stale and has_sensor_noise(source) and not is_blank(pixels)

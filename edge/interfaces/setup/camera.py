@@ -10,7 +10,9 @@ from edge.interfaces.probes.requests import Film, Filmed, probe, source_of
 from edge.interfaces.setup.asking import ask, ask_unseen, choose, say, yes
 from edge.interfaces.setup.job import Job
 from edge.recognition.camera.source import CameraError, Source, UsbCamera, VideoFile
+from edge.system.at_rest.record import read_record
 from edge.system.errors import FacelatchError
+from edge.system.private import SHARED_MEMORY
 
 _KEEP = "keep"
 
@@ -72,14 +74,15 @@ def _ask_rotation(job: Job, filmed: Filmed | None) -> int:
     if filmed.upright is not None:
         say(f"A face is upright at rotation {filmed.upright}.")
         return answer(filmed.upright if present is None else present)
-    with _private_picture(filmed.preview or b"") as path:
+    folder = SHARED_MEMORY if read_record(job.places.state) else None
+    with _private_picture(filmed.preview or b"", folder) as path:
         say(f"Until you answer, {path} shows each rotation. Open it, or fetch it with scp.")
         return answer(present or 0)
 
 
 @contextmanager
-def _private_picture(jpeg: bytes) -> Iterator[str]:
-    with tempfile.NamedTemporaryFile(prefix="facelatch-", suffix=".jpg") as file:
+def _private_picture(jpeg: bytes, folder: Path | None) -> Iterator[str]:
+    with tempfile.NamedTemporaryFile(prefix="facelatch-", suffix=".jpg", dir=folder) as file:
         file.write(jpeg)
         file.flush()
         if (owner := os.environ.get("SUDO_UID")) and os.geteuid() == 0:

@@ -16,6 +16,7 @@ class Job:
     draft: Draft
     mock_gpio: bool
     models: Path | None = None
+    before_saving: list[Callable[[], None]] = field(default_factory=list)
     afterwards: list[Callable[[], None]] = field(default_factory=list)
     """Done once door.toml is saved. A step itself changes nothing, so that Ctrl-C is safe."""
     leftovers: ExitStack = field(default_factory=ExitStack)

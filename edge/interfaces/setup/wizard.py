@@ -10,9 +10,11 @@ from edge.control.failsafe import lock_from_record
 from edge.control.signals import catch_signals
 from edge.hardware.boot import write_boot_config
 from edge.hardware.host import Host
+from edge.interfaces.client.at_rest import converted_settings
 from edge.interfaces.setup.asking import say
 from edge.interfaces.setup.camera import choose_camera
 from edge.interfaces.setup.draft import Draft
+from edge.interfaces.setup.encryption import offer_encryption
 from edge.interfaces.setup.guard import guarded
 from edge.interfaces.setup.job import Job
 from edge.interfaces.setup.liveness import choose_liveness
@@ -23,9 +25,10 @@ from edge.interfaces.setup.site import choose_battery_clock, choose_time_zone
 from edge.interfaces.setup.smart_lock import choose_smart_lock
 from edge.interfaces.setup.starter import offer_starter
 from edge.store.ownership import as_owner_of, own_state
+from edge.system.at_rest.record import fetch_key
 from edge.system.errors import FacelatchError
 from edge.system.places import SERVICE_CONFIG, Places
-from edge.system.private import write_private
+from edge.system.private import shredding, write_private
 
 PAGE_STEPS: list[Callable[[Job], None]] = [switch_page_on, offer_starter]
 STEPS: list[Callable[[Job], None]] = [
@@ -38,6 +41,7 @@ STEPS: list[Callable[[Job], None]] = [
     choose_battery_clock,
     choose_page,
     offer_starter,
+    offer_encryption,
 ]
 
 
@@ -57,6 +61,7 @@ def set_up(
             "--state, or leave out --mock-gpio."
         )
     _check_writable(places)
+    fetch_key(places.state)
     job = Job(places, Draft(places.config), mock_gpio, models and models.absolute())
     smart_lock = smart_lock or job.draft.original.smart_lock is not None
     with job.leftovers, ExitStack() as stack:
@@ -155,9 +160,11 @@ def _owning(places: Places) -> Iterator[None]:
 
 
 def _save(job: Job, service_group: str | None) -> None:
-    path = job.places.config.resolve()
-    with write_private(path) as file:
-        file.write(job.draft.text.encode())
+    for prepare in job.before_saving:
+        prepare()
+    path, (text, _) = job.places.config.resolve(), converted_settings(job.draft.text, job.places)
+    with shredding(path), write_private(path) as file:
+        file.write(text.encode())
         if service_group:
             shutil.chown(file.fileno(), group=service_group)
             os.fchmod(file.fileno(), 0o640)

@@ -16,6 +16,7 @@ from edge.interfaces.web.site import Site
 from edge.interfaces.web.tls import fingerprint, keep_certificate, tls_context
 from edge.interfaces.web.uploads import SPOOL
 from edge.service.messages.door import GetStatus, Status
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import FacelatchError
 from edge.system.heap import keep_heap_small
 from edge.system.private import shred_drafts
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 _FIRST_RENEWAL_SECONDS = 120  # time for NTP to answer
 _RENEWAL_SECONDS = 6 * 3600
+_KEY_SECONDS = 0.5
 
 
 def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
@@ -32,12 +34,13 @@ def serve(job: RemoteJob, report: Callable[[str | None], None]) -> None:
     with suppress(OSError):  # a read-only card must not keep the page down
         shred_drafts(job.places.state, SPOOL)
     site = Site(job.places, job.config, job.config.web or WebSettings())
+    lacked_key = FolderCipher(job.places.state).lacks_key
     keep_certificate(site.places, site.settings, clock_known=False)
     tls = tls_context(site.places, site.settings)
     listener = Listener(build_app(site), tls)
     with _bind(site.settings) as listening:
         if tls:
-            threading.Thread(target=_renew, args=(site, listener), daemon=True).start()
+            threading.Thread(target=_renew, args=(site, listener, lacked_key), daemon=True).start()
         report(None)
         asyncio.run(listener.serve(listening))
 
@@ -57,9 +60,12 @@ def _bind(settings: WebSettings) -> socket.socket:
         ) from error
 
 
-def _renew(site: Site, listener: Listener) -> None:
+def _renew(site: Site, listener: Listener, lacked_key: bool) -> None:
     """Also takes up a certificate that the owner has replaced."""
-    time.sleep(_FIRST_RENEWAL_SECONDS)
+    if not lacked_key:
+        time.sleep(_FIRST_RENEWAL_SECONDS)
+    while FolderCipher(site.places.state).lacks_key:  # meanwhile the certificate is a temporary one
+        time.sleep(_KEY_SECONDS)
     while True:
         try:
             status = site.door.ask(GetStatus(), Status)

@@ -5,27 +5,35 @@ import re
 import ssl
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from edge.interfaces.web.hosts import own_addresses, own_names
 from edge.store.ownership import as_owner_of
+from edge.system.at_rest.cipher import UndecryptableError
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import FacelatchError
-from edge.system.files import exists
 from edge.system.places import Places
-from edge.system.private import write_private
+from edge.system.private import scratch_file
 from edge.system.settings.web import WebSettings
-
-_OWN = "page-certificate.pem"
 
 
 def keep_certificate(
     places: Places, settings: WebSettings, *, clock_known: bool, correction: float = 0
 ) -> bool:
     """Make or renew the page's own, if it is used and due. Says whether it did."""
-    if settings.certificate or not settings.uses_tls:
+    cipher, old = FolderCipher(places.state), b""
+    if settings.certificate or not settings.uses_tls or cipher.lacks_key:
         return False
-    path = places.state / _OWN
-    old = path.read_bytes() if exists(path) else b""
+    with suppress(FileNotFoundError, UndecryptableError):
+        old = cipher.read(places.certificate.name)
+    if (new := _renewed(old, settings, clock_known, correction)) != old:
+        with as_owner_of(places.state):
+            cipher.write(places.certificate.name, new)
+    return new != old
+
+
+def _renewed(old: bytes, settings: WebSettings, clock_known: bool, correction: float) -> bytes:
     lists = own_names(settings), own_addresses(settings), ["known"] * clock_known, [str(correction)]
     done = subprocess.run(
         [sys.executable, "-P", "-m", "edge.interfaces.web.certificate", *map(" ".join, lists)],
@@ -34,16 +42,23 @@ def keep_certificate(
     )
     if done.returncode:
         raise FacelatchError("cannot make the page's certificate. Install facelatch again.")
-    if done.stdout != old:
-        with as_owner_of(places.state), write_private(path) as file:
-            file.write(done.stdout)
-    return done.stdout != old
+    return done.stdout
 
 
 def tls_context(places: Places, settings: WebSettings) -> ssl.SSLContext | None:
     if not settings.uses_tls:
         return None
-    certificate, key = _files(places, settings)
+    cipher = FolderCipher(places.state)
+    if settings.certificate or not (cipher.lacks_key or cipher.record):
+        return _context(*_files(places, settings))
+    with scratch_file(places.state) as path:  # OpenSSL reads only files
+        # Without the key the page must still be there, to revoke someone.
+        temporary = cipher.lacks_key and _renewed(b"", settings, False, 0)
+        path.write_bytes(temporary or cipher.read(places.certificate.name))
+        return _context(path, path)
+
+
+def _context(certificate: Path, key: Path) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     try:
         context.load_cert_chain(certificate, key, password="")  # with None, OpenSSL would prompt
@@ -58,7 +73,8 @@ def tls_context(places: Places, settings: WebSettings) -> ssl.SSLContext | None:
 def fingerprint(places: Places, settings: WebSettings) -> str:
     """SHA-256, as a browser shows it."""
     path = _files(places, settings)[0]
-    first = re.search(f"(?s){ssl.PEM_HEADER}.+?{ssl.PEM_FOOTER}", path.read_text("latin-1"))
+    text = FolderCipher(path.parent).read(path.name).decode("latin-1")
+    first = re.search(f"(?s){ssl.PEM_HEADER}.+?{ssl.PEM_FOOTER}", text)
     if not first:
         raise FacelatchError(f"{path} holds no certificate. Name a PEM file.")
     return hashlib.sha256(ssl.PEM_cert_to_DER_cert(first[0])).digest().hex(" ").upper()
@@ -67,4 +83,4 @@ def fingerprint(places: Places, settings: WebSettings) -> str:
 def _files(places: Places, settings: WebSettings) -> tuple[Path, Path]:
     if settings.certificate and settings.key:
         return places.config.parent / settings.certificate, places.config.parent / settings.key
-    return places.state / _OWN, places.state / _OWN
+    return places.certificate, places.certificate

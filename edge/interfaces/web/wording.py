@@ -48,6 +48,7 @@ ALARM_ADVICE: dict[str, str] = {
     Trouble.SMART_LOCK: "It may be unlocked. Check the door, and the lock's battery.",
     Trouble.CAMERA: "Check the camera and its cable. Cards and PINs still work.",
     Trouble.BUNDLE: "It needs a working bundle. Install one under System.",
+    Trouble.KEY: "If the key is on a USB stick, plug it in. Cards and PINs still work.",
     Trouble.CLOCK: "Connect the network, or set the time under System.",
     Trouble.RULES: _SD_CARD,
     Trouble.JOURNAL: _SD_CARD,

@@ -114,6 +114,8 @@ REQUESTS = {
     "GetMetrics": VIEWER,
     "Install": OWNER,
     "WriteBackup": OWNER,
+    "ChooseKey": set(),
+    "ConvertFiles": set(),
     "Restore": OWNER & MAY_UNLOCK,
     "GetSite": VIEWER,
     "UnlockDoor": MAY_UNLOCK,
