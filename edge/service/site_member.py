@@ -20,6 +20,7 @@ from edge.service.messages.site_link import (
     SiteRole,
 )
 from edge.system.errors import FacelatchError
+from edge.system.private import scratch_place
 
 _HUB = Actor("the hub")
 _LONGEST_BETWEEN_RENEWALS = 3600.0
@@ -53,8 +54,8 @@ def apply_roster(door: Context, caller: Caller, request: ApplyRoster) -> None:
 
 def adopt_faces(door: Context, caller: Caller, request: AdoptFaces) -> None:
     """Templates go first, then the model. Cut short, the door knows fewer faces, and never more."""
-    draft = door.places.state / request.folder
-    if draft.parent != door.places.state or door.rules.membership is None:
+    draft = (place := scratch_place(door.places.state)) / request.folder
+    if draft.parent != place or door.rules.membership is None:
         raise FacelatchError("those faces are not from this door's hub.")
     with door.gallery.lock:
         if has_model := (draft / MODEL_FILE).exists():

@@ -53,7 +53,7 @@ def write_broker_files(state: Path, hub: Hub) -> bool:
         "pid_file": str(pid_file(state)),
         "max_payload": LARGEST_MESSAGE,
         "ping_interval": "20s",
-        "jetstream": {"store_dir": str(folder), "max_memory_store": 1 << 20},
+        "jetstream": {"store_dir": str(folder), "max_memory_store": 1 << 30},
         "tls": {
             "cert_file": str(folder / "tls.crt"),
             "key_file": str(folder / "tls.key"),

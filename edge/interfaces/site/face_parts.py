@@ -16,6 +16,7 @@ from edge.interfaces.site.parts import PartStore
 from edge.interfaces.site.roster_parts import as_sent
 from edge.recognition.bundle.archive import check_archive, model_tag, read_manifest
 from edge.store.templates import TemplateStore
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import BundleError
 from edge.system.places import Places
 
@@ -33,7 +34,8 @@ class FaceParts:
         """The tag of the one that they name."""
 
     def files_stamp(self) -> tuple[object, ...]:
-        return tuple(map(_stamp, (self._places.bundle, self._templates.path)))
+        lacks_key = FolderCipher(self._places.state).lacks_key
+        return *map(_stamp, (self._places.bundle, self._templates.path)), lacks_key
 
     async def publish(self, rules: Rules, audiences: Collection[Audience]) -> None:
         if not (audiences and self._places.bundle.exists()):

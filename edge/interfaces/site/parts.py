@@ -12,11 +12,15 @@ from edge.store.broker_files import MANIFESTS, PARTS
 from edge.system.errors import FacelatchError
 
 
-async def create_streams(streams: JetStreamContext) -> None:
+async def create_streams(streams: JetStreamContext, *, in_memory: bool) -> None:
     """Like key-value buckets, but those forbid erasing a message."""
+    storage = api.StorageType.MEMORY if in_memory else api.StorageType.FILE
     for name in (MANIFESTS, PARTS):
+        with suppress(NotFoundError):
+            if (await streams.stream_info(name)).config.storage != storage:
+                await streams.delete_stream(name)
         config = api.StreamConfig(
-            name, subjects=[f"{name}.*"], max_msgs_per_subject=1, allow_direct=True
+            name, subjects=[f"{name}.*"], max_msgs_per_subject=1, allow_direct=True, storage=storage
         )
         await streams.add_stream(config)
 

@@ -19,8 +19,10 @@ from edge.interfaces.site.parts import PartStore, create_streams
 from edge.interfaces.site.roster_parts import RosterParts
 from edge.interfaces.site.sealing import seal_manifest
 from edge.store.broker_files import MANIFESTS
-from edge.system.errors import BundleError
+from edge.system.at_rest.cipher import KeyMissingError
+from edge.system.errors import BundleError, FacelatchError
 from edge.system.places import Places
+from edge.system.private import ENCRYPTION_RECORD
 
 SWEEP_SECONDS = 3.0
 _FACES_SECONDS = 0.5
@@ -43,6 +45,9 @@ class Publisher:
         self._parts = PartStore(self._streams, mirror.hub.keys.secret)
         self._roster = RosterParts(self._parts)
         self._faces = FaceParts(self._parts, places)
+        self._is_encrypted = (places.state / ENCRYPTION_RECORD).exists
+        self._in_memory = self._is_encrypted()
+        """The card holds the keys to the parts, so an encrypted hub keeps the parts off it."""
         self._busy = {"roster", "faces"}
         self.changed = asyncio.Event()
         self.published: dict[str, Published] = {}
@@ -50,7 +55,7 @@ class Publisher:
         self.face_trouble: str | None = None
 
     async def prepare(self) -> None:
-        await create_streams(self._streams)
+        await create_streams(self._streams, in_memory=self._in_memory)
         await self._parts.load()
 
     async def keep_manifests(self) -> None:
@@ -98,7 +103,7 @@ class Publisher:
                 try:
                     await self._faces.publish(rules, wanted)
                     self.face_trouble = None
-                except BundleError as error:
+                except (BundleError, KeyMissingError) as error:
                     self._faces.withdraw()  # or a forgotten face would stay on the broker
                     self.face_trouble = f"cannot send the faces to the doors: {error}"
                 self._busy.discard("faces")
@@ -111,6 +116,8 @@ class Publisher:
         """This is how forgetting reaches the broker's files."""
         for count in itertools.count(1):
             await asyncio.sleep(SWEEP_SECONDS)
+            if self._is_encrypted() != self._in_memory:  # the next connection moves the streams
+                raise FacelatchError("encryption was turned on or off.")
             if not (self._busy or self.changed.is_set()):
                 needed = {ref.digest for ref in (*self._roster.needed(), *self._faces.needed())}
                 for digest in self._parts.unneeded(needed):
