@@ -17,7 +17,7 @@ from edge.service.messages import faces, imports, invitations, person_data, site
 from edge.service.messages.at_rest import ChooseKey, ConvertFiles
 from edge.service.messages.base import Request
 from edge.service.messages.site_link import AdmitDoor
-from edge.store import upgrade_copy
+from edge.store import recipients, upgrade_copy
 from edge.store.portraits import portrait_file
 from edge.system.at_rest import record
 from edge.system.at_rest.cipher import KeyMissingError
@@ -102,6 +102,8 @@ def _convert(door: Context, cipher: FolderCipher, *, drop_lost: bool) -> Iterato
     door.journal.convert(drop_lost=drop_lost)
     yield "secrets"
     cipher.convert_file(door.places.certificate.name, drop_lost=drop_lost)
+    with door.outbox.editing:
+        cipher.convert_file(recipients.FILE, drop_lost=drop_lost)
     upgrade_copy.discard(door.places.state)
 
 

@@ -28,6 +28,7 @@ from edge.store.recipients import read_recipients
 from edge.system.errors import FacelatchError
 
 _LOOK_AGAIN_SECONDS = 30.0
+_KEY_SECONDS = 0.5
 
 
 def start_deliveries(door: Context) -> None:
@@ -36,6 +37,8 @@ def start_deliveries(door: Context) -> None:
 
 def _keep_couriers(door: Context) -> None:
     outbox, started = door.outbox, set[str]()
+    while door.key.is_missing:  # which has its own alarm
+        time.sleep(_KEY_SECONDS)
     while True:
         outbox.edited.clear()
         with outbox.editing:

@@ -7,8 +7,9 @@ from typing import Literal
 import msgspec
 
 from edge.domain.notifications import Recipient
+from edge.system.at_rest.cipher import UndecryptableError
+from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import InstallerError
-from edge.system.private import shredding, write_private
 
 FILE = "notifications.json"
 
@@ -20,10 +21,10 @@ class _Stored(msgspec.Struct, frozen=True):
 
 def read_recipients(state: Path) -> list[Recipient]:
     try:
-        return msgspec.json.decode((state / FILE).read_bytes(), type=_Stored).recipients
+        return msgspec.json.decode(FolderCipher(state).read(FILE), type=_Stored).recipients
     except FileNotFoundError:
         return []
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, UndecryptableError):
         raise InstallerError(
             f"{state / FILE} is damaged, or comes from a later facelatch.",
             "Upgrade, or delete that file and set the notifications up again.",
@@ -31,5 +32,4 @@ def read_recipients(state: Path) -> list[Recipient]:
 
 
 def write_recipients(state: Path, recipients: Iterable[Recipient]) -> None:
-    with shredding(state / FILE), write_private(state / FILE) as file:
-        file.write(msgspec.json.encode(_Stored(1, list(recipients))))
+    FolderCipher(state).write(FILE, msgspec.json.encode(_Stored(1, list(recipients))))

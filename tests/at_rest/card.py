@@ -3,12 +3,14 @@
 import os
 import secrets
 
+from edge.domain.notifications import WEBHOOK, Recipient
 from edge.recognition.enrolment.household import pack_templates
 from edge.service.gallery_loader import load_gallery
 from edge.store.entries import Query
 from edge.store.invitations import InvitationStore
 from edge.store.journal import Journal
 from edge.store.portraits import PortraitStore, read_portraits
+from edge.store.recipients import read_recipients
 from edge.store.templates import TemplateStore
 from edge.system.at_rest import keyring
 from edge.system.at_rest.folder import FolderCipher
@@ -37,6 +39,13 @@ def write_key(path):
     return path
 
 
+def webhook(port, events):
+    address, secret = f"http://127.0.0.1:{port}/secret-topic", os.urandom(32)
+    return Recipient(
+        id="n-1", name="hook", service=WEBHOOK, address=address, secret=secret, events=events
+    )
+
+
 def forget_keys():
     """As a restart would."""
     if keyring._descriptor is not None:
@@ -62,6 +71,7 @@ def contents(state, *, loads_model=True):
         "sent": {jpeg for face in sent for file in face for jpeg in file},
         "snapshots": {entry.picture for entry in entries if entry.picture},
         "TLS key": {FolderCipher(state).read(places.certificate.name)},
+        "addresses": {each.address.encode() for each in read_recipients(state)},
         "camera": {reveal(config.camera.source).encode()},
         "broker": {reveal(config.mqtt.password).encode()},
     }

@@ -9,8 +9,9 @@ from edge.domain.invitations import Invitation
 from edge.domain.people import Consent
 from edge.interfaces.web.tls import keep_certificate
 from edge.store.invitations import InvitationStore
+from edge.store.recipients import write_recipients
 from edge.system.places import Places
-from tests.at_rest.card import SETTINGS, forget_keys, write_key
+from tests.at_rest.card import SETTINGS, forget_keys, webhook, write_key
 from tests.rig.board import Board
 from tests.service.test_commands import Owner, entry
 from tests.service.test_enrolment import CONSENT, photos
@@ -49,6 +50,7 @@ def used_state(once, orl_household, orl):
             owner.people()["Guest"]["id"], os.urandom(8).hex(), 1, 2, 0, Consent("", 1, "")
         )
         InvitationStore(board.state).put(sent, [[as_jpeg(orl[6][0])]])
+        write_recipients(board.state, [webhook(9, events=())])
         places = Places.of(board.state)
         keep_certificate(places, places.read_config().web, clock_known=False)
         return board.state

@@ -2,19 +2,21 @@
 
 import hashlib
 import os
+import socket
 import ssl
 import subprocess
 from contextlib import closing, suppress
 
 from edge.interfaces.web.tls import fingerprint
+from edge.store.recipients import write_recipients
 from edge.system.at_rest.record import fetch_key
 from edge.system.at_rest.settings import reveal
 from edge.system.settings.config import read_config
-from tests.at_rest.card import contents, forget_keys, found_on_card, write_key
+from tests.at_rest.card import contents, forget_keys, found_on_card, webhook, write_key
 from tests.interfaces.mqtt.broker import Broker, program, reserved_port
 from tests.interfaces.test_setup import STRIKE, TESTED_RELAY, THE_REST, lines_of
 from tests.program import facelatch
-from tests.rig.board import wait_until
+from tests.rig.board import PATIENCE, wait_until
 from tests.rig.porch import Porch
 from tests.service.test_commands import Owner
 
@@ -39,10 +41,13 @@ def test_only_faces_wait_for_the_key(board, owner, stick, orl_household, empty_s
     )
     porch = Porch(board, parts=parts)
     owner("encryption", "on")
+    receiver = socket.create_server(("127.0.0.1", 0))
+    receiver.settimeout(PATIENCE)
+    write_recipients(board.state, [webhook(receiver.getsockname()[1], events=("clear",))])
     own = fingerprint(board.places, board.places.read_config().web)
     away = stick.rename(stick.with_name("away"))
     board.film(empty_scene)
-    with page, closing(broker):
+    with page, receiver, closing(broker):
         broker.start(f"password_file {passwords}\n")
         porch.daemon = board.start(orl_household.bundle)  # which it cannot install now
         assert porch.daemon.expect("alarm")["alarm"] == "key"
@@ -55,6 +60,8 @@ def test_only_faces_wait_for_the_key(board, owner, stick, orl_household, empty_s
         porch.daemon.expect("unlock", person="first")
         wait_until(lambda: served_fingerprint(port) == own)
         wait_until(lambda: "u'door'" in broker.log())
+        with receiver.accept()[0] as call:
+            assert call.recv(100).startswith(b"POST /secret-topic")
 
         # The stick is lost while the door has the key in memory.
         stick.unlink()

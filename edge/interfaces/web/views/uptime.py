@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 2.0
 FAULTS = {
     *(Trouble.READER, Trouble.SETTINGS, Trouble.PINS, Trouble.CAMERA, Trouble.BUNDLE),
     *(Trouble.CLOCK, Trouble.RULES, Trouble.JOURNAL, Trouble.ERASURE, Trouble.EXIT_STUCK),
-    *(Trouble.MQTT, Trouble.SITE, Trouble.ROSTER, Trouble.NOTIFICATIONS),
+    *(Trouble.MQTT, Trouble.SITE, Trouble.ROSTER, Trouble.NOTIFICATIONS, Trouble.KEY),
 }
 """The other alarms would tell a stranger that the door stands open, or that tampering was seen."""
 
