@@ -11,6 +11,7 @@ from edge.interfaces.web.tls import keep_certificate
 from edge.store.invitations import InvitationStore
 from edge.store.recipients import write_recipients
 from edge.system.places import Places
+from edge.system.private import release_scratch_place
 from tests.at_rest.card import SETTINGS, forget_keys, webhook, write_key
 from tests.rig.board import Board
 from tests.service.test_commands import Owner, entry
@@ -19,10 +20,12 @@ from tests.service.test_invitations import as_jpeg
 
 
 @pytest.fixture(autouse=True)
-def _no_keys():
+def _no_keys(tmp_path):
     forget_keys()
     yield
     forget_keys()
+    for record in tmp_path.rglob("encryption.json"):  # a door that is killed leaves its folder
+        release_scratch_place(record.parent)
 
 
 @pytest.fixture
