@@ -57,6 +57,8 @@ class _Member:
         self._newest: Manifest | None = None
         self._roster_trouble: str | None = None
         self._face_trouble: str | None = None
+        self._has_streams = asyncio.Event()
+        """A broker that keeps them in memory starts with none, and then never answers."""
         self._new_manifest, self._new_faces, self._news, self._new_offers = (
             asyncio.Event() for _ in range(4)
         )
@@ -91,6 +93,7 @@ class _Member:
             if self._newest is None or manifest.stamp >= self._newest.stamp:
                 self._newest = manifest
                 self._new_manifest.set()
+                self._has_streams.set()
 
     async def _membership(self) -> Membership:
         role: SiteRole = await ask(self._door, GetSiteRole(), SiteRole)
@@ -128,6 +131,7 @@ class _Member:
 
     async def _keep_faces(self) -> None:
         fetched, is_whole = None, False
+        await self._has_streams.wait()
         while True:
             wanted = (await self._membership()).faces
             if wanted and not (wanted == fetched and is_whole):
