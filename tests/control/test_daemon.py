@@ -224,4 +224,4 @@ class TestStarting:
         modules = {line.split()[-1] for line in imports.splitlines()}
         assert process.returncode == 0
         assert "edge.control.loop" in modules
-        assert not modules & {"numpy", "cv2", "onnxruntime"}
+        assert not modules & {"numpy", "cv2", "onnxruntime", "http.client"}
