@@ -1,12 +1,12 @@
 """Hubs and doors whose files are written directly, which is quicker than joining one by one."""
 
+import math
 import os
 import socket
+import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from edge.domain.credentials import Face, card_of
 from edge.domain.names import new_face_id, new_person_id
@@ -15,16 +15,16 @@ from edge.domain.rules import Rules
 from edge.domain.site_records import Contact, Hub, Membership, SiteDoor
 from edge.interfaces.client.connection import Client
 from edge.interfaces.site.keys import new_hub_keys
-from edge.recognition.bundle.archive import model_tag, read_manifest, write_archive
+from edge.recognition.bundle.archive import model_tag, read_manifest
+from edge.recognition.bundle.contents import load_bundle
 from edge.service.messages.site import GetSite, SiteStatus
 from edge.store.rules import RulesStore
 from edge.store.templates import FaceOwner, TemplateStore
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
-from tests.rig.board import manifest_of
+from edge.system.processes import module_command
 
-MODEL_BYTES, TEMPLATE_BYTES = 23 << 20, 2048
-"""At least as large as the default trainer makes them. Here they are random bytes."""
+MODELS = Path(os.environ.get("SHARED", "../shared"), "models")
 
 
 def spare_address() -> str:
@@ -33,7 +33,7 @@ def spare_address() -> str:
 
 
 def stage(hub: Path, address: str, doors: Sequence[Path], people: int, *, faces: bool) -> list[str]:
-    """Returns the people's ids. The nth has the card n + 1."""
+    """Returns the people's ids. The nth has the card n + 1. Templates are random bytes."""
     keys, members = new_hub_keys(), {}
     for number, state in enumerate(doors):
         door = SiteDoor(
@@ -56,9 +56,12 @@ def stage(hub: Path, address: str, doors: Sequence[Path], people: int, *, faces:
     _write(hub, Rules(generation=1, people=roster, hub=Hub("hub", address, address, keys, members)))
     if faces:
         bundle = Places.of(hub).bundle
-        write_archive(bundle, replace(manifest_of(), people=()), {"model": os.urandom(MODEL_BYTES)})
+        command = [*module_command("edge"), "starter", "-o", str(bundle), "--models", str(MODELS)]
+        subprocess.run(command, check=True, capture_output=True)
+        size = 4 * sum(math.prod(c.shape[1:]) for c in load_bundle(bundle).matcher.templates)
+        print(f"The model has {bundle.stat().st_size >> 20} MB, and a template {size:,} bytes.")
         templates = (
-            (person.face.id, FaceOwner(person.id, person.name, None), os.urandom(TEMPLATE_BYTES))
+            (person.face.id, FaceOwner(person.id, person.name, None), os.urandom(size))
             for person in roster.values()
             if person.face
         )

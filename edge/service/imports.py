@@ -41,7 +41,9 @@ def preview(door: Context, source: Import, approval: str | None) -> tuple[Rules,
     if source.bundle is None:
         return _reviewed(door.rules, source, approval, None)
     portraits = door.gallery.portraits.face_ids().union(source.with_portraits)
-    return _reviewed(door.rules, source, approval, _templates_at_hand(door, source) | portraits)
+    return _reviewed(
+        door.rules, source, approval, portraits.union(*_templates_at_hand(door, source))
+    )
 
 
 def take_in(door: Context, actor: Actor, source: Import, approval: str | None) -> Review:
@@ -94,21 +96,23 @@ def _reviewed(
     return review(rules, proposal, approval, source.model)
 
 
-def _templates_at_hand(door: Context, source: Import) -> set[str]:
+def _templates_at_hand(door: Context, source: Import) -> tuple[set[str], set[str]]:
+    """The faces that have one for the import's model: at the door, and in the import."""
     model = model_tag(read_manifest(source.bundle)) if source.bundle else None
-    stored = (TemplateStore(f).owners(model) for f in (door.places.state, *source.stores))
-    return set(source.labels.values()).union(*stored)
+    here, *others = (TemplateStore(f).owners(model) for f in (door.places.state, *source.stores))
+    return set(here), set(source.labels.values()).union(*others)
 
 
 def _draft_faces(door: Context, source: Import, rules: Rules, draft: Path) -> set[str] | None:
     own = door.gallery.portraits.face_ids() - _faces_in_doubt(door.rules, source)
-    at_hand = _templates_at_hand(door, source)
+    here, brought = _templates_at_hand(door, source)
     to_enrol: dict[str, Path] = {}
     for face in filter(None, (person.face for person in rules.people.values())):
         if face.id not in own and face.id in source.with_portraits:
             source.extract_portraits(face.id, draft)
-        # Under version 1 a new face kept its id, so the door's own portraits outrank any template.
-        if face.label is None or face.id not in at_hand:
+        # Under version 1 a new face kept its id, so portraits outrank an imported template.
+        is_made_again = face.label is None if face.id in brought else face.id not in here
+        if is_made_again:
             store = door.gallery.portraits if face.id in own else PortraitStore(draft)
             if exists(path := store.path(face.id)):
                 to_enrol[face.id] = path
