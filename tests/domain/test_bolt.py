@@ -121,6 +121,18 @@ def test_a_retained_state_confirms_nothing_after_a_crash_in_doubt():
     assert (rig.sent, rig.failure) == (["lock"], Failure.SILENT)
 
 
+@pytest.mark.parametrize(("pause", "is_locked"), [(30, True), (600, False)])
+def test_a_retained_state_that_the_lock_contradicts_has_confirmed_nothing(pause, is_locked):
+    rig = Rig()  # after a power cut: the broker has an old state, and the bridge is not up yet
+    rig.wait(pause)
+    rig.hear(UNLOCKED)
+    rig.wait(STEP)
+    assert (rig.sent, rig.driver.by_hand) == (["lock"] * is_locked, not is_locked)
+    rig.hear(LOCKED)
+    rig.hear(UNLOCKED)
+    assert rig.driver.by_hand
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_whatever_happens_it_unlocks_only_on_time_and_locks_last(seed):
     rig, chance, granted = Rig(), random.Random(seed), 0
@@ -160,6 +172,7 @@ def test_a_door_that_opens_on_a_closed_bolt_is_forced_however_briefly():
 
 def test_a_lockdown_locks_what_was_opened_by_hand():
     bench, rig = Bench(**SMART), Rig()
+    rig.hear(LOCKED)
     rig.hear(UNLOCKED)
     bench.set_mode(lockdown=True)
     rig.driver.obey(bench.door.latch.order(rig.now), rig.now)

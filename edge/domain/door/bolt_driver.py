@@ -10,6 +10,8 @@ START_SECONDS = 2.0
 """A pulse that has not been passed on by now is dropped: its visitor may have gone."""
 DOUBT_SECONDS = 60.0
 """A lock that has spoken is awake, and is given this long to work off what was queued for it."""
+RETAINED_SECONDS = 300.0
+"""After a power cut the broker may hold an old state, and the bridge take this long to start."""
 LONGEST_RETRY = 60.0
 _QUERY_SECONDS = 2.0
 
@@ -53,6 +55,8 @@ class BoltDriver:
         self._unanswered_since = now
         self._written_off_at = math.inf
         self._doubt_until = -math.inf
+        self._unconfirmed_until = -math.inf
+        """Only a retained message says that it is locked, so the order may have been lost."""
 
         self._commanded_at = -math.inf
         self._query_due = self._silent_since = self._jammed_since = math.inf
@@ -129,6 +133,9 @@ class BoltDriver:
     def hear(self, state: BoltState, now: float, *, retained: bool = False) -> None:
         if retained and (self._opened or self._unanswered):
             return  # it may be older than the last unlock
+        if state is BoltState.UNLOCKED and now < self._unconfirmed_until and not self._opened:
+            self._lock_at_once(now)
+        self._unconfirmed_until = now + RETAINED_SECONDS if retained else -math.inf
         before, self._state, self._silent_since = self._state, state, math.inf
         if state is not before:
             is_expected = not self.is_settled or self.is_in_doubt(now)

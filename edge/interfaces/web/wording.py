@@ -45,7 +45,7 @@ ALARM_ADVICE: dict[str, str] = {
     Trouble.GUESSING: "The reader is paused, and starts again by itself.",
     Trouble.SETTINGS: f"No face, card or PIN opens the door. {_ASK_INSTALLER}",
     Trouble.PINS: f"Something that is wired to the door is out of use. {_ASK_INSTALLER}",
-    Trouble.SMART_LOCK: "It may be unlocked. Check the door, and the lock's battery.",
+    Trouble.SMART_LOCK: "It may be unlocked, or may not open. Check it, its battery and bridge.",
     Trouble.CAMERA: "Check the camera and its cable. Cards and PINs still work.",
     Trouble.BUNDLE: "It needs a working bundle. Install one under System.",
     Trouble.KEY: "If the key is on a USB stick, plug it in. Cards and PINs still work.",
@@ -57,7 +57,7 @@ ALARM_ADVICE: dict[str, str] = {
     Trouble.SITE: "The door goes by its own copy of the people, and keeps trying.",
     Trouble.ROSTER: "See Doors on the hub's page.",
     Trouble.DOORS: "See Doors.",
-    Trouble.MQTT: "The door keeps trying, and works without it.",
+    Trouble.MQTT: "The door keeps trying. Only a smart lock needs it to open.",
 }
 # For the doctor's checks of these names. Its own remedies, which name commands, are folded away.
 CHECK_ADVICE = ALARM_ADVICE | {
