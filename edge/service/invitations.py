@@ -101,9 +101,14 @@ def revoke(door: Context, caller: Caller, request: RevokeInvitation) -> Invitati
     return _listing(door, invitation, person)
 
 
+def present_terms(door: Context) -> list[str]:
+    sends_pictures = any(route.recipient.pictures for route in door.outbox.routes.values())
+    return terms(snapshots=door.config.takes_pictures or sends_pictures)
+
+
 def open_invitation(door: Context, caller: Caller, request: OpenInvitation) -> Welcome:
     person = _open(door, request.secret)[1]
-    return Welcome(person.name, terms(snapshots=door.config.takes_pictures))
+    return Welcome(person.name, present_terms(door))
 
 
 def answer(door: Context, caller: Caller, request: AnswerInvitation) -> Receipt:
@@ -119,7 +124,7 @@ def answer(door: Context, caller: Caller, request: AnswerInvitation) -> Receipt:
                 raise _no_good()  # it was revoked or used while the photos arrived
             chosen = gallery.choose(upload, folder)
             if accepted := len(chosen.portraits) >= FEWEST_PHOTOS:
-                note = " ".join(terms(snapshots=door.config.takes_pictures))
+                note = " ".join(present_terms(door))
                 consent = Consent(note, door.clock.time(), AGREED_BY)
                 gallery.invitations.put(replace(now, consent=consent), chosen.portraits)
     except GuestError:

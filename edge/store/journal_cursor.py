@@ -36,8 +36,15 @@ class JournalCursor:
             found = self._journal.read(Query(after=place - 1, limit=BATCH + 1))
             if found and (found[0].id, found[0].time) == self._last:
                 return found[1:]
-        # That entry has expired, or the journal has started afresh. All that it holds is newer.
-        return self._journal.read(Query(after=0, limit=BATCH))
+        return self._journal.read(Query(after=self._last_of_the_past(), limit=BATCH))
+
+    def _last_of_the_past(self) -> int:
+        """Its own entry is gone. If that expired, or the journal started afresh, all the rest is
+        newer. A journal that went back with an upgrade still has earlier ones."""
+        place, last_time = self._last
+        query = Query(before=place, until=last_time, limit=1)
+        earlier = self._journal.read(query) if place > 1 else []
+        return max([0, *(entry.id or 0 for entry in earlier if entry.clock_known)])
 
     def advance(self, entry: Entry) -> None:
         self._last = entry.id or 0, entry.time
