@@ -24,7 +24,6 @@ from edge.system.at_rest.cipher import KeyMissingError
 from edge.system.at_rest.folder import FolderCipher
 from edge.system.at_rest.settings import is_converted
 from edge.system.errors import FacelatchError
-from edge.system.private import shred
 
 NEED_THE_KEY = (
     *(faces.AddFace, faces.GetPortraits, teaching.Teach, teaching.UndoTeaching),
@@ -90,8 +89,7 @@ def convert_files(door: Context, caller: Caller, request: ConvertFiles) -> None:
 def _convert(door: Context, cipher: FolderCipher, *, drop_lost: bool) -> Iterator[str]:
     gallery = door.gallery
     yield "templates"
-    if gallery.labels() != () and not gallery.has_sound_model():
-        shred(door.places.bundle)  # it is of no use, and its templates may be whole
+    gallery.discard_damaged_bundle()
     gallery.empty_bundle(door.rules)
     gallery.templates.convert(drop_lost=drop_lost)
     yield "portraits"

@@ -31,6 +31,7 @@ from edge.store.backup import (
 from edge.store.entries import Entry, person_id_in
 from edge.store.portraits import portrait_file
 from edge.system.at_rest.folder import FolderCipher
+from edge.system.at_rest.settings import protected_settings
 from edge.system.clock import system_time_zone
 from edge.system.collector import bulk_work
 from edge.system.errors import FacelatchError
@@ -115,7 +116,7 @@ def _restore(door: Context, caller: Caller, request: Restore, spent: list[object
         hold_schedule=described(rules.hold_schedule),
         time_zone=zone,
         backup_time_zone=stored.time_zone,
-        settings=settings,
+        settings=settings and protected_settings(settings, FolderCipher(door.places.state)),
     )
 
 

@@ -158,12 +158,16 @@ class Gallery:
         if self.templates.keep_only(model_tag(manifest) if manifest else None, wanted):
             self.on_change()
 
-    def erase(self, rules: Rules) -> None:
-        """As `prune`, and leave no trace. A damaged file goes too: its templates may be whole."""
-        self.invitations.erase(rules.erasing)
+    def discard_damaged_bundle(self) -> None:
+        """Unless it is known to hold no one. It is of no use, and its templates may be whole."""
         if self.labels() != () and not self.has_sound_model():
             shred(self._places.bundle)
             self.on_change()
+
+    def erase(self, rules: Rules) -> None:
+        """As `prune`, and leave no trace. A damaged file goes too: its templates may be whole."""
+        self.invitations.erase(rules.erasing)
+        self.discard_damaged_bundle()
         try:
             self.prune(rules)
             self.templates.scrub()

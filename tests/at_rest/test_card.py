@@ -23,6 +23,7 @@ from edge.system.at_rest import keyring
 from edge.system.at_rest.cipher import KeyMissingError
 from edge.system.at_rest.folder import FolderCipher
 from edge.system.at_rest.record import fetch_key
+from edge.system.at_rest.settings import reveal
 from edge.system.at_rest.source import KeyFile
 from edge.system.errors import FacelatchError
 from edge.system.places import Places
@@ -177,7 +178,10 @@ def test_a_backup_opens_on_any_door_with_its_passphrase_alone(owner, known, stic
     model = model_tag(read_manifest(owner.state / "installed.bundle"))
     assert set(TemplateStore(owner.state).checksums(model).values()) == {0}  # so a hub sends them
     assert "password" not in (owner.state / "door.toml").read_text()
-    owner("restore", tmp_path / "backup", "--yes", "--widen-access", typed=PASSPHRASE)
+    settings = owner.state / "old-door.toml"
+    options = "--yes", "--widen-access", "--settings", settings
+    owner("restore", tmp_path / "backup", *options, typed=PASSPHRASE)
+    assert reveal(tomllib.loads(settings.read_text())["mqtt"]["password"]) == PASSWORD
     assert set(owner.templates()) == {"first", "second", "third", "Zoë"}
     assert found_on_card(owner.state, known) == set()
 
@@ -202,6 +206,13 @@ def test_a_damaged_record_loses_nothing_and_takes_no_other_key(owner, known, sti
     owner("encryption", "on", "--key-file", stick)
     forget_keys()
     assert contents(owner.state) == known
+
+
+def test_a_record_that_cannot_be_read_stops_only_faces(owner):
+    (record := owner.state / "encryption.json").unlink()
+    record.mkdir()  # which fails for root too, as a bad block does
+    owner("people", "revoke", "second")
+    assert "encryption.json" in owner.lines("status")[0]["alarms"]["key"]
 
 
 def test_a_changed_byte_is_damage_to_that_one_value(owner):

@@ -1,8 +1,11 @@
 """Where a key may come from."""
 
+import fcntl
 import os
 import shlex
+import signal
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -80,6 +83,23 @@ def test_a_command_that_hangs_is_ended_with_its_children(tmp_path):
     with pytest.raises(KeyMissingError, match="no answer"):
         read_source(command, tmp_path, 1)
     wait_until(lambda: has_ended(int((tmp_path / "pid").read_text())))
+
+
+def test_a_program_that_cannot_be_loaded_is_not_waited_for(tmp_path):
+    (program := tmp_path / "key.sh").write_text("#!/bin/sh\necho loaded\n")
+    program.chmod(0o700)
+    with program.open() as file:  # a lease holds up its loading, as an absent stick's mount does
+        fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        release = threading.Timer(3, fcntl.fcntl, (file, fcntl.F_SETLEASE, fcntl.F_UNLCK))
+        release.start()
+        with pytest.raises(KeyMissingError, match="no answer"):
+            read_source(KeyCommand((str(program),)), tmp_path, 0.2)
+        assert not release.finished.is_set()
+        release.cancel()
+    program.unlink()
+    with pytest.raises(KeyMissingError, match=r"cannot run .*key\.sh"):
+        read_source(KeyCommand((str(program),)), tmp_path)
 
 
 def test_the_command_runs_as_the_doors_user_even_for_root():

@@ -7,10 +7,13 @@ import ssl
 import subprocess
 from contextlib import closing, suppress
 
+import pytest
+
 from edge.interfaces.web.tls import fingerprint
 from edge.store.recipients import write_recipients
 from edge.system.at_rest.record import fetch_key
 from edge.system.at_rest.settings import reveal
+from edge.system.errors import FacelatchError
 from edge.system.settings.config import read_config
 from tests.at_rest.card import contents, forget_keys, found_on_card, webhook, write_key
 from tests.interfaces.mqtt.broker import Broker, program, reserved_port
@@ -66,6 +69,9 @@ def test_only_faces_wait_for_the_key(board, owner, stick, orl_household, empty_s
         # The stick is lost while the door has the key in memory.
         stick.unlink()
         forget_keys()
+        with pytest.raises(FacelatchError, match="cannot read the key file"):
+            owner("encryption", "off")
+        assert owner("encryption", "status").startswith("Encryption is on")
         owner("encryption", "on", "--key-file", write_key(stick.with_name("new.key")))
         assert wait_until(lambda: porch.status().watching)
         porch.daemon.expect("ready", people=4)

@@ -33,6 +33,8 @@ def check_may_change(places: Places) -> None:
 
 def change_key(door: Client, request: ChooseKey, show: Callable[[str], None]) -> list[str]:
     """Returns the settings that were lost with the key. `show` is told of each kind of file."""
+    if not (request.source or request.key_is_lost):
+        fetch_key(door.places.state)  # or a door with the key in memory would be left half way
     door.ask(request)
     try:
         fetch_key(door.places.state)

@@ -17,7 +17,7 @@ from edge.system.at_rest.cipher import (
 )
 from edge.system.at_rest.record import Record, Stage, read_record
 from edge.system.files import exists
-from edge.system.private import move_durably, shred, shredding, write_private
+from edge.system.private import ENCRYPTION_RECORD, move_durably, shred, shredding, write_private
 
 
 class FolderCipher:
@@ -33,7 +33,13 @@ class FolderCipher:
 
     @cached_property
     def record(self) -> Record | None:
-        return read_record(self._folder)
+        try:
+            return read_record(self._folder)
+        except OSError as error:  # cards and the way out must go on
+            path = self._folder / ENCRYPTION_RECORD
+            raise KeyMissingError(
+                f"cannot read {path}: {error.strerror}. Check its owner, and the card."
+            ) from error
 
     @property
     def lacks_key(self) -> bool:

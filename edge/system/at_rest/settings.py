@@ -70,9 +70,22 @@ def readable_settings(content: bytes) -> bytes:
             return Cipher().decrypt(value, _PURPOSE)
         return value
 
+    return _where_possible(content, decrypt) if ENCRYPTED_START.encode() in content else content
+
+
+def protected_settings(content: bytes, cipher: FolderCipher) -> bytes:
+    """From a backup, to be saved on this door's card."""
+
+    def encrypt(value: bytes, may_be_encrypted: bool) -> bytes:
+        is_wanted = may_be_encrypted and value and not value.startswith(MARK)
+        return cipher.encrypt(value, _PURPOSE) if is_wanted else value
+
+    return _where_possible(content, encrypt) if cipher.record else content
+
+
+def _where_possible(content: bytes, change: Callable[[bytes, bool], bytes]) -> bytes:
     with suppress(ValueError, UndecryptableError):
-        if ENCRYPTED_START.encode() in content:
-            return _rewritten(content.decode("utf-8-sig"), decrypt)[0].encode()
+        return _rewritten(content.decode("utf-8-sig"), change)[0].encode()
     return content
 
 
@@ -97,9 +110,10 @@ def _rewritten(toml: str, change: Callable[[bytes, bool], bytes]) -> tuple[str, 
 
 def _secrets(tables: dict[str, Any]) -> Iterator[tuple[str, str, bool]]:
     """Each one's table and key, and whether the door can do without it."""
-    if _SCHEME.match(str(tables.get("camera", {}).get("source"))):
+    camera, mqtt = tables.get("camera"), tables.get("mqtt")
+    if isinstance(camera, dict) and _SCHEME.match(str(camera.get("source"))):
         yield "camera", "source", True
-    if "password" in tables.get("mqtt", {}):
+    if isinstance(mqtt, dict) and "password" in mqtt:
         # Cards, PINs and the exit button reach a smart lock through the broker.
         yield "mqtt", "password", "smart_lock" not in tables
 

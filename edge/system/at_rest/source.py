@@ -17,6 +17,10 @@ from edge.system.files import exists
 
 PATIENCE_SECONDS = 10.0
 _MOST_BYTES = 4096
+# Loading a program from a missing stick can block `Popen`, and before Python 3.11.4 every thread
+# with it. So one that is always there is started first. It reads none of the words.
+_LAUNCHER = ("/bin/sh", "-c", 'exec "$@"', "sh")
+_NOT_RUNNABLE = (126, 127)
 _KILL_SECONDS = 0.1  # a dead stick can hold a process in the kernel for good
 
 
@@ -51,6 +55,8 @@ def read_source(source: KeySource, state: Path, seconds: float = PATIENCE_SECOND
         raise KeyMissingError(f"cannot run {words[0]}: {error.strerror}. Check it.") from None
     if len(output) > _MOST_BYTES:
         raise KeyMissingError(f"{source} gives over {_MOST_BYTES} bytes, so it is no key.")
+    if status in _NOT_RUNNABLE:
+        raise KeyMissingError(f"cannot run {words[0]}. Check that the door's user can.")
     if status and is_file:
         raise KeyMissingError(
             f"cannot read {source}. Plug its stick in, and check that it is mounted and that the "
@@ -68,7 +74,7 @@ def _run(
 ) -> tuple[int, bytes]:
     deadline, output = time.monotonic() + seconds, b""
     child = subprocess.Popen(
-        words,
+        (*_LAUNCHER, *words),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,  # it may quote the key, and would end in the system's log
