@@ -2,7 +2,7 @@
 
 import os
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each library reads these once, as it loads, so they are set before any can be imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

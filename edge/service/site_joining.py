@@ -23,6 +23,7 @@ from edge.store import templates
 from edge.store.backup import BUNDLE, open_backup, write_backup
 from edge.store.portraits import portrait_file
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 from edge.system.private import scratch_folder, spooled
 
 
@@ -37,7 +38,7 @@ def write_offer(door: Context, caller: Caller, request: WriteOffer) -> None:
         }
         if gallery.has_sound_model():
             files |= {BUNDLE: door.places.bundle, templates.FILE: gallery.templates.path}
-        write_backup(caller.file, rules, (), {k: v for k, v in files.items() if v.exists()}, None)
+        write_backup(caller.file, rules, (), {k: v for k, v in files.items() if exists(v)}, None)
 
 
 def admit_door(door: Context, caller: Caller, request: AdmitDoor) -> Admission:
@@ -69,7 +70,7 @@ def admit_door(door: Context, caller: Caller, request: AdmitDoor) -> Admission:
             same = {face for face, _ in offered.items() & own.items()}
         templates.TemplateStore(unpacked).keep_only(None, new)
         bundle: Path | None = door.places.bundle
-        if door.places.bundle.exists():
+        if exists(door.places.bundle):
             labels = {}
         elif bundle := offered_model:
             door.gallery.check(read_manifest(bundle))

@@ -10,6 +10,7 @@ from pathlib import Path
 from edge.domain.credentials import Face
 from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import FacelatchError
+from edge.system.files import exists
 
 Portraits = list[list[bytes]]
 """JPEGs, file by file. Those from one clip stay together, because together they count as one."""
@@ -50,7 +51,7 @@ def read_portraits(path: Path) -> Portraits:
 def read_taught(path: Path, face: Face) -> tuple[Portraits, dict[str, bytes]]:
     """The portraits that a face was enrolled with, and by source those that it was taught.
     A trained face may have none at all."""
-    files = read_portraits(path) if path.exists() else []
+    files = read_portraits(path) if exists(path) else []
     if (enrolled := len(files) - len(face.taught)) < 0:
         raise FacelatchError(f"the portraits in {path} are incomplete. Take the face again.")
     taught = zip(face.taught, files[enrolled:], strict=True)
