@@ -393,6 +393,8 @@ upgrade() {
     finish_installing
     if $was_wanted; then
         say "upgraded, and the door is running."
+        [[ $("$LIVE/bin/facelatch" status --json) != *'"key":'* ]] ||
+            say "no face opens the door until it has its key. Plug its stick in."
     elif [[ -e $SETTINGS ]]; then
         say "upgraded. The door was stopped; to start it: sudo systemctl enable --now facelatch"
     else
