@@ -32,6 +32,9 @@ def pytest_configure():
     """Containers often forbid .pyc files. Each of a thousand processes would compile afresh."""
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.dont_write_bytecode = False
+    # The door lowers the priority of its page and its checks. With all at the lowest, the other
+    # workers cannot starve those.
+    os.nice(19)
 
 
 def pytest_collection_modifyitems(items):

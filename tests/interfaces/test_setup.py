@@ -338,7 +338,10 @@ def test_a_face_shows_which_way_is_up(tmp_path, orl_household, monkeypatch, rota
 def test_the_example_the_wiring_page_and_setup_share_one_pin_plan(tmp_path):
     example = (REPOSITORY / "systemd/door.toml").read_text()
     (tmp_path / "all.toml").write_text(re.sub(r"(?m)^#(?=\S)", "", example))
-    assert set(tomllib.loads((tmp_path / "all.toml").read_text())) == set(Config.__struct_fields__)
+    # A smart lock excludes the relay, so its lines are indented and stay comments in that file.
+    assert set(tomllib.loads(re.sub(r"(?m)^#(?=\S)|^#   ", "", example))) == set(
+        Config.__struct_fields__
+    )
     plan = {f"{n}.{key}": pin for n, part in PARTS.items() for key, pin in part[0].items()}
     assert read_config(tmp_path / "all.toml").pins() == plan | {"relay.pin": 17}
     page = (REPOSITORY / "docs/wiring.md").read_text()

@@ -79,7 +79,7 @@ def test_from_an_empty_door_to_forgetting(board, tab, starter_bundle, visits):
     press(tab, "More hours")
     tab.get_by_label(f"{datetime.now(UTC) + timedelta(3):%a}", exact=True).last.check()
     press(tab, "Save")
-    expect(tab.get_by_text("Saved.")).to_be_visible()
+    expect(tab.get_by_text("Saved.", exact=True)).to_be_visible()
 
     openings = board.levels().count(1)
     follow(tab, "Door")
