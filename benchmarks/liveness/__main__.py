@@ -12,20 +12,24 @@ from benchmarks.liveness.material import Material
 
 class Part(StrEnum):
     ATTACKS = "attacks"
+    CAREFUL = "careful"
     SWAPS = "swaps"
     HEADS = "heads"
     CLIPS = "clips"
     TEXTURE = "texture"
     NIGHT = "night"
+    ANSWERS = "answers"
 
 
 _MEASURES = {
     Part.ATTACKS: attacks.prints_and_screens,
+    Part.CAREFUL: attacks.careful_prints_and_screens,
     Part.SWAPS: attacks.swaps,
     Part.HEADS: live.synthetic_heads,
     Part.CLIPS: live.real_clips,
     Part.TEXTURE: texture.casts_and_advice,
-    Part.NIGHT: night.loops_and_answers,
+    Part.NIGHT: night.loops,
+    Part.ANSWERS: night.answers,
 }
 
 

@@ -24,7 +24,7 @@ _FRAME_RATE = 15
 _REACTION_SECONDS = 0.3
 
 
-def loops_and_answers(material: Material) -> None:
+def loops(material: Material) -> None:
     clips = {clip.stem: [clip] for clip in material.clips("moving")}
     clips |= {name: album[:1] for name, album in material.albums("clips/visits").items()}
     judge, tally = Judge(material.train(clips), FacePolicy(), infrared=True), Tally()
@@ -37,6 +37,8 @@ def loops_and_answers(material: Material) -> None:
                 tally.add(row, "challenged", any(v.reason is Reason.HOLD_STILL for v in said))
     tally.show(f"Real clips in grey, looped for {LOOP_SECONDS:.0f} s")
 
+
+def answers(material: Material) -> None:
     judge, tally = Judge(material.household, FacePolicy(), infrared=True), Tally()
     for seed in range(material.first_seed, material.first_seed + HEADS):
         picture, scene, _ = material.cast(seed)

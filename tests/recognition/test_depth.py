@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.flat_attacks import Trick, flat_attack, kind_of
-from benchmarks.liveness.material import TURNING_CLIP, follow_faces, proofs, shows_depth
+from benchmarks.liveness.material import TURNING_CLIP, Material, follow_faces, proofs, shows_depth
 from benchmarks.relief_heads import Movement, moving_head
 from benchmarks.screen_attacks import screen_attack
 from benchmarks.staging import Scene, in_grey, portrait
@@ -130,6 +130,29 @@ def test_no_synthetic_print_passes(detector, portraits, trick):
 def test_nor_does_one_that_is_moved_slowly_before_a_good_camera(detector, portraits, trick):
     film = flat_attack(portraits[0], WALL, list(Trick).index(trick), careful=True)
     assert not shows_depth(detector, film)
+
+
+@pytest.fixture(scope="module")
+def tuning_half(shared):
+    return Material(shared / "data", shared / "models", tuning=True)
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(3140, id="relief in one half, from a finger"),
+        pytest.param(3566, id="a bend that a gentle fold does not explain"),
+        pytest.param(5427, id="a nod that the landmarks do not show"),
+        pytest.param(5199, id="an angle from a change of photo"),
+        pytest.param(8282, id="a face that moves behind holes"),
+    ],
+)
+def test_a_print_that_imitates_part_of_a_head_fails(tuning_half, seed):
+    picture, scene, light = tuning_half.cast(seed)
+    film = flat_attack(picture, scene, seed, light, careful=True)
+    tracks = follow_faces(tuning_half.detector, film)
+    assert max(map(len, tracks)) > 20
+    assert not any(list(proofs(track)) for track in tracks)
 
 
 def test_no_synthetic_screen_passes(detector, portraits):

@@ -29,8 +29,8 @@ class Sample(NamedTuple):
     """Since the first view of the unbroken run."""
     time: float
     pose: tuple[float, float]
-    """Yaw and pitch in radians, were this a head. Neither is taken from the relief, so noise that
-    looks like a relief cannot also look like a turn. The landmarks show pitch poorly."""
+    """Yaw and pitch in radians, were this a head. Yaw is the detector's, so noise that looks like
+    a relief cannot also look like a turn. The landmarks show pitch too poorly to measure it."""
 
 
 def _sample(sighting: Sighting, view: View, travel: Travel) -> Sample:

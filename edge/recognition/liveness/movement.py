@@ -18,12 +18,20 @@ _ALIKE = 1e-3  # two views that differ by less are weighed as if they differed b
 
 
 class Evidence(NamedTuple):
-    """Each rises with the likeness to a head. The fold is the one that fits best."""
+    """How like a head's the movement is. The fold is the one that fits best."""
 
     relief: float
     """The share of a head's relief that no fold explains. About 0.7 for a head, 0 for paper."""
     nose: float
     """The same, if the paper may also twist and change its bend."""
+    beyond_crease: float
+    """As `relief`, against a freer fold. A gentle one leaves part of a crease as relief."""
+    weakest_half: float
+    """The least relief in any half of the face. A finger or a second print moves in only one."""
+    strongest_half: float
+    """The most. A finger that draws the detector's nose along moves further than a nose would."""
+    balance: float
+    """The weakest half over the strongest. A face behind holes moves only the eyes and mouth."""
     roundness: float
     """The curvature in the flattest direction, per eye distance. A cylinder has none."""
     evenness: float
@@ -36,6 +44,12 @@ class Evidence(NamedTuple):
     """The relief's motion over the motion that a head does not explain."""
     coherence: float
     """The correlation over time between the relief's travel and the angle."""
+    agreement: float
+    """The correlation between the angle and the detector's nose. A nod's angle comes from the same
+    pixels as its relief, so sliding glare can fake both. A turn always gives 1."""
+    coverage: float
+    """The share of the angle over which the relief was measured, between views that are alike.
+    When one photo is drawn off another, the angle comes from views that are not."""
     seconds: float
     angle: float
     """Radians, between the rotation's two ends."""
@@ -89,15 +103,23 @@ def movements(run: Run, samples: Sequence[Sample]) -> Iterator[Movement]:
         scatter = (reliefs @ pairs * reliefs).sum(axis=1)
         wide, skew, tall = slope @ smooth[:, axis, 2:]
         bulge = slope @ np.array([travel.bulge[axis] for travel in travels])
+        halves = slope @ np.array([travel.halves[axis] for travel in travels])
+        noses = np.array([sample.view.nose[axis] for sample in samples])
         evidence = Evidence(
             relief=relief.min(),
             nose=min(slope @ np.array([travel.nose[axis] for travel in travels])),
+            beyond_crease=min(slope @ np.array([travel.beyond_crease[axis] for travel in travels])),
+            weakest_half=halves.min(),
+            strongest_half=halves.max(),
+            balance=halves.min() / max(halves.max(), 1e-3),
             roundness=(wide + tall) / 2 - np.hypot((wide - tall) / 2, skew),
             evenness=relief.min() / relief.max(),
             proportion=1 / max(bulge, 1e-3),
             signal=relief.min() * 2 / abs(slope).sum() / noise,
             clarity=min(relief / run.uncertainty(slope.astype(np.float32) @ unexplained)[axis]),
             coherence=min(relief * np.sqrt(spread / (abs(scatter) + 1e-12))),
+            agreement=_correlation(angles, noses),
+            coverage=2 / abs(slope).sum() / extents[axis],
             seconds=samples[-1].time - samples[0].time,
             angle=extents[axis],
             steps=steps[axis],
@@ -108,6 +130,12 @@ def movements(run: Run, samples: Sequence[Sample]) -> Iterator[Movement]:
         views = sorted({0, *np.argsort(slope)[[0, len(samples) // 2, -1]]})
         sightings = tuple(samples[view].sighting for view in views)
         yield Movement(evidence, axis == 0, sightings)
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    """Pearson's, but 0 for a constant series."""
+    first, second = first - first.mean(), second - second.mean()
+    return float(first @ second / math.sqrt((first @ first) * (second @ second) + 1e-18))
 
 
 def _compare(unexplained: Floats) -> tuple[Floats, float]:

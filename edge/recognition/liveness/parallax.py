@@ -51,10 +51,13 @@ _EXPRESSIONS = np.array(
 _PERSPECTIVE = np.array([(X * X, X * Y), (X * Y, Y * Y)])
 _FOLD_ANGLES = np.radians(np.arange(0, 180, 15))[:, None, None]
 _ACROSS_FOLD = (np.cos(_FOLD_ANGLES) * X + np.sin(_FOLD_ANGLES) * Y) / 0.14
-_FOLDS = np.maximum(0, 1 - abs(_ACROSS_FOLD - np.arange(-4, 5)[:, None])).astype(np.float32)
+_KNOTS = np.arange(-7, 8)
+_FOLDS = np.maximum(0, 1 - abs(_ACROSS_FOLD - _KNOTS[:, None])).astype(np.float32)
+_CENTRAL = np.tile(abs(_KNOTS) <= 4, 2)
+_HALVES = np.array([Y < -0.2, Y > -0.2, X < 0, X > 0], np.float32)[:, None]
 _RIDGE = 1e-4
 _LOOSE_RIDGE = 0.01  # for terms that may fall on smooth skin
-_FOLD_RIDGE = _LOOSE_RIDGE * np.eye(2 * _FOLDS.shape[1], dtype=np.float32)
+_SHARP_FOLD_RIDGE = 1e-3
 
 
 class Travel(NamedTuple):
@@ -67,6 +70,10 @@ class Travel(NamedTuple):
     """(2, folds): by the relief, beyond what a fold in each direction explains."""
     nose: Floats
     """(2, folds): the same, if the paper may also twist and change its bend."""
+    beyond_crease: Floats
+    """(2, folds): as `relief`, if the fold may be sharp and reach the face's edges."""
+    halves: Floats
+    """(2, 4): by the relief of the upper, lower, left and right half, each fitted alone."""
     smooth: Floats
     """(2, 5): the terms in x, y, x², xy and y² of a smooth fit."""
     unexplained: Floats
@@ -88,16 +95,25 @@ class Parallax:
         self._smooth = self._solve(quadratic)[: len(quadratic)].reshape(2, -1, len(X))[:, 1:]
 
         folds = reference.changes(_FOLDS)
-        own = np.linalg.inv(folds @ folds.transpose(0, 2, 1) + _FOLD_RIDGE)
-        self._relief, self.variance = self._beyond_folds(head, folds, own)
+        central = folds[:, _CENTRAL]
+        own = _inverse_products(central, _LOOSE_RIDGE)
+        self._relief, self.variance = self._beyond_folds(head, central, own)
         """(2, folds): of the relief's travel, for a change of unit noise."""
-        self._nose, _ = self._beyond_folds(np.vstack([relief, quadratic]), folds, own)
+        self._nose, _ = self._beyond_folds(np.vstack([relief, quadratic]), central, own)
+        sharp = _inverse_products(folds, _SHARP_FOLD_RIDGE)
+        self._beyond_crease, _ = self._beyond_folds(head, folds, sharp)
+
+        halves = self._head * _HALVES
+        fits = _inverse_products(halves, self._ridge(head))[:, :2] @ halves
+        self._halves = fits.transpose(1, 0, 2)
 
     def travel(self, change: Floats) -> Travel:
         return Travel(
             bulge=self._bulge @ change,
             relief=self._relief @ change,
             nose=self._nose @ change,
+            beyond_crease=self._beyond_crease @ change,
+            halves=self._halves @ change,
             smooth=self._smooth @ change,
             unexplained=change - self._head_fit @ change @ self._head,
         )
@@ -117,5 +133,13 @@ class Parallax:
 
     def _normal_equations(self, model: Floats) -> tuple[Floats, Floats]:
         terms = np.vstack([model, self._expressions])
-        ridge = [_RIDGE] * len(model) + [_LOOSE_RIDGE] * len(self._expressions)
-        return terms, terms @ terms.T + np.diag(np.array(ridge, np.float32))
+        return terms, terms @ terms.T + np.diag(self._ridge(model))
+
+    def _ridge(self, model: Floats) -> Floats:
+        return np.array([_RIDGE] * len(model) + [_LOOSE_RIDGE] * len(self._expressions), np.float32)
+
+
+def _inverse_products(terms: Floats, ridge: Floats | float) -> Floats:
+    """(A Aᵀ + diag(ridge))⁻¹, for each A of (fits, terms, points)."""
+    penalty = ridge * np.eye(terms.shape[1], dtype=np.float32)
+    return np.asarray(np.linalg.inv(terms @ terms.transpose(0, 2, 1) + penalty))
