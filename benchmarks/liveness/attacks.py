@@ -15,7 +15,7 @@ from edge.system.settings.faces import FacePolicy, Liveness
 
 PRINTS, SCREENS, SWAPS = 1800, 500, 200
 CAREFUL_PRINTS, CAREFUL_SCREENS = 165, 20
-_CAREFUL_SEEDS = 10_000  # those below have helped to set the limits, in both halves
+_CAREFUL_SEEDS = 30_000  # those below have helped to set the limits, in both halves
 
 Films = Iterator[tuple[str, Iterator[Frame]]]
 """Each with its row in the tally."""

@@ -54,7 +54,7 @@ ANY_MOVEMENT = DepthModel(
         "weakest_half": Limit(least=0.4, enough=0.4, weight=0),
         "balance": Limit(least=0.33, enough=0.33, weight=0),
         "coherence": Limit(least=0.5, enough=0.5, weight=0),
-        "agreement": Limit(least=0.4, enough=0.4, weight=0),
+        "agreement": Limit(least=0.5, enough=0.5, weight=0),
         "roundness": Limit(least=0.03, enough=0.3, weight=4),
         "evenness": Limit(least=0.1, enough=0.7, weight=4.5),
         "proportion": Limit(least=0.1, enough=0.5, weight=2.5),
