@@ -67,7 +67,7 @@ take_a_smart_lock() {
     systemctl restart facelatch
 }
 orders_unlock() {
-    mosquitto_sub -W 20 -t lock/set >/tmp/orders 2>&1 &
+    mosquitto_sub -h 127.0.0.1 -W 20 -t lock/set >/tmp/orders 2>&1 &
     sleep 5
     as pi facelatch unlock && soon "grep -qx UNLOCK /tmp/orders"
 }
