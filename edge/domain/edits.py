@@ -21,7 +21,7 @@ from edge.system.errors import FacelatchError
 from edge.system.text import printable
 
 MAX_PEOPLE = 20_000
-_LONGEST_NOTE = 1000
+LONGEST_NOTE = 1000
 _MOST_CARDS = 20
 _MOST_USES = 10_000
 _LONGEST_MEMBER_ID = 64
@@ -107,8 +107,8 @@ def changed(rules: Rules, person: Person, edit: Edit, *, by: str, unix_time: flo
     if edit.pin is not None:
         person = replace(person, pin=_pin(rules, person, edit.pin) if edit.pin else None)
     if edit.consent is not None:
-        if len(edit.consent) > _LONGEST_NOTE:
-            raise FacelatchError(f"a note of consent is at most {_LONGEST_NOTE:,} characters.")
+        if len(edit.consent) > LONGEST_NOTE:
+            raise FacelatchError(f"a note of consent is at most {LONGEST_NOTE:,} characters.")
         consent = Consent(edit.consent, unix_time, by) if edit.consent else None
         person = replace(person, consent=consent)
     return person

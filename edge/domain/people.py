@@ -44,6 +44,9 @@ class Standing(StrEnum):
     SUSPENDED = "suspended"
     REVOKED = "revoked"
 
+    def or_stricter(self, other: "Standing") -> "Standing":
+        return max(self, other, key=list(Standing).index)
+
 
 class Consent(msgspec.Struct, frozen=True, gc=False):
     note: str

@@ -3,6 +3,8 @@
 import msgspec
 from msgspec.structs import replace
 
+from edge.domain.audience import Audience
+from edge.domain.groups import Groups
 from edge.domain.people import Standing
 
 _EPOCHS_KEPT = 200
@@ -42,6 +44,9 @@ class SiteDoor(msgspec.Struct, frozen=True, omit_defaults=True):
     """Of the widenings that the door has held back."""
     uses_counted: dict[str, int] = {}
     """By person: how many of their uses at this door have been taken off."""
+
+    def audience(self, groups: Groups) -> Audience:
+        return Audience.of(self.name, groups, everyone=self.everyone)
 
 
 class HubKeys(msgspec.Struct, frozen=True):

@@ -28,7 +28,7 @@ from edge.store.backup import (
     open_backup,
     write_backup,
 )
-from edge.store.entries import Entry, person_id_in
+from edge.store.entries import Entry, blanked
 from edge.store.portraits import portrait_file
 from edge.system.at_rest.folder import FolderCipher
 from edge.system.at_rest.settings import protected_settings
@@ -200,11 +200,6 @@ def _entries(backup: Backup, stored: Rules, rules: Rules) -> Iterator[Entry]:
     # so no snapshot can be cleared by comparison.
     anyone_erased = bool(rules.forgotten - stored.forgotten or stored.erasing)
     gone = _gone(stored, rules)
-    for entry in backup.entries():
-        person, nearest = (
-            FORGOTTEN if value and person_id_in(value) in gone else value
-            for value in (entry.person, entry.nearest)
-        )
-        may_show_them = person == FORGOTTEN or (anyone_erased and person is None)
-        picture = None if may_show_them else entry.picture
-        yield replace(entry, person=person, nearest=nearest, picture=picture)
+    for entry in (blanked(each, gone) for each in backup.entries()):
+        may_show_them = entry.person == FORGOTTEN or (anyone_erased and entry.person is None)
+        yield replace(entry, picture=None) if may_show_them else entry

@@ -5,8 +5,8 @@ import secrets
 
 import msgspec
 
-from edge.domain.audience import Audience
 from edge.domain.changes import Actor
+from edge.domain.edits import LONGEST_NOTE
 from edge.domain.invitations import Invitation, digest_of
 from edge.domain.people import Consent, Person, Standing
 from edge.domain.site.hub_edits import find_door, hub_of
@@ -15,8 +15,6 @@ from edge.service.context import Caller, Context
 from edge.service.messages.site_link import FaceOffer, NextFaceOffer, TakeFaceOffer
 from edge.store.portraits import Portraits
 from edge.system.errors import FacelatchError
-
-_LONGEST_NOTE = 1000
 
 
 def hold_for_hub(
@@ -53,7 +51,7 @@ def take_offer(door: Context, caller: Caller, request: TakeFaceOffer) -> None:
     with door.gallery.lock:
         rules, now = door.rules, door.clock.time()
         sender = find_door(hub_of(rules), request.door_id)
-        audience = Audience.of(sender.name, rules.groups, everyone=sender.everyone)
+        audience = sender.audience(rules.groups)
         person, digest = rules.people.get(offer.person_id), digest_of(f"{sender.id} {offer.id}")
         if (
             not (person and audience.admit(person, rules.groups))
@@ -65,7 +63,7 @@ def take_offer(door: Context, caller: Caller, request: TakeFaceOffer) -> None:
             return
         if last and last.consent and last.door != sender.name:
             raise FacelatchError("another face for that person waits for approval at the hub.")
-        consent = Consent(offer.consent[:_LONGEST_NOTE], now, f"the door {sender.name}")
+        consent = Consent(offer.consent[:LONGEST_NOTE], now, f"the door {sender.name}")
         sent = Invitation(person.id, digest, now, now, 0, consent, sender.name, offer.teaches)
         _keep(door, sent, offer.portraits)
     door.note(Actor(sender.name, "site"), "face sent, and waits for approval", person.id)

@@ -7,11 +7,10 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from edge.domain.names import FORGOTTEN
 from edge.domain.site_records import SiteDoor
 from edge.service.context import Caller, Context
 from edge.service.messages.site_link import DoorReport, ReadUnsent
-from edge.store.entries import BEGINNING, PAGE, Entry, Query, person_id_in
+from edge.store.entries import BEGINNING, PAGE, Entry, Query, blanked, person_id_in
 from edge.store.journal import JournalError
 
 _BATCH = 200
@@ -74,12 +73,7 @@ def _as_sent(entry: Entry, ids: dict[str, str]) -> Entry:
 
 
 def _as_kept(entry: Entry, door: Context) -> Entry:
-    person, nearest = (
-        FORGOTTEN if value and person_id_in(value) in door.rules.forgotten else value
-        for value in (entry.person, entry.nearest)
-    )
     # An entry from the future would keep every later one from expiring.
     is_known = entry.clock_known and entry.time < door.clock.time() + _CLOCK_SLACK_SECONDS
-    return replace(
-        entry, id=None, person=person, nearest=nearest, clock_known=is_known, picture=None
-    )
+    entry = blanked(entry, door.rules.forgotten)
+    return replace(entry, id=None, clock_known=is_known, picture=None)

@@ -6,7 +6,6 @@ from itertools import islice
 from msgspec.structs import replace
 
 from edge import __version__
-from edge.domain.audience import Audience
 from edge.domain.bolt import BoltState
 from edge.domain.door.alarms import Trouble
 from edge.domain.people import Person, Standing
@@ -79,7 +78,7 @@ def _listing(
     # A door that has not been heard in this epoch may have missed anything.
     in_epoch = heard and heard.report.stamp.epoch == hub.epoch
     known = heard.report.generation if heard and in_epoch else -1
-    audience = Audience.of(door.name, rules.groups, everyone=door.everyone)
+    audience = door.audience(rules.groups)
     missed = (
         person.name
         for person in reversed(barred if known < rules.generation else ())

@@ -1,5 +1,6 @@
 """A line of the journal, and a question to it."""
 
+from collections.abc import Container
 from typing import Annotated
 
 import msgspec
@@ -68,6 +69,15 @@ class Query(msgspec.Struct, frozen=True, omit_defaults=True):
     before: Id | None = None
     limit: Annotated[int, msgspec.Meta(ge=1, le=PAGE)] = 50
     pictures: bool = False
+
+
+def blanked(entry: Entry, forgotten: Container[str]) -> Entry:
+    """Without the ids of those who are forgotten."""
+    person, nearest = (
+        FORGOTTEN if value and person_id_in(value) in forgotten else value
+        for value in (entry.person, entry.nearest)
+    )
+    return msgspec.structs.replace(entry, person=person, nearest=nearest)
 
 
 def person_id_in(value: str) -> str:

@@ -15,7 +15,7 @@ from edge.store import migration, rules_file
 from edge.store.portraits import PortraitStore
 from edge.store.records import NewerRulesError
 from edge.system.collector import bulk_work
-from edge.system.files import exists
+from edge.system.files import change_stamp, exists
 from edge.system.places import Places
 from edge.system.private import shred
 
@@ -150,7 +150,7 @@ class RulesStore:
         return found is not None and found.generation == rules.generation and self.is_version_1
 
     def _stamp(self) -> tuple[object, ...]:
-        return tuple(map(_stamp, self._copies))
+        return tuple(map(change_stamp, self._copies))
 
 
 def _may_exist(path: Path) -> bool:
@@ -174,10 +174,3 @@ def _digest(path: Path) -> bytes:
                 os.posix_fadvise(file.fileno(), 0, 0, advice)
         return hashlib.file_digest(file, "sha256").digest()
     return b""
-
-
-def _stamp(path: Path) -> object:
-    with suppress(OSError):
-        status = path.stat()
-        return status.st_ino, status.st_size, status.st_ctime_ns
-    return None

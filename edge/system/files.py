@@ -1,5 +1,6 @@
-"""Telling a file that is absent from one that cannot be reached."""
+"""Whether a file is there, and whether it has changed."""
 
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -11,3 +12,11 @@ def exists(path: Path) -> bool:
     except (FileNotFoundError, NotADirectoryError):
         return False
     return True
+
+
+def change_stamp(path: Path) -> object:
+    """Differs once the file has been written or replaced. None if it cannot be reached."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_ino, status.st_size, status.st_ctime_ns
+    return None

@@ -142,7 +142,7 @@ def _merged(ours: Person, theirs: Person, rules: Rules, backup: Rules) -> Person
         person = theirs
     else:
         person = _stricter(ours, theirs, rules, backup)
-    standing = max(ours.standing, theirs.standing, key=list(Standing).index)
+    standing = ours.standing.or_stricter(theirs.standing)
     face = _face(ours.face, theirs.face, theirs_is_newer=person is theirs)
     if face and ours.face and face.id == ours.face.id and not is_news(rules, backup):
         face = ours.face  # it may be waiting because its folder now shows somebody else

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from edge.domain.audience import Audience
 from edge.domain.codes import used
 from edge.domain.errors import NotAHubError, UnknownDoorError
 from edge.domain.names import clean_name, folded
@@ -105,7 +104,7 @@ def with_uses_counted(rules: Rules, door_id: str, uses: Mapping[str, int], time:
     door = find_door(hub_of(rules), door_id)
     if not uses and not door.uses_counted:
         return rules
-    audience = Audience.of(door.name, rules.groups, everyone=door.everyone)
+    audience = door.audience(rules.groups)
     counted = {key: n for key, n in door.uses_counted.items() if key in rules.people}
     for person_id, count in uses.items():
         person, new = rules.people.get(person_id), count - counted.get(person_id, 0)

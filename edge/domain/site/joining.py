@@ -143,12 +143,11 @@ def _brought(
     person_id = theirs.id
     while person_id in rules.people or person_id in rules.removed:
         person_id = id_from_name(person_id + door.door)
-    standings = [theirs.standing, ours.standing if ours else Standing.ALLOWED]
     person = replace(
         theirs,
         id=person_id,
         member_id=None if rules.people.member(theirs.member_id or "") else theirs.member_id,
-        standing=max(standings, key=list(Standing).index),
+        standing=theirs.standing.or_stricter(ours.standing) if ours else theirs.standing,
         schedule=hours_of(theirs, door.groups),
         cards=tuple(card for card in theirs.cards if is_free(card) and card not in withdrawn),
         pin=theirs.pin if is_free(theirs.pin) else None,

@@ -109,7 +109,7 @@ def updated(
                 held += (f"and {more:,} more",)
             # Or ending a suspension here would end the hub's too, which is being held.
             suspended = {
-                key: max(standing, own.suspended[key], key=list(Standing).index)
+                key: standing.or_stricter(own.suspended[key])
                 for key, standing in membership.suspended.items()
             }
             membership = replace(

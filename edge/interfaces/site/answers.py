@@ -124,9 +124,10 @@ class Answerer:
             path = stack.enter_context(scratch_file(self._door.places.state))
             self._uploads[sender.id] = stack, stack.enter_context(path.open("w+b", buffering=0))
         file = self._upload_of(sender)
-        limit = MAX_OFFER_BYTES
-        if file.seek(0, 2) != chunk.offset or chunk.offset + len(chunk.data) > limit:
-            raise FacelatchError(f"that upload is out of order, or over {limit >> 20:,} MB.")
+        if file.seek(0, 2) != chunk.offset or chunk.offset + len(chunk.data) > MAX_OFFER_BYTES:
+            raise FacelatchError(
+                f"that upload is out of order, or over {MAX_OFFER_BYTES >> 20:,} MB."
+            )
         file.write(chunk.data)
 
     def _upload_of(self, sender: SiteDoor) -> IO[bytes]:

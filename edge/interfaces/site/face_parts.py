@@ -2,8 +2,6 @@
 
 import asyncio
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
@@ -18,6 +16,7 @@ from edge.recognition.bundle.archive import check_archive, model_tag, read_manif
 from edge.store.templates import TemplateStore
 from edge.system.at_rest.folder import FolderCipher
 from edge.system.errors import BundleError
+from edge.system.files import change_stamp
 from edge.system.places import Places
 
 
@@ -35,7 +34,7 @@ class FaceParts:
 
     def files_stamp(self) -> tuple[object, ...]:
         lacks_key = FolderCipher(self._places.state).lacks_key
-        return *map(_stamp, (self._places.bundle, self._templates.path)), lacks_key
+        return *map(change_stamp, (self._places.bundle, self._templates.path)), lacks_key
 
     async def publish(self, rules: Rules, audiences: Collection[Audience]) -> None:
         if not (audiences and self._places.bundle.exists()):
@@ -65,7 +64,7 @@ class FaceParts:
 
     async def _publish_model(self) -> tuple[str, list[PartRef]]:
         path = self._places.bundle
-        before, manifest = _stamp(path), read_manifest(path)
+        before, manifest = change_stamp(path), read_manifest(path)
         if manifest.people:
             raise BundleError("the installed bundle holds templates. Install it again.")
         if model_tag(manifest) != self._model[0]:
@@ -74,7 +73,7 @@ class FaceParts:
             with path.open("rb") as file:
                 while chunk := file.read(wire.CHUNK_BYTES):
                     refs.append(await self._parts.put(chunk))
-            if _stamp(path) != before:
+            if change_stamp(path) != before:
                 raise BundleError("the model changed while it was being sent.")
             self._model, self._shards = (model_tag(manifest), refs), {}
         return self._model
@@ -83,9 +82,3 @@ class FaceParts:
 def _faces_of(rules: Rules, audience: Audience, stored: Collection[str]) -> dict[int, list[str]]:
     people = (as_sent(person, audience, rules) for person in rules.people.values() if person.face)
     return by_shard(p.face.id for p in people if p and p.face and p.face.id in stored)
-
-
-def _stamp(path: Path) -> object:
-    with suppress(OSError):
-        return (status := path.stat()).st_ino, status.st_ctime_ns
-    return None

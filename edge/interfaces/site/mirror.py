@@ -44,4 +44,4 @@ class Mirror:
 def audiences(rules: Rules) -> list[tuple[SiteDoor, Audience]]:
     """Of the doors that have joined."""
     joined = (door for door in hub_of(rules).doors.values() if door.invited_until is None)
-    return [(door, Audience.of(door.name, rules.groups, everyone=door.everyone)) for door in joined]
+    return [(door, door.audience(rules.groups)) for door in joined]

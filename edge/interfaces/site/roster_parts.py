@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from edge.domain.audience import SHARDS, Audience, shard_of
 from edge.domain.changes import changed_people
+from edge.domain.names import is_person_id
 from edge.domain.people import Person, Standing
 from edge.domain.rules import Rules
 from edge.domain.site.hub_edits import hub_of, removal_token
@@ -68,7 +69,7 @@ class RosterParts:
             if person := rules.people.get(key):
                 if person := as_sent(person, audience, rules):
                     yield person
-            elif key in rules.forgotten and key.startswith("p-"):  # and not a name's hash
+            elif key in rules.forgotten and is_person_id(key):  # and not a name's hash
                 yield key
 
 
