@@ -33,8 +33,11 @@ def reserved_port():
 
 @contextmanager
 def frozen(pid):
+    """Its threads go on until one of them has taken the signal, so it waits for them all."""
+    states = ["ps", "-L", "-o", "state=", "-p", str(pid)]
     os.kill(pid, signal.SIGSTOP)
     try:
+        wait_until(lambda: set(subprocess.check_output(states).split()) == {b"T"})
         yield
     finally:
         os.kill(pid, signal.SIGCONT)
